@@ -1,0 +1,1 @@
+"""Moothall. An application: nothing here is a public Python API."""

@@ -1,0 +1,1 @@
+"""Events, state and errors: the vocabulary of every other layer."""

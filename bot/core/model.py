@@ -1,0 +1,61 @@
+"""What is asked of a language model and what comes back, in no vendor's terms."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True, slots=True)
+class ModelInfo:
+    name: str
+    """As in `MOOTHALL_MODEL`, but safe to show to members: a GGUF file's folder is left out."""
+    recipient: str
+    """Who receives the prompts ("Google Gemini", a host name); empty when they stay on this machine."""
+    context_tokens: int
+    small: bool = False
+    """A demonstration model, which needs short prompts and a `Guide`."""
+    english_only: bool = False
+    slots: int = 0
+    """Calls that it can serve at once; 0 for no limit."""
+
+
+@dataclass(frozen=True, slots=True)
+class Guide:
+    """Decoding constraints. Only a model whose info says `small` is sent one."""
+
+    prefill: str = ""
+    """The reply's opening words. They are part of the reply's text, and of what is streamed."""
+    sentences: int = 0
+    """Stop after at most this many plain sentences (no digits, colons or line breaks); 0 for free text."""
+    choices: tuple[str, ...] = ()
+    """The reply is exactly one of these: the likeliest."""
+
+
+@dataclass(frozen=True, slots=True)
+class ModelRequest:
+    system: str
+    user: str
+    max_tokens: int
+    """For the visible reply. An adapter adds room for a model's own thinking."""
+    temperature: float | None = None
+    schema: Mapping[str, Any] | None = None
+    """Ask for JSON of this JSON Schema. The caller still validates what comes back."""
+    guide: Guide | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Usage:
+    input_tokens: int = 0
+    output_tokens: int = 0
+    """Thinking included, as it is billed."""
+    cost: float | None = None
+    """US dollars; None when the model has no known price."""
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    text: str
+    """Never blank, and without the model's own thinking."""
+    usage: Usage
+    truncated: bool = False
+    """The model ran into `max_tokens`, so the last sentence may be unfinished."""

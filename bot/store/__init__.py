@@ -1,0 +1,1 @@
+"""The event log and its companions, in SQLite or PostgreSQL."""

@@ -1,0 +1,1 @@
+"""What people read, independent of where they read it."""

@@ -1,0 +1,1 @@
+"""Discord's commands and events, translated into calls on the engine's service."""

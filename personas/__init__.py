@@ -1,0 +1,1 @@
+"""Data only: personas, presets, rubrics, prompts and avatars."""
