@@ -63,3 +63,15 @@ class ModelError(MoothallError):
         self.retry_after = retry_after
         self.context_tokens = context_tokens
         self.usage = usage
+
+
+class CapError(MoothallError):
+    """A cap has been reached. `cap` is a field of `Caps`."""
+
+    def __init__(self, cap: str, limit: int | float) -> None:
+        super().__init__(f"caps.{cap}", limit=limit)
+        self.cap = cap
+
+
+class Conflict(Exception):
+    """The discussion changed, or was deleted, since it was loaded. Load it again."""

@@ -1,0 +1,56 @@
+"""A discussion as the store knows it, without folding its log."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from bot.core.events import Event, Record
+
+Status = Literal["running", "resting", "paused", "ended"]
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    front: str
+    """The front end that holds it: "discord" or "terminal"."""
+    server: str = ""
+    channel: str = ""
+    thread: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Header:
+    id: str
+    place: Place
+    format: str
+    title: str
+    """The topic; empty once erased."""
+    starter: str
+    """A member's ID; empty once erased."""
+    status: Status
+    started_at: float
+    active_at: float
+    last_seq: int
+    delivered: int
+    """Every event up to this one has been shown."""
+    epoch: int
+    """Raised by whatever makes a model call in flight worthless: stop, pause, erasure and takeover."""
+    owner: str
+    """The process that last ran it."""
+
+
+@dataclass(frozen=True, slots=True)
+class Stored:
+    header: Header
+    records: list[Record]
+    drafts: tuple[Event, ...]
+    """Results that were written ahead and wait for their time."""
+
+
+@dataclass(frozen=True, slots=True)
+class Receipt:
+    """Proof that one part of an event's post stands in its thread."""
+
+    seq: int
+    part: int
+    message_id: str
+    webhook_id: str = ""

@@ -1,0 +1,133 @@
+"""What the engine needs from a database. Several processes may share one.
+
+Each method is one transaction, which runs to its end even if the caller is cancelled.
+Each raises `StoreError` when the database cannot be used.
+"""
+
+from collections.abc import Collection, Sequence
+from typing import Protocol
+
+from bot.core.discussion import Header, Place, Receipt, Status, Stored
+from bot.core.events import Event, Record
+from bot.core.model import Usage
+from bot.core.policy import Caps, ServerSettings
+from bot.core.spending import Call, Reservation, Spent, WindowFull
+
+
+class LogStore(Protocol):
+    """Writes take the `Header` last seen and return the new one.
+
+    They raise `Conflict` unless its `epoch` and `last_seq` still hold.
+    """
+
+    async def create(self, discussion: str, place: Place, first: Record, owner: str, caps: Caps) -> Header:
+        """Start a log with its `Opened` event. Raises `CapError` as `check_running` does."""
+
+    async def check_running(self, server: str, member: str, caps: Caps) -> None:
+        """Raise `CapError` if the server, or the member in it, may not have one more debate running."""
+
+    async def load(self, discussion: str) -> Stored | None: ...
+
+    async def claim(self, discussion: str, owner: str) -> Stored | None:
+        """Load it for running. Taking it from another owner raises the epoch and keeps the drafts."""
+
+    async def append(
+        self,
+        header: Header,
+        record: Record,
+        status: Status,
+        *,
+        drafts: Sequence[Event] | None = None,
+        interrupt: bool = False,
+        caps: Caps | None = None,
+    ) -> Header:
+        """Add the next record and mark the discussion unfinished.
+
+        `drafts` replaces the drafts unless None. `interrupt` raises the epoch. With `caps`, a discussion
+        that starts running again is first held to `check_running`, for its starter.
+        """
+
+    async def save_drafts(self, header: Header, drafts: Sequence[Event]) -> None: ...
+
+    async def rewrite(self, header: Header, records: Sequence[Record]) -> Header:
+        """Replace the content of records, raise the epoch and drop the drafts.
+
+        The header's title and starter follow the first record.
+        """
+
+    async def mark_delivered(
+        self, discussion: str, seq: int, receipts: Sequence[Receipt], idle: bool
+    ) -> None:
+        """Move `delivered` up to `seq`. If `idle`, and `seq` is the last, it is no longer unfinished."""
+
+    async def receipts(self, discussion: str) -> list[Receipt]:
+        """In the order of posting."""
+
+    async def delete(self, discussion: str) -> bool:
+        """Remove the log, drafts and receipts. What it spent stays counted."""
+
+    async def purge(self) -> None:
+        """Make sure that rewritten and deleted text has left the database's files."""
+
+
+class Catalogue(Protocol):
+    async def header(self, discussion: str) -> Header | None: ...
+
+    async def in_threads(self, threads: Collection[str]) -> list[Header]: ...
+
+    async def unfinished(self, front: str, servers: Collection[str]) -> list[Header]:
+        """Those with a step to take or a post to deliver. Its cost does not grow with the finished ones."""
+
+    async def history(self, server: str | None, limit: int, offset: int = 0) -> list[Header]:
+        """Most recently active first. None is every server, and the terminal."""
+
+    async def involving(self, member: str) -> list[str]:
+        """Discussions with an event whose author is this member."""
+
+    async def stale(self, front: str, before: float, limit: int) -> list[str]:
+        """Discussions last active before this time in which some event still has an author."""
+
+
+class Ledger(Protocol):
+    async def reserve(self, call: Call, caps: Caps, per_minute: int) -> Reservation | WindowFull:
+        """Count a call before it is made, unless that would pass a cap (`CapError`) or the model's window.
+
+        `per_minute` is a sliding window over every process's calls to that model; 0 for no limit.
+        """
+
+    async def settle(self, reservation: Reservation, usage: Usage, estimated: bool = False) -> None:
+        """Replace the reservation's estimate."""
+
+    async def calls_since(self, model: str, since: float) -> int: ...
+
+    async def spent(self, discussion: str) -> Spent: ...
+
+    async def spent_by_discussion(self, server: str | None, limit: int) -> list[tuple[str, Spent]]:
+        """Most recent first, deleted ones included."""
+
+    async def spent_by_day(self, server: str | None, since: float) -> list[tuple[str, Spent]]:
+        """ISO dates in UTC, most recent first."""
+
+
+class Memory(Protocol):
+    async def recall(self, key: str) -> str | None: ...
+
+    async def remember(self, key: str, value: str) -> None: ...
+
+    async def server_settings(self, server: str) -> ServerSettings: ...
+
+    async def save_server_settings(self, server: str, settings: ServerSettings) -> None: ...
+
+
+class Store(Protocol):
+    @property
+    def log(self) -> LogStore: ...
+
+    @property
+    def catalogue(self) -> Catalogue: ...
+
+    @property
+    def ledger(self) -> Ledger: ...
+
+    @property
+    def memory(self) -> Memory: ...
