@@ -1,0 +1,33 @@
+"""What the operator has set that bears on reaching a model."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+Progress = Callable[[str, int, int], None]
+"""Called with a stage ("download", "convert" or "load"), how much of it is done, and its total."""
+
+
+def ignore_progress(stage: str, done: int, total: int) -> None:
+    pass
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelAccess:
+    cache: Path
+    """Where downloaded and converted GGUF files go."""
+    gemini_key: str = field(default="", repr=False)
+    # An address can hold a password too.
+    gemini_base_url: str = field(default="", repr=False)
+    vertex: bool = False
+    vertex_project: str = ""
+    vertex_location: str = ""
+    openai_base_url: str = field(default="", repr=False)
+    openai_key: str = field(default="", repr=False)
+    timeout: float = 120
+    """Seconds for one call."""
+    context_tokens: int = 0
+    """0 leaves it to the adapter."""
+    prices: Mapping[str, tuple[float, float]] = field(default_factory=dict)
+    """US dollars per million tokens, in and out, by model name with or without its provider."""
+    on_progress: Progress = ignore_progress

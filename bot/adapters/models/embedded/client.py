@@ -1,0 +1,94 @@
+"""Talks to the child process's llama.cpp server. Closing a request's connection stops its generation."""
+
+import json
+from collections.abc import Callable
+from typing import Any
+
+import aiohttp
+
+from bot.adapters.models.embedded import decoding
+from bot.adapters.models.speech import Speech
+from bot.adapters.models.tokens import estimate_prompt, estimate_tokens
+from bot.core.errors import Fault, ModelError
+from bot.core.model import ModelRequest, Reply, Usage
+
+# A CPU cannot afford a model's own thinking before every statement.
+_NO_THINKING = {"chat_template_kwargs": {"enable_thinking": False}}
+
+
+class LlamaClient:
+    def __init__(self, label: str, address: str, key: str) -> None:
+        self._label = label
+        self._session = aiohttp.ClientSession(
+            address,
+            headers={"Authorization": f"Bearer {key}"},
+            timeout=aiohttp.ClientTimeout(),
+            connector=aiohttp.TCPConnector(force_close=True),
+            # The last event repeats the call's settings, which can be long.
+            read_bufsize=2**20,
+        )
+
+    async def close(self) -> None:
+        await self._session.close()
+
+    async def measure(self) -> tuple[int, int]:
+        """The model's number of parameters, and the context that it was given."""
+        async with self._session.get("/v1/models") as response:
+            meta = (await response.json())["data"][0]["meta"]
+        return meta["n_params"], meta["n_ctx"]
+
+    async def generate(self, request: ModelRequest, on_text: Callable[[str], None] | None) -> Reply:
+        path, body = await self._compose(request)
+        speech = Speech(on_text)
+        # A choice is the whole reply: there the prefill only leads up to it.
+        unsaid = "" if request.guide and request.guide.choices else decoding.opening(request)
+        written, finish, counts = "", None, {}
+        async with self._session.post(path, json=body) as response:
+            await self._check(response)
+            async for line in response.content:
+                if not line.startswith(b"data: {"):
+                    continue
+                event = json.loads(line.removeprefix(b"data: ").decode(errors="replace"))
+                if "error" in event:
+                    raise self._refusal(event["error"])
+                counts = event.get("usage") or counts
+                for choice in event.get("choices", ()):
+                    finish = choice.get("finish_reason") or finish
+                    piece = choice.get("text") or choice.get("delta", {}).get("content") or ""
+                    written += piece
+                    if written.strip():
+                        speech.add(unsaid + piece)
+                        unsaid = ""
+                    else:
+                        unsaid += piece
+        usage = Usage(
+            counts.get("prompt_tokens") or estimate_prompt(request),
+            counts.get("completion_tokens") or estimate_tokens(written),
+            0.0,
+        )
+        if finish is None:
+            raise ModelError(Fault.CUT, self._label, usage=usage)
+        if not (text := speech.finish()):
+            raise ModelError(Fault.EMPTY, self._label, usage=usage)
+        return Reply(text, usage, truncated=finish == "length")
+
+    async def _compose(self, request: ModelRequest) -> tuple[str, dict[str, Any]]:
+        chat = {"messages": decoding.messages(request), **_NO_THINKING}
+        body = decoding.settings(request) | {"stream": True, "stream_options": {"include_usage": True}}
+        if request.guide is None:
+            return "/v1/chat/completions", body | chat
+        # As a plain completion, the grammar applies from exactly where the prefill ends.
+        async with self._session.post("/apply-template", json=chat) as response:
+            await self._check(response)
+            prompt = (await response.json())["prompt"]
+        return "/v1/completions", body | {"prompt": prompt + decoding.opening(request)}
+
+    async def _check(self, response: aiohttp.ClientResponse) -> None:
+        if not response.ok:
+            raise self._refusal((await response.json())["error"])
+
+    def _refusal(self, error: dict[str, Any]) -> ModelError:
+        if error.get("type") == "exceed_context_size_error":
+            return ModelError(Fault.TOO_LONG, self._label, context_tokens=error.get("n_ctx"))
+        # Its message can quote the prompt.
+        return ModelError(Fault.REJECTED, self._label, detail=f"llama.cpp: {error.get('type')}")

@@ -1,0 +1,62 @@
+"""Sampling settings and GBNF grammars, as llama.cpp's server takes them."""
+
+import json
+from typing import Any
+
+from bot.core.model import Guide, ModelRequest
+
+_SAMPLING = {"temperature": 0.7, "min_p": 0.1, "repeat_penalty": 1.1, "dry_multiplier": 0.8}
+# Penalties would count against the keys and choices that the prompt has just spelled out.
+_NO_PENALTIES = {"repeat_penalty": 1.0, "dry_multiplier": 0.0}
+# Two letters before the full stop, so that "U.S." and "e.g." are not taken for the end of a sentence.
+_SENTENCE_RULES = """
+sentence ::= [A-Z] rest
+rest ::= [a-zA-ZÀ-ÖØ-öø-ÿ ,'’-]* [a-zA-ZÀ-ÖØ-öø-ÿ]{2} [.?!]
+"""
+
+
+def messages(request: ModelRequest) -> list[dict[str, str]]:
+    # llama.cpp reads control tokens in message text, so a quoted <|im_end|> would end the turn.
+    texts = {"system": request.system, "user": request.user}
+    return [{"role": role, "content": text.replace("<|", "< |")} for role, text in texts.items()]
+
+
+def settings(request: ModelRequest) -> dict[str, Any]:
+    chosen: dict[str, Any] = {**_SAMPLING, "max_tokens": request.max_tokens}
+    if request.temperature is not None:
+        chosen["temperature"] = request.temperature
+    guide = request.guide or Guide()
+    if guide.choices:
+        # A token is at least a byte, so this much room never cuts a choice short.
+        room = max(len(choice.encode()) for choice in guide.choices) + 2
+        return chosen | _NO_PENALTIES | {"temperature": 0, "max_tokens": room, "grammar": _choice(guide)}
+    if request.schema is not None:
+        return chosen | _NO_PENALTIES | {"json_schema": dict(request.schema)}
+    if guide.sentences:
+        chosen["grammar"] = _sentences(guide)
+    return chosen
+
+
+def opening(request: ModelRequest) -> str:
+    """The prefill without its trailing space, which belongs to the next word's token."""
+    return request.guide.prefill.rstrip(" ") if request.guide else ""
+
+
+def _choice(guide: Guide) -> str:
+    literals = " | ".join(json.dumps(choice, ensure_ascii=False) for choice in guide.choices)
+    space = '" " ' if guide.prefill.strip() else ""
+    return f"root ::= {space}({literals})"
+
+
+def _sentences(guide: Guide) -> str:
+    prefill = guide.prefill.rstrip(" ")
+    if not prefill or prefill.endswith("\n"):
+        first = "sentence"
+    elif prefill.endswith((".", "?", "!")):
+        first = '" " sentence'
+    elif prefill[-1].isalnum() and prefill == guide.prefill:
+        first = "[ ,'] rest"
+    else:
+        first = '" " rest'
+    further = f' (" " sentence){{0,{guide.sentences - 1}}}' if guide.sentences > 1 else ""
+    return f"root ::= {first}{further}{_SENTENCE_RULES}"

@@ -1,0 +1,121 @@
+"""The `Model` port for a GGUF model on this machine."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import replace
+from importlib import import_module
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
+
+from bot.adapters.models.access import ModelAccess
+from bot.adapters.models.embedded.process import Worker, end_process, start_worker
+from bot.adapters.models.embedded.source import PreparationError, locate
+from bot.adapters.models.tokens import estimate_prompt
+from bot.core.errors import Fault, ModelError, SetupError
+from bot.core.model import ModelInfo, ModelRequest, Reply
+
+if TYPE_CHECKING:
+    from bot.adapters.models.embedded.client import LlamaClient
+
+_LOCAL_EXTRA = ("xllamacpp", "gguf", "huggingface_hub", "numpy")
+# The 1.7B model needs 0.2 MB of memory for each token of context.
+_CONTEXT_TOKENS = 4096
+_SMALL_BELOW_PARAMETERS = 3_000_000_000
+# Tokens a second on two busy cores. The deadline grows by the time that a call takes at this speed.
+_SLOWEST_READING = 10
+_SLOWEST_WRITING = 2
+
+
+class EmbeddedModel:
+    def __init__(self, name: str, access: ModelAccess) -> None:
+        if not all(find_spec(package) for package in _LOCAL_EXTRA):
+            raise SetupError("models.no_local_extra")
+        self._source = locate(name, access.cache)
+        self._access = access
+        self._worker: Worker | None = None
+        self._client: LlamaClient | None = None
+        self._starting = asyncio.Lock()
+        self._slot = asyncio.Lock()
+        is_smollm2 = "smollm2" in self._source.path.name.lower()
+        self.info = ModelInfo(
+            self._source.label,
+            recipient="",
+            context_tokens=access.context_tokens or _CONTEXT_TOKENS,
+            small=is_smollm2,
+            english_only=is_smollm2,
+            slots=1,
+        )
+
+    async def prepare(self) -> None:
+        await self._running_client()
+
+    async def complete(self, request: ModelRequest, on_text: Callable[[str], None] | None = None) -> Reply:
+        work = estimate_prompt(request) / _SLOWEST_READING + request.max_tokens / _SLOWEST_WRITING
+        seconds = self._access.timeout + work
+        async with self._slot:
+            client = await self._running_client()
+            from aiohttp import ClientError
+
+            try:
+                async with asyncio.timeout(seconds):
+                    return await client.generate(request, on_text)
+            except TimeoutError:
+                failure = ModelError(Fault.TIMEOUT, self.info.name, detail=f"{seconds:.0f} s")
+            except ClientError:
+                # The child has died. The next call starts another.
+                await self.close()
+                failure = ModelError(Fault.CUT, self.info.name)
+        raise failure
+
+    def price(self, input_tokens: int, output_tokens: int) -> float:
+        return 0.0
+
+    async def close(self) -> None:
+        worker, client = self._worker, self._client
+        self._worker = self._client = None
+        try:
+            if worker:
+                await end_process(worker.process)
+        finally:
+            if client:
+                await client.close()
+
+    async def _running_client(self) -> "LlamaClient":
+        async with self._starting:
+            if self._client and self._worker and self._worker.process.returncode is None:
+                return self._client
+            await self.close()
+            try:
+                return await self._start()
+            except BaseException as error:
+                await self.close()
+                if isinstance(error, PreparationError):
+                    raise self._unavailable(error) from None
+                raise
+
+    async def _start(self) -> "LlamaClient":
+        await asyncio.to_thread(import_module, f"{__package__}.client")
+        from aiohttp import ClientError
+
+        from bot.adapters.models.embedded.client import LlamaClient
+
+        self._worker = await start_worker(self._source, self.info.context_tokens, self._access.on_progress)
+        self._client = client = LlamaClient(self.info.name, self._worker.address, self._worker.key)
+        try:
+            parameters, context_tokens = await client.measure()
+        except ClientError as error:
+            raise PreparationError("load_failed", type(error).__name__) from None
+        self.info = replace(
+            self.info,
+            small=parameters < _SMALL_BELOW_PARAMETERS,
+            context_tokens=min(context_tokens, self.info.context_tokens),
+        )
+        return client
+
+    def _unavailable(self, cause: PreparationError) -> ModelError:
+        """Handled like any unavailable model, but explained by a message of its own."""
+        detail = cause.reason.replace("_", " ")
+        error = ModelError(Fault.UNAVAILABLE, self.info.name, detail=detail)
+        error.key = f"models.{cause.reason}"
+        error.values["cause"] = cause.detail
+        return error

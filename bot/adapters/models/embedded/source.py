@@ -1,0 +1,42 @@
+"""Where the weights that follow `local:` come from, and where they are kept."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from bot.core.errors import SetupError
+
+DEFAULT_REPOSITORY = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+_HUB_NAME = re.compile(r"(?P<repository>\w[\w.-]*/\w[\w.-]*)(?::(?P<file>\w[\w./-]*))?", re.ASCII)
+
+
+@dataclass(frozen=True)
+class Source:
+    label: str
+    """The model's name for members, without any folder."""
+    path: Path
+    repository: str = ""
+    """Empty for a file of the operator's own."""
+    file: str = ""
+    """The name of a GGUF file in the repository, or a part of it such as `Q4_K_M`."""
+
+
+def locate(name: str, cache: Path) -> Source:
+    hub = _HUB_NAME.fullmatch(name or DEFAULT_REPOSITORY)
+    if hub and not hub["repository"].lower().endswith(".gguf"):
+        stem = re.sub("[/:]", "--", hub.group()).removesuffix(".gguf")
+        label = f"local:{name}" if name else "local"
+        return Source(label, cache.absolute() / f"{stem}.gguf", hub["repository"], hub["file"] or "")
+    path = Path(name).expanduser().absolute()
+    if not path.is_file():
+        raise SetupError("models.no_file", path=name)
+    return Source(f"local:{path.name}", path)
+
+
+class PreparationError(Exception):
+    """Why the child process has no model to serve. `reason` is an entry in `models.toml`."""
+
+    def __init__(self, reason: str, detail: str = "") -> None:
+        super().__init__(reason)
+        self.reason = reason
+        self.detail = detail
