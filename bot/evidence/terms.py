@@ -1,0 +1,70 @@
+"""The words by which passages are matched with a query."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+_HAN = "\u3400-\u9fff\uf900-\ufaff々"
+_KATAKANA = "ァ-ヺー"
+_HIRAGANA = "ぁ-ゟ"
+_HANGUL = "가-힣"
+_TOKEN = re.compile(
+    rf"(?P<cjk>[{_HAN}]+|[{_KATAKANA}]+|[{_HANGUL}]+)|(?P<hiragana>[{_HIRAGANA}]+)"
+    rf"|\d+(?:[.,]\d+)*|[^\W\d_{_HAN}{_KATAKANA}{_HIRAGANA}{_HANGUL}]+"
+)
+_ACCENTS = re.compile("[\u0300-\u036f\xad]")
+# Most hiragana is grammar. Without it, what remains are words such as いじめ and ごみ.
+_JAPANESE_GRAMMAR = re.compile(
+    "について|における|によって|しかし|そして|という|として|すべき|でしょう|ません|ました|ください"
+    "|[こそあど][のれ]|され[るた]?|られ[るた]?|[しっれ][てた]|てい[るた]|[あいすなよ][るり]|でき[るた]?"
+    "|です|ます|ない|こと|もの|ため|よう|から|まで|など|べき|[はがをにのでとへかやだ]"
+)
+_STOP_WORD_LIST = """
+a about after again all also am an and any are as at be because been before being between both but by can
+could d did do does doing during each for from had has have having he her here hers him his how i if in into
+is it its just ll m me more most my no nor not of on once only or other our out over own re s same she should
+so some such t than that the their them then there these they this those through to too under until up ve
+very was we were what when where which while who whom why will with would you your
+"""
+_STOP_WORDS = frozenset(_STOP_WORD_LIST.split())
+_SUFFIXES = ("ation", "ment", "ing", "ion", "ate", "ed", "ly", "er", "al", "at")
+
+
+def terms(text: str) -> list[str]:
+    """Content words, lightly stemmed. Japanese, Chinese and Korean give pairs of characters."""
+    found: list[str] = []
+    for token in _TOKEN.finditer(_fold(text)):
+        word = token[0]
+        if token.lastgroup == "cjk":
+            found += _pairs(word) or [word]
+        elif token.lastgroup == "hiragana":
+            for part in _JAPANESE_GRAMMAR.split(word):
+                found += _pairs(part)
+        elif word not in _STOP_WORDS:
+            found.append(word.replace(",", "") if word[0].isdigit() else _stem(word))
+    return found
+
+
+def _fold(text: str) -> str:
+    if text.isascii():
+        return text.lower()
+    return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold()))
+
+
+def _pairs(run: str) -> list[str]:
+    return [run[index : index + 2] for index in range(len(run) - 1)]
+
+
+@lru_cache(maxsize=20_000)
+def _stem(word: str) -> str:
+    if len(word) > 4 and word.endswith(("ies", "ied")):
+        word = word[:-3] + "y"
+    elif len(word) > 3 and word.endswith("s") and not word.endswith(("ss", "us", "is")):
+        word = word[:-1]
+    for suffix in _SUFFIXES:
+        shortest_stem = 3 if suffix in ("ed", "ing") else 4
+        if word.endswith(suffix) and len(word) - len(suffix) >= shortest_stem:
+            word = word.removesuffix(suffix)
+    if len(word) > 3 and (word[-1] == "e" or word[-1] == word[-2]):
+        word = word[:-1]
+    return word
