@@ -1,0 +1,6 @@
+"""Turns web pages, PDFs and text files into documents."""
+
+from bot.adapters.references.limits import Limits
+from bot.adapters.references.reader import ReferenceReader
+
+__all__ = ["Limits", "ReferenceReader"]

@@ -1,0 +1,32 @@
+"""How much time and memory one reference may take."""
+
+from dataclasses import dataclass
+
+from bot.core.errors import FetchError
+
+MEGABYTE = 1024 * 1024
+
+
+@dataclass(frozen=True, slots=True)
+class Limits:
+    max_bytes: int = 30 * MEGABYTE
+    """Of a file or a response, both before and after decompression."""
+    max_pages: int = 1000
+    max_characters: int = 25_000_000
+    max_redirects: int = 8
+    fetch_seconds: float = 90
+    """For the whole download, redirects included."""
+    stall_seconds: float = 10
+    """A server has this long to answer, and this long again for each `stall_bytes` of the body."""
+    stall_bytes: int = 32 * 1024
+    parse_seconds: float = 60
+    pdf_seconds: float = 300
+    parser_memory: int = 1536 * MEGABYTE
+    parsers: int = 2
+    """Child processes at one time."""
+    references: int = 6
+    """References held in memory at one time; others wait their turn."""
+
+    def check_size(self, size: int) -> None:
+        if size > self.max_bytes:
+            raise FetchError("references.too_large", megabytes=f"{self.max_bytes / MEGABYTE:g}")

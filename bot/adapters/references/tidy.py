@@ -1,0 +1,42 @@
+"""Gives extracted text one shape: a paragraph a line, and nothing invisible."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from bot.core.document import PAGE_BREAK
+
+_MAX_TITLE_CHARS = 200
+# Controls, soft hyphens, zero-width and direction marks, lone surrogates and the invisible tag letters.
+_INVISIBLE = re.compile(
+    "[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff"
+    "\ud800-\udfff\U000e0000-\U000e007f]"
+)
+# Ligatures, and the radicals that PDF fonts give in place of the kanji that they look like.
+_PRESENTATION_FORMS = re.compile("[\ufb00-\ufb06\u2f00-\u2fd5\ufe10-\ufe19\ufe30-\ufe48]")
+_UNSPACED = re.compile("[\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef]")
+
+
+def tidy_text(text: str) -> str:
+    text = _PRESENTATION_FORMS.sub(lambda form: unicodedata.normalize("NFKC", form[0]), text)
+    text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
+    return PAGE_BREAK.join(
+        "\n".join(filter(None, (" ".join(line.split()) for line in page.splitlines())))
+        for page in text.split(PAGE_BREAK)
+    )
+
+
+def tidy_title(title: str) -> str:
+    title = " ".join(tidy_text(title).split())
+    return title if len(title) <= _MAX_TITLE_CHARS else title[: _MAX_TITLE_CHARS - 1] + "…"
+
+
+def join_lines(lines: Iterable[str]) -> str:
+    """Undo the wrapping of one paragraph. Japanese and Chinese take no space at the joins."""
+    parts: list[str] = []
+    for line in filter(None, map(str.strip, lines)):
+        if parts and not (_UNSPACED.match(parts[-1][-1]) or _UNSPACED.match(line)):
+            is_hyphenated = parts[-1].endswith("-") and parts[-1][-2:-1].isalnum()
+            parts.append("" if is_hyphenated else " ")
+        parts.append(line)
+    return "".join(parts)
