@@ -1,0 +1,96 @@
+"""Combines the sources into checked settings."""
+
+import os
+from collections import ChainMap
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from bot.config.settings import CAP_FIELDS, CAPS_SWITCH, FIELDS, Read, Settings
+from bot.config.sources import Entry, Layer, read_dotenv, read_toml, read_variables
+from bot.config.values import BadValue
+from bot.core.errors import SetupError
+from bot.core.policy import DEFAULT_CAPS, Caps
+
+_FILES = ((".env", read_dotenv), (".env.development", read_dotenv), ("moothall.toml", read_toml))
+
+
+class SettingsError(SetupError):
+    """Reads as the first of `problems`, which holds them all."""
+
+    def __init__(self, problems: Sequence[SetupError]) -> None:
+        super().__init__(problems[0].key, **problems[0].values)
+        self.problems = tuple(problems)
+
+
+def load_settings(
+    flags: Mapping[str, str] = {}, environ: Mapping[str, str] = os.environ, folder: Path | None = None
+) -> Settings:
+    """`flags` is keyed by variable name. `folder`, by default the current one, holds the settings files."""
+    folder = (folder or Path.cwd()).absolute()
+    layers = [read_variables(flags, "command line"), read_variables(environ, "environment")]
+    problems = []
+    for name, read_file in _FILES:
+        try:
+            layers.append(read_file(folder / name))
+        except SetupError as problem:
+            problems.append(problem)
+
+    reader = _Reader(layers, problems)
+    fields = reader.parse(FIELDS)
+    fields |= {name: folder / value for name, value in fields.items() if isinstance(value, Path)}
+    caps = reader.caps()
+    reader.check_shards(fields)
+    if reader.problems:
+        raise SettingsError(reader.problems)
+    return Settings(**fields, caps=caps, warnings=tuple(reader.warnings))
+
+
+class _Reader:
+    """Collects every problem, so that the operator can fix them in one go."""
+
+    def __init__(self, layers: Sequence[Layer], problems: Sequence[SetupError]) -> None:
+        self.entries = ChainMap(*(layer.entries for layer in layers))
+        self.warnings = [warning for layer in layers for warning in layer.warnings]
+        self.problems = list(problems)
+
+    def find(self, read: Read) -> Entry | None:
+        return next((self.entries[name] for name in read.names if name in self.entries), None)
+
+    def parse(self, reads: Mapping[str, Read]) -> dict[str, Any]:
+        parsed = {}
+        for field, read in reads.items():
+            if entry := self.find(read):
+                try:
+                    if any(character < " " for character in entry.text):
+                        raise BadValue("control_character")
+                    parsed[field] = read.parse(entry.text)
+                except BadValue as bad:
+                    self.problems.append(_about(entry, bad.reason, **bad.values))
+        return parsed
+
+    def caps(self) -> Caps:
+        chosen = self.parse(CAP_FIELDS)
+        if self.parse({"on": CAPS_SWITCH}).get("on", True):
+            return DEFAULT_CAPS.model_copy(update=chosen)
+        for field, limit in chosen.items():
+            if limit is not None and (entry := self.find(CAP_FIELDS[field])):
+                self.warnings.append(_about(entry, "cap_lifted"))
+        return Caps()
+
+    def check_shards(self, fields: Mapping[str, Any]) -> None:
+        entry = self.find(FIELDS["shard_ids"])
+        if entry is None or "shard_ids" not in fields:
+            return
+        ids, count = fields["shard_ids"], fields.get("shard_count")
+        if count is None:
+            if not self.find(FIELDS["shard_count"]):
+                self.problems.append(_about(entry, "shards_need_count"))
+        elif max(ids) >= count:
+            self.problems.append(_about(entry, "shard_out_of_range", count=count, last=count - 1))
+        elif len(ids) < count and not self.find(FIELDS["database_url"]):
+            self.problems.append(_about(entry, "shards_need_postgres"))
+
+
+def _about(entry: Entry, reason: str, /, **values: str | int | float) -> SetupError:
+    return SetupError(f"config.{reason}", name=entry.name, source=entry.source, **values)

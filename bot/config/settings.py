@@ -1,0 +1,137 @@
+"""Every setting. To add one, add a field here, a line to `.env.example` and a row to `docs/settings.md`."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+from urllib.parse import unquote
+
+import platformdirs
+from pydantic import ConfigDict, Field
+
+from bot.config import values
+from bot.core.errors import SetupError
+from bot.core.frozen import Frozen
+from bot.core.language import Language
+from bot.core.policy import DEFAULT_CAPS, Caps
+
+PREFIX = "MOOTHALL_"
+DEFAULT_GEMINI_MODEL = "gemini:gemini-3.5-flash-lite"
+GEMINI_RPM = 10
+
+_PASSWORD = re.compile(r"://[^:/]*:(.+)@|[?&]password=([^&]+)")
+_web_address = values.address("http", "https")
+
+
+class Read:
+    """How a field is read. The first of `names` that is set wins; with none, it is `MOOTHALL_<FIELD>`."""
+
+    def __init__(self, parse: Callable[[str], object], *names: str, secret: bool = False) -> None:
+        self.parse = parse
+        self.names = names
+        self.secret = secret
+
+
+def _unprinted() -> Any:
+    """For keys, and for addresses, which can hold a password."""
+    return Field(default="", repr=False)
+
+
+def _default_model(earlier: dict[str, Any]) -> str:
+    return DEFAULT_GEMINI_MODEL if earlier["gemini_key"] or earlier["vertex"] else "local"
+
+
+class Settings(Frozen):
+    model_config = ConfigDict(arbitrary_types_allowed=True, hide_input_in_errors=True)
+
+    discord_token: Annotated[str, Read(values.bot_token, "DISCORD_TOKEN", secret=True)] = _unprinted()
+    discord_api_url: Annotated[str, Read(_web_address)] = _unprinted()
+    discord_gateway_url: Annotated[str, Read(values.address("ws", "wss"))] = _unprinted()
+    servers: Annotated[tuple[str, ...], Read(values.several(values.server_id))] = ()
+    shard_count: Annotated[int | None, Read(values.whole(1, 4096))] = None
+    shard_ids: Annotated[tuple[int, ...], Read(values.several(values.whole(0, 4095)))] = ()
+
+    gemini_key: Annotated[str, Read(values.word, "GEMINI_API_KEY", "GOOGLE_API_KEY", secret=True)] = (
+        _unprinted()
+    )
+    gemini_base_url: Annotated[str, Read(_web_address, "GOOGLE_GEMINI_BASE_URL")] = _unprinted()
+    vertex: Annotated[
+        bool, Read(values.switch, "GOOGLE_GENAI_USE_ENTERPRISE", "GOOGLE_GENAI_USE_VERTEXAI")
+    ] = False
+    vertex_project: Annotated[str, Read(values.word, "GOOGLE_CLOUD_PROJECT")] = ""
+    vertex_location: Annotated[str, Read(values.word, "GOOGLE_CLOUD_LOCATION")] = ""
+    openai_base_url: Annotated[str, Read(_web_address, "OPENAI_BASE_URL")] = _unprinted()
+    openai_key: Annotated[str, Read(values.word, "OPENAI_API_KEY", secret=True)] = _unprinted()
+
+    model: Annotated[str, Read(values.model_name)] = Field(default_factory=_default_model)
+    judge_model: Annotated[str, Read(values.model_name)] = Field(
+        default_factory=lambda earlier: earlier["model"]
+    )
+    model_timeout: Annotated[float, Read(values.number(0.1, 86_400))] = 120
+    model_slots: Annotated[int, Read(values.whole(0, 10_000))] = 0
+    context_tokens: Annotated[int, Read(values.whole(0, 100_000_000))] = 0
+    rpm: Annotated[int | None, Read(values.whole(0, 1_000_000))] = None
+    prices: Annotated[dict[str, tuple[float, float]], Read(values.prices)] = Field(default_factory=dict)
+
+    pace: Annotated[float | None, Read(values.number(0, 600))] = None
+    history_depth: Annotated[int, Read(values.whole(1, 1000))] = 6
+    language: Annotated[Language | None, Read(values.language)] = None
+    allow_hosts: Annotated[tuple[str, ...], Read(values.several(values.host))] = ()
+    caps: Caps = DEFAULT_CAPS
+
+    home: Annotated[Path, Read(values.folder)] = Field(
+        default_factory=lambda: platformdirs.user_data_path("moothall", appauthor=False)
+    )
+    cache: Annotated[Path, Read(values.folder)] = Field(
+        default_factory=lambda: platformdirs.user_cache_path("moothall", appauthor=False)
+    )
+    database_url: Annotated[str, Read(values.database_url)] = _unprinted()
+    retention_days: Annotated[int, Read(values.whole(0, 36_500))] = 90
+
+    health_host: Annotated[str, Read(values.host)] = "127.0.0.1"
+    health_port: Annotated[int, Read(values.whole(0, 65_535))] = 0
+    log_level: Annotated[str, Read(values.one_of(*values.LOG_LEVELS))] = "INFO"
+
+    warnings: tuple[SetupError, ...] = Field(default=(), repr=False, exclude=True)
+    """Probable mistakes that do not stop the program."""
+
+    def rpm_for(self, model_name: str) -> int:
+        """Requests a minute; 0 is no limit."""
+        if self.rpm is not None:
+            return self.rpm
+        return GEMINI_RPM if model_name.startswith("gemini:") else 0
+
+    @property
+    def secrets(self) -> tuple[str, ...]:
+        """Keys, and the passwords inside addresses, both as written and decoded."""
+        found = [getattr(self, field) for field, read in FIELDS.items() if read.secret]
+        for _, value in self:
+            if isinstance(value, str):
+                for match in _PASSWORD.finditer(value):
+                    password = match[1] or match[2]
+                    found += [password, unquote(password)]
+        return tuple(dict.fromkeys(filter(None, found)))
+
+
+FIELDS = {
+    field: Read(read.parse, *read.names or [PREFIX + field.upper()], secret=read.secret)
+    for field, info in Settings.model_fields.items()
+    for read in info.metadata
+    if isinstance(read, Read)
+}
+
+CAPS_SWITCH = Read(values.switch, f"{PREFIX}CAPS")
+_count_cap = values.cap(values.whole(0, 10**9), "bad_count_cap")
+_cost_cap = values.cap(values.number(0, 10**9), "bad_cost_cap")
+CAP_FIELDS = {
+    field: Read(_cost_cap if field.endswith("_cost") else _count_cap, f"{PREFIX}CAP_{field.upper()}")
+    for field in Caps.model_fields
+}
+
+VARIABLES = tuple(
+    name for read in (*FIELDS.values(), CAPS_SWITCH, *CAP_FIELDS.values()) for name in read.names
+)
+
+
+def toml_key(variable: str) -> str:
+    return variable.removeprefix(PREFIX).lower()

@@ -1,0 +1,167 @@
+"""Parsers from the text of one setting to its value."""
+
+import math
+import re
+import unicodedata
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+from urllib.parse import urlsplit
+
+from bot.core.language import LANGUAGES
+
+T = TypeVar("T")
+
+LOG_LEVELS = ("DEBUG", "INFO", "WARNING", "ERROR")
+_ON = ("on", "true", "yes", "1")
+_OFF = ("off", "false", "no", "0")
+
+
+class BadValue(Exception):
+    """`reason` is an entry in `config.toml`. The text is left out: it may be a misplaced key."""
+
+    def __init__(self, reason: str, **values: str | int | float) -> None:
+        super().__init__(reason)
+        self.reason = reason
+        self.values = values
+
+
+def narrow(text: str) -> str:
+    """What a Japanese keyboard typed at full width, as ASCII."""
+    return unicodedata.normalize("NFKC", text).strip()
+
+
+def word(text: str) -> str:
+    if not re.fullmatch(r"[!#-&(-~]+", text := narrow(text)):
+        raise BadValue("bad_word")
+    return text
+
+
+def bot_token(text: str) -> str:
+    # discord.py adds the prefix itself.
+    return word(re.sub(r"(?i)^bot\s+", "", narrow(text)))
+
+
+def switch(text: str) -> bool:
+    if (text := narrow(text).lower()) not in _ON + _OFF:
+        raise BadValue("bad_choice", choices="on, off")
+    return text in _ON
+
+
+def one_of(*choices: str) -> Callable[[str], str]:
+    def parse(text: str) -> str:
+        for choice in choices:
+            if choice.lower() == narrow(text).lower():
+                return choice
+        raise BadValue("bad_choice", choices=", ".join(choices))
+
+    return parse
+
+
+def language(text: str) -> str:
+    return one_of(*LANGUAGES)(re.split("[-_]", narrow(text))[0])
+
+
+def _decimal(text: str) -> float:
+    """NaN, which is in no range, for anything else. `1,000` and `0,5` cannot both be read, so neither is."""
+    is_number = re.fullmatch(r"\+?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?", text := narrow(text))
+    return float(text) if is_number and math.isfinite(float(text)) else math.nan
+
+
+def number(least: float, most: float) -> Callable[[str], float]:
+    def parse(text: str) -> float:
+        if not least <= (value := _decimal(text)) <= most:
+            raise BadValue("bad_number", least=least, most=most)
+        return value
+
+    return parse
+
+
+def whole(least: int, most: int) -> Callable[[str], int]:
+    def parse(text: str) -> int:
+        if not (least <= (value := _decimal(text)) <= most and value.is_integer()):
+            raise BadValue("bad_whole", least=least, most=most)
+        return int(value)
+
+    return parse
+
+
+def cap(parse_limit: Callable[[str], T], reason: str) -> Callable[[str], T | None]:
+    def parse(text: str) -> T | None:
+        try:
+            return None if narrow(text).lower() in ("off", "false") else parse_limit(text)
+        except BadValue:
+            raise BadValue(reason) from None
+
+    return parse
+
+
+def _items(text: str, separators: str) -> list[str]:
+    items = (item.strip() for item in re.split(separators, narrow(text)))
+    if found := [item for item in items if item]:
+        return found
+    # Separators alone must not pass for an empty list, which would allow every server.
+    return [text]
+
+
+def several(parse_item: Callable[[str], T]) -> Callable[[str], tuple[T, ...]]:
+    return lambda text: tuple(dict.fromkeys(map(parse_item, _items(text, r"[,;、\s]"))))
+
+
+def server_id(text: str) -> str:
+    if not re.fullmatch(r"[1-9][0-9]{0,19}", text):
+        raise BadValue("bad_server")
+    return text
+
+
+def host(text: str) -> str:
+    if not re.fullmatch(r"[\w.:\[\]-]+", text := narrow(text)):
+        raise BadValue("bad_host")
+    return text.lower()
+
+
+def address(*schemes: str) -> Callable[[str], str]:
+    def parse(text: str) -> str:
+        try:
+            parts = urlsplit(text := narrow(text))
+            if parts.scheme in schemes and parts.hostname and parts.port != 0 and " " not in text:
+                return text
+        except ValueError:
+            pass
+        raise BadValue("bad_address", schemes=", ".join(f"{scheme}://" for scheme in schemes))
+
+    return parse
+
+
+def database_url(text: str) -> str:
+    if not re.match(r"(postgres|postgresql|postgresql\+asyncpg)://", text):
+        raise BadValue("bad_database")
+    return text
+
+
+def folder(text: str) -> Path:
+    try:
+        return Path(text).expanduser()
+    except RuntimeError:
+        raise BadValue("bad_folder") from None
+
+
+def model_name(text: str) -> str:
+    provider, *rest = re.split("[:：]", text, maxsplit=1)
+    provider, name = narrow(provider).lower(), "".join(rest).strip()
+    if provider == "local":
+        return f"local:{name}" if name else "local"
+    if provider in ("gemini", "openai") and name:
+        return f"{provider}:{narrow(name)}"
+    raise BadValue("bad_model")
+
+
+def prices(text: str) -> dict[str, tuple[float, float]]:
+    table = {}
+    for position, item in enumerate(_items(text, "[,;、]"), 1):
+        name, _, pair = item.rpartition("=")
+        dollars = [_decimal(part.strip().removeprefix("$")) for part in pair.split("/")]
+        if not name.strip() or "=" in name or len(dollars) != 2 or any(map(math.isnan, dollars)):
+            raise BadValue("bad_prices", position=position)
+        table[name.strip()] = (dollars[0], dollars[1])
+    return table
