@@ -1,0 +1,60 @@
+"""Finding discussions."""
+
+from collections.abc import Collection
+
+from sqlalchemy import Connection, Executable, select
+
+from bot.core.discussion import Header
+from bot.store.database import Database
+from bot.store.rows import HEADER, header_from
+from bot.store.schema import HAS_AUTHOR, IS_AUTHORED, IS_UNFINISHED, discussions, events
+
+_own = discussions.c
+_HEADERS = select(*HEADER)
+_BATCH = 500  # Both databases limit a statement's parameters.
+
+
+class SqlCatalogue:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def header(self, discussion: str) -> Header | None:
+        found = await self._headers(_HEADERS.where(_own.id == discussion))
+        return found[0] if found else None
+
+    async def in_threads(self, threads: Collection[str]) -> list[Header]:
+        wanted = list(set(threads))
+        batches = (wanted[start : start + _BATCH] for start in range(0, len(wanted), _BATCH))
+        found = await self._headers(*(_HEADERS.where(_own.thread.in_(batch)) for batch in batches))
+        return sorted(found, key=_by_start)
+
+    async def unfinished(self, front: str, servers: Collection[str]) -> list[Header]:
+        # Servers are picked here, or the planner might walk their finished discussions by its other index.
+        wanted = set(servers)
+        found = await self._headers(_HEADERS.where(IS_UNFINISHED, _own.front == front))
+        return sorted((header for header in found if header.place.server in wanted), key=_by_start)
+
+    async def history(self, server: str | None, limit: int, offset: int = 0) -> list[Header]:
+        query = _HEADERS if server is None else _HEADERS.where(_own.server == server)
+        return await self._headers(query.order_by(_own.active_at.desc(), _own.id).limit(limit).offset(offset))
+
+    async def involving(self, member: str) -> list[str]:
+        query = select(events.c.discussion).distinct().where(HAS_AUTHOR, events.c.author == member)
+        return sorted(await self._ids(query))
+
+    async def stale(self, front: str, before: float, limit: int) -> list[str]:
+        query = select(_own.id).where(IS_AUTHORED, _own.front == front, _own.active_at < before)
+        return await self._ids(query.order_by(_own.active_at).limit(limit))
+
+    async def _headers(self, *queries: Executable) -> list[Header]:
+        def work(connection: Connection) -> list[Header]:
+            return [header_from(row) for query in queries for row in connection.execute(query)]
+
+        return await self._database.read(work)
+
+    async def _ids(self, query: Executable) -> list[str]:
+        return await self._database.read(lambda connection: list(connection.scalars(query)))
+
+
+def _by_start(header: Header) -> tuple[float, str]:
+    return header.started_at, header.id

@@ -1,0 +1,126 @@
+"""Every model call, counted before it is made."""
+
+from typing import Any
+
+from sqlalchemy import Connection, Executable, bindparam, func, select
+
+from bot.core.model import Usage
+from bot.core.policy import Caps
+from bot.core.spending import Call, Reservation, Spent, WindowFull
+from bot.store import tallies
+from bot.store.database import Database, take_turn
+from bot.store.schema import AMOUNTS, calls
+from bot.store.schema import tallies as tally_table
+
+WINDOW = 60.0
+
+_tally = tally_table.c
+_TALLIES = select(_tally.period, *_tally[AMOUNTS])
+_DISCUSSIONS = _TALLIES.where(_tally.scope == "discussion")
+_ADD_CALL = calls.insert().returning(calls.c.id)
+_USAGE = (
+    select(calls.c["input_tokens", "output_tokens", "nanodollars", "estimated"])
+    .where(calls.c.id == bindparam("target"))
+    .with_for_update()
+)
+_SETTLE = calls.update().where(calls.c.id == bindparam("target"))
+_NTH_NEWEST = (
+    select(calls.c.at)
+    .where(calls.c.model == bindparam("model"), calls.c.at > bindparam("since"))
+    .order_by(calls.c.at.desc())
+    .limit(1)
+    .offset(bindparam("newer"))
+)
+
+
+class _MustWait(Exception):
+    """Raised to roll the tallies back."""
+
+    def __init__(self, seconds: float) -> None:
+        self.seconds = seconds
+
+
+class SqlLedger:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def reserve(self, call: Call, caps: Caps, per_minute: int) -> Reservation | WindowFull:
+        usage = _usage_columns(call.estimate, estimated=True)
+        row = {name: getattr(call, name) for name in ("discussion", "server", "model", "purpose", "at")}
+
+        def work(connection: Connection) -> Reservation:
+            # Adding first locks the tallies, so what is checked cannot change before the commit.
+            tallies.check_caps(call, tallies.add(connection, call, _amounts(**usage)), caps)
+            if per_minute > 0:
+                _check_window(connection, call, per_minute)
+            return Reservation(connection.execute(_ADD_CALL, row | usage).scalar_one(), call)
+
+        try:
+            return await self._database.write(work)
+        except _MustWait as wait:
+            return WindowFull(wait.seconds)
+
+    async def settle(self, reservation: Reservation, usage: Usage, estimated: bool = False) -> None:
+        key = {"target": reservation.id}
+        columns = _usage_columns(usage, estimated)
+
+        def work(connection: Connection) -> None:
+            # The stored amounts, not the reservation's, so that settling again after a doubt is harmless.
+            stored = connection.execute(_USAGE, key).first()
+            if stored is None:
+                return
+            before, after = _amounts(*stored), _amounts(**columns)
+            connection.execute(_SETTLE, key | columns)
+            tallies.add(connection, reservation.call, {name: after[name] - before[name] for name in AMOUNTS})
+
+        await self._database.write(work)
+
+    async def calls_since(self, model: str, since: float) -> int:
+        query = select(func.count()).where(calls.c.model == model, calls.c.at >= since)
+        return await self._database.read(lambda connection: connection.execute(query).scalar_one())
+
+    async def spent(self, discussion: str) -> Spent:
+        found = await self._tallies(_DISCUSSIONS.where(_tally.period == discussion))
+        return found[0][1] if found else Spent()
+
+    async def spent_by_discussion(self, server: str | None, limit: int) -> list[tuple[str, Spent]]:
+        query = _DISCUSSIONS if server is None else _DISCUSSIONS.where(_tally.server == server)
+        return await self._tallies(query.order_by(_tally.last_at.desc(), _tally.period).limit(limit))
+
+    async def spent_by_day(self, server: str | None, since: float) -> list[tuple[str, Spent]]:
+        query = _TALLIES.where(
+            _tally.scope == ("overall" if server is None else "server"),
+            _tally.server == (server or ""),
+            _tally.period >= tallies.day_of(max(since, 0)),
+        )
+        return await self._tallies(query.order_by(_tally.period.desc()))
+
+    async def _tallies(self, query: Executable) -> list[tuple[str, Spent]]:
+        return await self._database.read(
+            lambda connection: [(row[0], tallies.spent_from(row[1:])) for row in connection.execute(query)]
+        )
+
+
+def _check_window(connection: Connection, call: Call, per_minute: int) -> None:
+    take_turn(connection, f"window {call.model}")  # Either side of midnight, two calls share no tally.
+    since = call.at - WINDOW
+    oldest = connection.scalar(_NTH_NEWEST, {"model": call.model, "since": since, "newer": per_minute - 1})
+    if oldest is not None:
+        # A wait too short to move a floating-point clock would be asked for again and again.
+        raise _MustWait(max(oldest - since, 0.001))
+
+
+def _usage_columns(usage: Usage, estimated: bool) -> dict[str, Any]:
+    return {
+        "input_tokens": usage.input_tokens,
+        "output_tokens": usage.output_tokens,
+        "nanodollars": None if usage.cost is None else round(usage.cost * tallies.NANO),
+        "estimated": estimated,
+    }
+
+
+def _amounts(
+    input_tokens: int, output_tokens: int, nanodollars: int | None, estimated: bool
+) -> dict[str, int]:
+    amounts = (1, input_tokens, output_tokens, nanodollars or 0, int(nanodollars is None), int(estimated))
+    return dict(zip(AMOUNTS, amounts, strict=True))

@@ -1,0 +1,195 @@
+"""Discussions' logs, drafts and receipts.
+
+Every write starts with the discussion's own row, whose lock orders it against other processes' writes.
+"""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import asdict
+from typing import Any
+
+from sqlalchemy import Boolean, Connection, Integer, bindparam, case, exists, select
+from sqlalchemy.exc import IntegrityError
+
+from bot.core.discussion import Header, Place, Receipt, Status, Stored
+from bot.core.errors import Conflict
+from bot.core.events import Event, Record
+from bot.core.policy import Caps
+from bot.store import rows, running
+from bot.store.database import Database
+from bot.store.schema import HAS_AUTHOR, discussions, events, receipts
+from bot.store.upsert import replace_into
+
+# Statements are built once. An update also sets each column that it is given a value for when it is run.
+_own = discussions.c
+_ID = bindparam("target")
+_SEQ = bindparam("target_seq", type_=Integer)
+_STORED = (*rows.HEADER, _own.drafts_version, _own.drafts)
+_UPDATE = discussions.update().where(_own.id == _ID)
+_IF_UNCHANGED = _UPDATE.where(_own.epoch == bindparam("seen_epoch"), _own.last_seq == _SEQ)
+_CHANGE = _IF_UNCHANGED.returning(*rows.HEADER)
+_CREATE = discussions.insert().returning(*rows.HEADER)
+_LOAD = select(*_STORED).where(_own.id == _ID)
+_CLAIM = _UPDATE.values(
+    epoch=case((_own.owner == bindparam("claimant"), _own.epoch), else_=_own.epoch + 1)
+).returning(*_STORED)
+_DELIVER = _UPDATE.values(
+    delivered=case((_own.delivered < _SEQ, _SEQ), else_=_own.delivered),
+    unfinished=_own.unfinished & ~(bindparam("idle", type_=Boolean) & (_own.last_seq == _SEQ)),
+)
+_RECOUNT_AUTHORS = _UPDATE.values(authored=exists().where(events.c.discussion == _ID, HAS_AUTHOR))
+_ADD_EVENT = events.insert()
+_REPLACE_EVENT = events.update().where(events.c.discussion == _ID, events.c.seq == _SEQ)
+_EVENTS = select(events.c["seq", "at", "version", "body"]).where(events.c.discussion == _ID).order_by("seq")
+_ADD_RECEIPT = replace_into(receipts)
+_RECEIPTS = (
+    select(receipts.c["seq", "part", "message_id", "webhook_id"])
+    .where(receipts.c.discussion == _ID)
+    .order_by("seq", "part")
+)
+
+
+class SqlLog:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def create(self, discussion: str, place: Place, first: Record, owner: str, caps: Caps) -> Header:
+        columns = asdict(place) | rows.opening_columns(first) | rows.draft_columns(())
+        columns |= {"id": discussion, "owner": owner, "status": "running", "unfinished": True}
+        columns |= {"started_at": first.at, "active_at": first.at, "last_seq": 1, "delivered": 0, "epoch": 0}
+        columns["authored"] = bool(columns["starter"])
+
+        def work(connection: Connection) -> Header:
+            header = _insert(connection, columns)
+            running.admit(connection, discussion, place.server, header.starter, caps)
+            _add_event(connection, discussion, first)
+            return header
+
+        return await self._database.write(work)
+
+    async def check_running(self, server: str, member: str, caps: Caps) -> None:
+        await self._database.read(lambda connection: running.check_room(connection, server, member, caps))
+
+    async def load(self, discussion: str) -> Stored | None:
+        def work(connection: Connection) -> Stored | None:
+            return _stored(connection, connection.execute(_LOAD, {"target": discussion}).first())
+
+        return await self._database.read(work)
+
+    async def claim(self, discussion: str, owner: str) -> Stored | None:
+        def work(connection: Connection) -> Stored | None:
+            values = {"target": discussion, "claimant": owner, "owner": owner}
+            return _stored(connection, connection.execute(_CLAIM, values).first())
+
+        return await self._database.write(work)
+
+    async def append(
+        self,
+        header: Header,
+        record: Record,
+        status: Status,
+        *,
+        drafts: Sequence[Event] | None = None,
+        interrupt: bool = False,
+        caps: Caps | None = None,
+    ) -> Header:
+        if record.seq != header.last_seq + 1:
+            raise ValueError(f"record {record.seq} does not follow {header.last_seq}")
+        columns = {"last_seq": record.seq, "active_at": record.at, "status": status, "unfinished": True}
+        if interrupt:
+            columns["epoch"] = header.epoch + 1
+        if drafts is not None:
+            columns |= rows.draft_columns(drafts)
+        if rows.author_of(record.event):
+            columns["authored"] = True
+
+        def work(connection: Connection) -> Header:
+            changed = _change(connection, header, columns)
+            if caps is not None and status == "running" and header.status != "running":
+                running.admit(connection, header.id, changed.place.server, changed.starter, caps)
+            _add_event(connection, header.id, record)
+            return changed
+
+        return await self._database.write(work)
+
+    async def save_drafts(self, header: Header, drafts: Sequence[Event]) -> None:
+        columns = rows.draft_columns(drafts)
+        await self._database.write(lambda connection: _change(connection, header, columns))
+
+    async def rewrite(self, header: Header, records: Sequence[Record]) -> Header:
+        columns = {"epoch": header.epoch + 1} | rows.draft_columns(())
+        for record in records:
+            if not 1 <= record.seq <= header.last_seq:
+                raise ValueError(f"there is no record {record.seq}")
+            if record.seq == 1:
+                columns |= rows.opening_columns(record)
+
+        def work(connection: Connection) -> Header:
+            changed = _change(connection, header, columns)
+            for record in records:
+                key = {"target": header.id, "target_seq": record.seq}
+                connection.execute(_REPLACE_EVENT, key | rows.event_columns(record.event))
+            connection.execute(_RECOUNT_AUTHORS, {"target": header.id})
+            return changed
+
+        return await self._database.write(work)
+
+    async def mark_delivered(
+        self, discussion: str, seq: int, receipts: Sequence[Receipt], idle: bool
+    ) -> None:
+        def work(connection: Connection) -> None:
+            found = connection.execute(_DELIVER, {"target": discussion, "target_seq": seq, "idle": idle})
+            if found.rowcount and receipts:
+                connection.execute(
+                    _ADD_RECEIPT, [asdict(each) | {"discussion": discussion} for each in receipts]
+                )
+
+        await self._database.write(work)
+
+    async def receipts(self, discussion: str) -> list[Receipt]:
+        return await self._database.read(
+            lambda connection: [
+                Receipt(*row) for row in connection.execute(_RECEIPTS, {"target": discussion})
+            ]
+        )
+
+    async def delete(self, discussion: str) -> bool:
+        def work(connection: Connection) -> bool:
+            if not connection.execute(discussions.delete().where(_own.id == discussion)).rowcount:
+                return False
+            for table in (events, receipts):
+                connection.execute(table.delete().where(table.c.discussion == discussion))
+            return True
+
+        return await self._database.write(work)
+
+    async def purge(self) -> None:
+        await self._database.purge()
+
+
+def _insert(connection: Connection, columns: dict[str, Any]) -> Header:
+    with suppress(IntegrityError):
+        return rows.header_from(connection.execute(_CREATE, columns).one())
+    raise Conflict(columns["id"])
+
+
+def _change(connection: Connection, seen: Header, columns: dict[str, Any]) -> Header:
+    guard = {"target": seen.id, "seen_epoch": seen.epoch, "target_seq": seen.last_seq}
+    row = connection.execute(_CHANGE, guard | columns).first()
+    if row is None:
+        raise Conflict(seen.id)
+    return rows.header_from(row)
+
+
+def _add_event(connection: Connection, discussion: str, record: Record) -> None:
+    key = {"discussion": discussion, "seq": record.seq, "at": record.at}
+    connection.execute(_ADD_EVENT, key | rows.event_columns(record.event))
+
+
+def _stored(connection: Connection, row: Sequence[Any] | None) -> Stored | None:
+    if row is None:
+        return None
+    header = rows.header_from(row)
+    found = connection.execute(_EVENTS, {"target": header.id}).all()
+    records = [Record(seq, at, rows.event_from(version, body)) for seq, at, version, body in found]
+    return Stored(header, records, rows.drafts_from(*row[-2:]))

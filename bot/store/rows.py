@@ -1,0 +1,78 @@
+"""Between rows and the core's values."""
+
+import json
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any, TypeVar
+
+from pydantic import TypeAdapter, ValidationError
+
+from bot.core.discussion import Header, Place
+from bot.core.errors import StoreError
+from bot.core.events import EVENT_VERSION, EVENTS, Authored, Event, Opened, Record
+from bot.store.schema import discussions
+
+T = TypeVar("T")
+
+HEADER = discussions.c[
+    "id",
+    "front",
+    "server",
+    "channel",
+    "thread",
+    "format",
+    "title",
+    "starter",
+    "status",
+    "started_at",
+    "active_at",
+    "last_seq",
+    "delivered",
+    "epoch",
+    "owner",
+]
+
+
+def header_from(row: Sequence[Any]) -> Header:
+    """From a row that starts with the `HEADER` columns."""
+    return Header(row[0], Place(*row[1:5]), *row[5 : len(HEADER)])
+
+
+def to_json(value: object) -> str:
+    # Pydantic's own encoder raises on a lone surrogate, and turns NaN into a null that it cannot read back.
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+
+
+def from_json(adapter: TypeAdapter[T], body: str) -> T:
+    with suppress(ValidationError):  # It quotes its input, so it must not be chained.
+        return adapter.validate_json(body)
+    raise StoreError("store.unreadable")
+
+
+def event_from(version: int, body: str) -> Event:
+    if version > EVENT_VERSION:
+        raise StoreError("store.newer_event", found=version, known=EVENT_VERSION)
+    return from_json(EVENTS, body)
+
+
+def drafts_from(version: int, lines: str) -> tuple[Event, ...]:
+    return tuple(event_from(version, line) for line in lines.split("\n") if line)
+
+
+def author_of(event: Event) -> str:
+    return event.author.id if isinstance(event, Authored) and event.author else ""
+
+
+def event_columns(event: Event) -> dict[str, Any]:
+    return {"version": EVENT_VERSION, "author": author_of(event), "body": to_json(event.model_dump())}
+
+
+def draft_columns(drafts: Sequence[Event]) -> dict[str, Any]:
+    lines = "\n".join(to_json(draft.model_dump()) for draft in drafts)
+    return {"drafts_version": EVENT_VERSION, "drafts": lines}
+
+
+def opening_columns(first: Record) -> dict[str, Any]:
+    if first.seq != 1 or not isinstance(first.event, Opened):
+        raise ValueError("a log starts with Opened, at 1")
+    return {"format": first.event.format, "title": first.event.topic, "starter": author_of(first.event)}
