@@ -15,8 +15,9 @@ _NEXT_WORD = re.compile(r"\s*[\"'“‘(\[*_]{0,4}(\w{0,20})(\.?)")
 _LAST_WORD = re.compile(r"(?<![\w.'’])[A-Za-z][A-Za-z.]*\Z")
 _DOTTED = re.compile(r"[A-Z]|(?:[A-Za-z]{1,2}\.)+[A-Za-z]")
 _LIST_NUMBER = re.compile(r"[ \t#*(]{0,8}(?:\d{1,3}(?:\.\d{1,2}){0,3}|[a-z])")
-# Particles that carry a Japanese sentence on after a quotation or an exclamation.
-_CARRIES_ON = re.compile(r"[、,をがはにのへ]|と(?!ころ|はいえ|ても|くに)|って|など|で(?![はも])")
+# Particles that carry a Japanese sentence on: after a question or an exclamation, and after a bracket.
+_QUOTES_IT = re.compile(r"[、,を]|と(?!ころ|はいえ|ても|くに)|って|など")
+_CARRIES_ON = re.compile(rf"{_QUOTES_IT.pattern}|[がにのへ]|は(?!い|じめ)|で(?![はも])")
 _LONGEST_ABBREVIATION = 12
 
 
@@ -25,7 +26,7 @@ def _words(text: str) -> frozenset[str]:
 
 
 _NEVER_LAST = _words(
-    "Mr Mrs Ms Mx Dr Prof Sen Rep Gov Gen Lt Col Sgt Capt Rev Hon Pres Mt Messrs e.g E.g i.e I.e cf Cf vs v viz"
+    "Mr Mrs Ms Mx Dr Prof Sen Rep Gov Gen Lt Col Sgt Capt Rev Hon Pres Mt e.g E.g i.e I.e cf Cf vs v viz"
 )
 _BEFORE_NUMBER = _words(
     "no nos fig figs eq p pp vol ch sec art ca c est jan feb mar apr jun jul aug sep sept oct nov dec"
@@ -90,7 +91,7 @@ def _ends_sentence(line: str, start: int, ending: re.Match[str]) -> bool:
         return False
     if any(mark in stop for mark in "。．｡！？") or (_is_cjk(before) and stop[-1] in "!?"):
         is_full_stop = stop[-1] in "。．｡" and not closed
-        return is_full_stop or not _CARRIES_ON.match(line, ending.end())
+        return is_full_stop or not (_CARRIES_ON if closed else _QUOTES_IT).match(line, ending.end())
     if not after.isspace():
         return False
     word, has_dot = _word_after(line, ending.end())

@@ -65,6 +65,6 @@ def _stem(word: str) -> str:
         shortest_stem = 3 if suffix in ("ed", "ing") else 4
         if word.endswith(suffix) and len(word) - len(suffix) >= shortest_stem:
             word = word.removesuffix(suffix)
-    if len(word) > 3 and (word[-1] == "e" or word[-1] == word[-2]):
-        word = word[:-1]
-    return word
+    if len(word) > 3:
+        word = word.removesuffix("e")
+    return word[:-1] if len(word) > 3 and word[-1] == word[-2] else word

@@ -14,12 +14,14 @@ _INVISIBLE = re.compile(
 )
 # Ligatures, and the radicals that PDF fonts give in place of the kanji that they look like.
 _PRESENTATION_FORMS = re.compile("[\ufb00-\ufb06\u2f00-\u2fd5\ufe10-\ufe19\ufe30-\ufe48]")
-_UNSPACED = re.compile("[\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef]")
+# These radicals have no compatibility mapping.
+_RADICALS = str.maketrans("⺟⺠⻁⻄⻑⻘⻝⻣⻤⻨⻩⻫⻭⻯⻲", "母民虎西長青食骨鬼麦黄斉歯竜亀")
+_UNSPACED = re.compile("[\u2e80-\u9fff\uf900-\ufaff\ufe10-\ufe48\uff00-\uffef]")
 
 
 def tidy_text(text: str) -> str:
     text = _PRESENTATION_FORMS.sub(lambda form: unicodedata.normalize("NFKC", form[0]), text)
-    text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
+    text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text).translate(_RADICALS))
     return PAGE_BREAK.join(
         "\n".join(filter(None, (" ".join(line.split()) for line in page.splitlines())))
         for page in text.split(PAGE_BREAK)
@@ -31,11 +33,16 @@ def tidy_title(title: str) -> str:
     return title if len(title) <= _MAX_TITLE_CHARS else title[: _MAX_TITLE_CHARS - 1] + "…"
 
 
+def is_unspaced(text: str) -> bool:
+    """Whether it starts in a script that puts no spaces between words."""
+    return _UNSPACED.match(text) is not None
+
+
 def join_lines(lines: Iterable[str]) -> str:
     """Undo the wrapping of one paragraph. Japanese and Chinese take no space at the joins."""
     parts: list[str] = []
     for line in filter(None, map(str.strip, lines)):
-        if parts and not (_UNSPACED.match(parts[-1][-1]) or _UNSPACED.match(line)):
+        if parts and not (is_unspaced(parts[-1][-1]) or is_unspaced(line)):
             is_hyphenated = parts[-1].endswith("-") and parts[-1][-2:-1].isalnum()
             parts.append("" if is_hyphenated else " ")
         parts.append(line)

@@ -1,0 +1,48 @@
+"""Writes small PDFs."""
+
+import zlib
+
+PICTURE = "q 500 0 0 700 50 50 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q "
+_JAPANESE_FONT = (
+    "<</Type/Font/Subtype/Type0/BaseFont/Mincho/Encoding/{encoding}/DescendantFonts[<</Type/Font"
+    "/Subtype/CIDFontType0/BaseFont/Mincho/FontDescriptor<</FontBBox[0 0 1000 1000]>>"
+    "/CIDSystemInfo<</Registry(Adobe)/Ordering({ordering})/Supplement 2>>>>]>>"
+)
+FONTS = {
+    "latin": "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>",
+    "upright": _JAPANESE_FONT.format(encoding="UniJIS-UCS2-H", ordering="Japan1"),
+    "vertical": _JAPANESE_FONT.format(encoding="UniJIS-UCS2-V", ordering="Japan1"),
+    "unmapped": _JAPANESE_FONT.format(encoding="Identity-H", ordering="Private"),
+}
+
+
+def draw(text, x=50, y=750, size=10, font="latin"):
+    encoded = text.encode("ascii" if font == "latin" else "utf-16-be")
+    return f"BT /{font} {size} Tf {x} {y} Td <{encoded.hex()}> Tj ET "
+
+
+def text_page(*lines, x=50, y=750):
+    return "".join(draw(line, x, y - 13 * number) for number, line in enumerate(lines))
+
+
+def make_pdf(pages, trailer=""):
+    """`pages` are drawing instructions, as text or already compressed."""
+    fonts = "".join(f"/{name} {number} 0 R" for number, name in enumerate(FONTS, start=3))
+    first = 3 + len(FONTS)
+    kids = " ".join(f"{first + 2 * number} 0 R" for number in range(len(pages)))
+    objects = [
+        "<</Type/Catalog/Pages 2 0 R>>",
+        f"<</Type/Pages/Kids[{kids}]/Count {len(pages)}"
+        f"/MediaBox[0 0 595 842]/Resources<</Font<<{fonts}>>>>>>",
+        *FONTS.values(),
+    ]
+    for page in pages:
+        stream = (zlib.compress(page.encode()) if isinstance(page, str) else page).decode("latin-1")
+        objects.append(f"<</Type/Page/Parent 2 0 R/Contents {len(objects) + 2} 0 R>>")
+        objects.append(f"<</Length {len(stream)}/Filter/FlateDecode>>\nstream\n{stream}\nendstream")
+    body, table = "%PDF-1.4\n", f"xref\n0 {len(objects) + 1}\n0000000000 65535 f \n"
+    for number, content in enumerate(objects, start=1):
+        table += f"{len(body):010} 00000 n \n"
+        body += f"{number} 0 obj\n{content}\nendobj\n"
+    end = f"trailer\n<</Size {len(objects) + 1}/Root 1 0 R{trailer}>>\nstartxref\n{len(body)}\n%%EOF\n"
+    return (body + table + end).encode("latin-1")
