@@ -18,7 +18,7 @@ from bot.core.errors import SetupError
 _BY_TOML_KEY = {toml_key(variable): variable for variable in VARIABLES}
 _INVISIBLE = re.compile("[\u200b-\u200f\u2060\ufeff]")
 _QUOTED = re.compile("[\"'“”„‘’＂「](.*)[\"'“”‘’＂」]")
-_ASSIGNMENT = re.compile(r"(?i)\s*(?:export\s+|set\s+|\$env:)?(\w+)\s*[=＝](.*)")
+_ASSIGNMENT = re.compile(r"(?i)\s*(?:export\s+|set\s+|\$env:)?([\w＿]+)\s*[=＝](.*)")
 _TOML_PIECE = re.compile(
     r"""(?P<sound>"(?:\\.|[^"\\\n])*"|'[^'\n]*'|#.*)"""
     r"""|[“”„＂](?P<double>[^“”＂"\n]*)[“”＂"]|[‘’](?P<single>[^‘’'\n]*)[‘’']|[^\x00-\x7f]"""
