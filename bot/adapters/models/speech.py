@@ -20,11 +20,11 @@ class Speech:
     """
 
     def __init__(self, on_text: Callable[[str], None] | None = None, *, hold: bool = False) -> None:
+        self.seen_tag = False
         self.began_in_thought = False
         self._on_text = on_text
         self._holding = hold
         self._closing_tag = ""
-        self._seen_tag = False
         self._undecided = ""
         self._said = ""
         self._passed_on = 0
@@ -61,10 +61,10 @@ class Speech:
                 self._closing_tag = ""
         elif tag in _OPENING:
             self._closing_tag = _CLOSING[_OPENING.index(tag)]
-        elif not self._seen_tag:
+        elif not self.seen_tag:
             self.began_in_thought = True
             self._said, self._passed_on = "", 0
-        self._seen_tag = True
+        self.seen_tag = True
         self.release()
 
     def _pass_on(self) -> None:

@@ -42,7 +42,8 @@ class LlamaClient:
         speech = Speech(on_text)
         # A choice is the whole reply: there the prefill only leads up to it.
         unsaid = "" if request.guide and request.guide.choices else decoding.opening(request)
-        written, finish, counts = "", None, {}
+        written, finish = "", None
+        counts: dict[str, int] = {}
         async with self._session.post(path, json=body) as response:
             await self._check(response)
             async for line in response.content:

@@ -38,8 +38,12 @@ def choose_gguf(files: list[str], wanted: str) -> str | None:
     candidates = sorted(f for f in files if f.lower().endswith(".gguf") and not _NOT_A_WHOLE_MODEL.search(f))
     if wanted in candidates:
         return wanted
-    parts = (wanted.lower(),) if wanted else (*_PREFERRED_PACKINGS, "")
-    return next((file for part in parts for file in candidates if part in file.lower()), None)
+    for part in (wanted,) if wanted else (*_PREFERRED_PACKINGS, "gguf"):
+        # At the start of a word, so that F16 does not find BF16.
+        pattern = re.compile(rf"(?<![a-z\d]){re.escape(part)}", re.IGNORECASE)
+        if file := next(filter(pattern.search, candidates), None):
+            return file
+    return None
 
 
 def _fetch_alone(source: Source, on_progress: Progress) -> None:
@@ -115,7 +119,7 @@ def _download(
 
 
 def _explain(error: Exception) -> PreparationError:
-    """The client raises errors of its own, of its HTTP library and of Xet. Their text can hold signed URLs."""
+    """The client raises its own errors, its HTTP library's and Xet's. Their text can hold signed URLs."""
     if isinstance(error, RepositoryNotFoundError | HFValidationError):
         return PreparationError("not_on_hub")
     if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT) or "No space left" in str(error):

@@ -36,6 +36,8 @@ def main() -> None:
         server = _serve(source.path, job["context_tokens"], key)
     except PreparationError as error:
         report(failure=error.reason, detail=error.detail)
+    except ImportError as error:
+        report(failure="no_library", detail=str(error)[:200])
     except Exception as error:
         report(failure="load_failed", detail=f"{type(error).__name__}: {error}"[:200])
     else:
@@ -52,6 +54,8 @@ def _exit_with_parent() -> None:
 
 
 def _serve(path: Path, context_tokens: int, key: str) -> Any:
+    # OpenMP's threads spin while they wait, which is several times slower when the cores are shared.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     import xllamacpp
 
     params = xllamacpp.CommonParams()

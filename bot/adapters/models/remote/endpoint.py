@@ -1,0 +1,77 @@
+"""Checks the settings that a remote model needs, before anything heavy is imported."""
+
+import ipaddress
+from dataclasses import dataclass, field
+from typing import Literal
+from urllib.parse import urlsplit
+
+from bot.adapters.models.access import ModelAccess
+from bot.core.errors import SetupError
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    provider: Literal["gemini", "openai"]
+    model: str
+    recipient: str
+    context_tokens: int
+    """What is assumed when neither the operator nor the price list says."""
+    host: str
+    base_url: str = field(repr=False)
+    key: str = field(repr=False)
+
+    @property
+    def label(self) -> str:
+        return f"{self.provider}:{self.model}"
+
+
+def gemini_endpoint(model: str, access: ModelAccess) -> Endpoint:
+    label = f"gemini:{model}"
+    key = _checked_key(access.gemini_key, "GEMINI_API_KEY")
+    if not key and not (access.vertex and access.vertex_project):
+        raise SetupError("models.no_vertex_project" if access.vertex else "models.no_gemini_key", model=label)
+    if access.gemini_base_url:
+        host = _host(access.gemini_base_url, label, "GOOGLE_GEMINI_BASE_URL")
+        recipient = "" if is_loopback(host) else host
+    elif access.vertex:
+        host, recipient = "aiplatform.googleapis.com", "Google Vertex AI"
+    else:
+        host, recipient = "generativelanguage.googleapis.com", "Google Gemini"
+    return Endpoint("gemini", model, recipient, 128_000, host, access.gemini_base_url, key)
+
+
+def openai_endpoint(model: str, access: ModelAccess) -> Endpoint:
+    label = f"openai:{model}"
+    if not access.openai_base_url:
+        raise SetupError("models.no_base_url", model=label)
+    host = _host(access.openai_base_url, label, "OPENAI_BASE_URL")
+    key = _checked_key(access.openai_key, "OPENAI_API_KEY")
+    # Ollama's default window, beyond which it drops text without a word.
+    return Endpoint(
+        "openai", model, "" if is_loopback(host) else host, 4096, host, access.openai_base_url, key
+    )
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def _host(url: str, label: str, setting: str) -> str:
+    try:
+        parts = urlsplit(url)
+        if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and url.isprintable():
+            return parts.hostname
+    except ValueError:
+        pass
+    raise SetupError("models.bad_base_url", model=label, setting=setting)
+
+
+def _checked_key(key: str, setting: str) -> str:
+    """An HTTP library would refuse such a header with an error that quotes it."""
+    key = key.strip()
+    if not all("!" <= character <= "~" for character in key):
+        raise SetupError("models.malformed_key", setting=setting)
+    return key

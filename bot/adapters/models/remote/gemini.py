@@ -1,0 +1,67 @@
+"""Gemini, by API key or on Vertex AI."""
+
+from typing import Any
+
+from google.genai import Client, types
+from pydantic_ai.messages import ModelResponse
+from pydantic_ai.models.google import GoogleModel
+from pydantic_ai.providers.google import GoogleProvider
+from pydantic_ai.providers.google_cloud import GoogleCloudProvider
+from pydantic_ai.settings import ModelSettings
+
+from bot.adapters.models.access import ModelAccess
+from bot.adapters.models.remote.caller import Caller
+from bot.adapters.models.remote.endpoint import Endpoint
+from bot.adapters.models.remote.prices import PriceList
+from bot.adapters.models.remote.transport import http_client
+from bot.core.model import ModelRequest
+
+# Thinking spends the output limit, and a limit that it uses up leaves no text.
+_THINKING_TOKENS = 4096
+
+
+class GeminiCaller(Caller):
+    def __init__(self, endpoint: Endpoint, access: ModelAccess, prices: PriceList) -> None:
+        http = http_client(endpoint)
+        options = types.HttpOptions(base_url=endpoint.base_url or None, httpx_async_client=http)
+        if not access.vertex:
+            # Aliases such as gemini-flash-latest exist only in this version.
+            options.api_version = "v1beta"
+            client = Client(vertexai=False, api_key=endpoint.key, http_options=options)
+        elif access.vertex_project:
+            location = access.vertex_location or "global"
+            client = Client(
+                vertexai=True, project=access.vertex_project, location=location, http_options=options
+            )
+        else:
+            client = Client(vertexai=True, api_key=endpoint.key, http_options=options)
+        provider = GoogleCloudProvider(client=client) if access.vertex else GoogleProvider(client=client)
+        model = _SingleRequestModel(endpoint.model, provider=provider)
+        super().__init__(endpoint, model, http, access.timeout, prices)
+
+    def settings(self, request: ModelRequest) -> ModelSettings:
+        return {
+            "max_tokens": request.max_tokens + _THINKING_TOKENS,
+            "thinking": "low",
+            "thinking_summary": False,
+        }
+
+
+class _SingleRequestModel(GoogleModel):
+    """Reaches two things for which pydantic-ai, pinned for this reason, has no setting."""
+
+    async def _build_content_and_config(self, *args: Any, **options: Any) -> Any:
+        contents, config = await super()._build_content_and_config(*args, **options)
+        # Either would let google-genai make further billed requests on its own.
+        config["automatic_continuation"] = False
+        config["automatic_function_calling"] = {"disable": True}
+        return contents, config
+
+    def _process_response(
+        self, response: types.GenerateContentResponse, *args: Any, **options: Any
+    ) -> ModelResponse:
+        processed = super()._process_response(response, *args, **options)
+        if response.prompt_feedback and not response.candidates:
+            # A blocked prompt does not always come with a reason.
+            processed.finish_reason = "content_filter"
+        return processed

@@ -1,0 +1,58 @@
+"""The `Model` port for a remote model. It puts off the SDK's seconds of imports until `prepare`."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from bot.adapters.models.access import ModelAccess
+from bot.adapters.models.remote.endpoint import Endpoint
+from bot.adapters.models.remote.prices import PriceList
+from bot.core.model import ModelInfo, ModelRequest, Reply
+
+if TYPE_CHECKING:
+    from bot.adapters.models.remote.caller import Caller
+
+
+class RemoteModel:
+    def __init__(self, endpoint: Endpoint, access: ModelAccess) -> None:
+        self._endpoint = endpoint
+        self._access = access
+        self._prices = PriceList(endpoint, access.prices)
+        self._caller: Caller | None = None
+        self._preparing = asyncio.Lock()
+        context_tokens = access.context_tokens or endpoint.context_tokens
+        self.info = ModelInfo(endpoint.label, endpoint.recipient, context_tokens)
+
+    async def prepare(self) -> None:
+        await self._prepared_caller()
+
+    async def complete(self, request: ModelRequest, on_text: Callable[[str], None] | None = None) -> Reply:
+        caller = self._caller or await self._prepared_caller()
+        return await caller.call(request, on_text)
+
+    def price(self, input_tokens: int, output_tokens: int) -> float | None:
+        return self._prices.price(input_tokens, output_tokens)
+
+    async def close(self) -> None:
+        caller, self._caller = self._caller, None
+        if caller:
+            await caller.close()
+
+    async def _prepared_caller(self) -> "Caller":
+        async with self._preparing:
+            if self._caller is None:
+                self._caller = await asyncio.to_thread(self._load)
+            return self._caller
+
+    def _load(self) -> "Caller":
+        self._prices.load()
+        if self._prices.context_tokens and not self._access.context_tokens:
+            self.info = replace(self.info, context_tokens=self._prices.context_tokens)
+        if self._endpoint.provider == "gemini":
+            from bot.adapters.models.remote.gemini import GeminiCaller
+
+            return GeminiCaller(self._endpoint, self._access, self._prices)
+        from bot.adapters.models.remote.openai import OpenAICaller
+
+        return OpenAICaller(self._endpoint, self._access, self._prices, self.info.context_tokens)

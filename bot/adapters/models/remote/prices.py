@@ -1,0 +1,39 @@
+"""What a call costs: the operator's own price, else the one that genai-prices ships with."""
+
+from collections.abc import Callable, Mapping
+
+from bot.adapters.models.remote.endpoint import Endpoint
+
+
+class PriceList:
+    def __init__(self, endpoint: Endpoint, own_prices: Mapping[str, tuple[float, float]]) -> None:
+        self._endpoint = endpoint
+        self._own = own_prices.get(endpoint.label) or own_prices.get(endpoint.model)
+        self._published: Callable[[int, int], float] | None = None
+        self.context_tokens: int | None = None
+
+    def load(self) -> None:
+        """Slow, and offline. A server is known by its address: a model's name says nothing of who bills."""
+        from genai_prices import Usage, calc_price
+
+        model, url = self._endpoint.model, self._endpoint.base_url
+        try:
+            if self._endpoint.provider == "gemini":
+                listed = calc_price(Usage(), model, provider_id="google")
+            else:
+                listed = calc_price(Usage(), model, provider_api_url=url)
+        except LookupError:
+            return
+
+        # Worked out for each call, as prices change with the date and with the prompt's length.
+        def published(input_tokens: int, output_tokens: int) -> float:
+            usage = Usage(input_tokens=input_tokens, output_tokens=output_tokens)
+            return float(listed.model.calc_price(usage, listed.provider).total_price)
+
+        self._published = published
+        self.context_tokens = listed.model.context_window
+
+    def price(self, input_tokens: int, output_tokens: int) -> float | None:
+        if self._own:
+            return (input_tokens * self._own[0] + output_tokens * self._own[1]) / 1_000_000
+        return self._published(input_tokens, output_tokens) if self._published else None

@@ -1,0 +1,52 @@
+from itertools import pairwise
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from bot.adapters.models.speech import Speech
+
+FRAGMENTS = ["<think>", "</think>", "[THINK]", "[/THINK]", "<", "[", "</", "think", ">", " ", "\n", "a", "語"]
+
+
+def hear(pieces, hold=False):
+    streamed = []
+    speech = Speech(streamed.append, hold=hold)
+    for piece in pieces:
+        speech.add(piece)
+    return speech.finish(), "".join(streamed)
+
+
+def split(text, cuts):
+    edges = [0, *sorted(cuts), len(text)]
+    return [text[start:end] for start, end in pairwise(edges)]
+
+
+@pytest.mark.parametrize(
+    ("written", "said"),
+    [
+        ("<think>no</think>\n\nYes.", "Yes."),
+        ("<THINKING>no</thinking>Yes.", "Yes."),
+        ("[THINK]no[/THINK]Yes.", "Yes."),
+        ("One. <think>no</think>Two.", "One. Two."),
+        ("<think>no <thought>no</thought> no</think>Yes.", "Yes."),
+        ("<think>never closed", ""),
+        ("no</think>Yes.", "Yes."),
+        ("<think>no</think>Yes.</think>", "Yes."),
+        ("I think 1 < 2, see [1] and <b>. 3 <", "I think 1 < 2, see [1] and <b>. 3 <"),
+    ],
+)
+def test_only_speech_is_left(written, said):
+    assert hear([written], hold=True) == hear(written, hold=True) == (said, said)
+
+
+@given(st.lists(st.sampled_from(FRAGMENTS)).map("".join), st.lists(st.integers(0, 60)))
+def test_where_the_chunks_break_makes_no_difference(text, cuts):
+    said, _ = hear([text])
+    assert hear(split(text, cuts), hold=True) == (said, said)
+
+
+@given(st.text("ab <[/", max_size=20), st.text("ab <[/", max_size=20), st.lists(st.integers(0, 60)))
+def test_tagged_reasoning_is_not_streamed_even_without_holding(before, after, cuts):
+    said = (before + after).strip()
+    assert hear(split(f"{before}<think>secret</think>{after}", cuts)) == (said, said)

@@ -1,0 +1,58 @@
+"""As much of the Hugging Face hub as a download needs. Point `HF_ENDPOINT` at `url`."""
+
+import asyncio
+import hashlib
+
+from aiohttp import web
+
+
+class LoopbackHub:
+    """Holds one repository. A file named in `stalled` never finishes; `sizes` overrides the listing."""
+
+    def __init__(self, repository):
+        self.repository = repository
+        self.files = {}
+        self.sizes = {}
+        self.stalled = set()
+        self.downloads = []
+        self.stalling = asyncio.Event()
+        self.abandoned = asyncio.Event()
+
+    async def __aenter__(self):
+        app = web.Application()
+        app.router.add_get("/api/models/{owner}/{name}/tree/main", self._list)
+        app.router.add_get(f"/{self.repository}/resolve/main/{{file:.+}}", self._send)
+        self._runner = web.AppRunner(app, handler_cancellation=True, access_log=None, shutdown_timeout=0.05)
+        await self._runner.setup()
+        await web.TCPSite(self._runner, "127.0.0.1", 0).start()
+        self.url = f"http://127.0.0.1:{self._runner.addresses[0][1]}"
+        return self
+
+    async def __aexit__(self, *exception):
+        await self._runner.cleanup()
+
+    async def _list(self, request):
+        if "{owner}/{name}".format(**request.match_info) != self.repository:
+            return web.json_response(
+                {"error": "Not found"}, status=404, headers={"X-Error-Code": "RepoNotFound"}
+            )
+        return web.json_response(
+            [
+                {"type": "file", "path": name, "oid": "0" * 40, "size": self.sizes.get(name, len(content))}
+                for name, content in self.files.items()
+            ]
+        )
+
+    async def _send(self, request):
+        name = request.match_info["file"]
+        content = self.files[name]
+        headers = {"X-Repo-Commit": "1" * 40, "ETag": f'"{hashlib.sha256(content).hexdigest()}"'}
+        if request.method == "GET":
+            self.downloads.append(name)
+            if name in self.stalled:
+                self.stalling.set()
+                try:
+                    await asyncio.Future()
+                finally:
+                    self.abandoned.set()
+        return web.Response(body=content, headers=headers)
