@@ -19,7 +19,7 @@ _TALLIES = select(_tally.period, *_tally[AMOUNTS])
 _DISCUSSIONS = _TALLIES.where(_tally.scope == "discussion")
 _ADD_CALL = calls.insert().returning(calls.c.id)
 _USAGE = (
-    select(calls.c["input_tokens", "output_tokens", "nanodollars", "estimated"])
+    select(*calls.c["input_tokens", "output_tokens", "nanodollars", "estimated"])
     .where(calls.c.id == bindparam("target"))
     .with_for_update()
 )

@@ -17,12 +17,12 @@ from bot.core.events import Event, Record
 from bot.core.policy import Caps
 from bot.store import rows, running
 from bot.store.database import Database
-from bot.store.schema import HAS_AUTHOR, discussions, events, receipts
+from bot.store.schema import HAS_AUTHOR, AnyText, discussions, events, receipts
 from bot.store.upsert import replace_into
 
 # Statements are built once. An update also sets each column that it is given a value for when it is run.
 _own = discussions.c
-_ID = bindparam("target")
+_ID = bindparam("target", type_=AnyText)
 _SEQ = bindparam("target_seq", type_=Integer)
 _STORED = (*rows.HEADER, _own.drafts_version, _own.drafts)
 _UPDATE = discussions.update().where(_own.id == _ID)
@@ -40,10 +40,10 @@ _DELIVER = _UPDATE.values(
 _RECOUNT_AUTHORS = _UPDATE.values(authored=exists().where(events.c.discussion == _ID, HAS_AUTHOR))
 _ADD_EVENT = events.insert()
 _REPLACE_EVENT = events.update().where(events.c.discussion == _ID, events.c.seq == _SEQ)
-_EVENTS = select(events.c["seq", "at", "version", "body"]).where(events.c.discussion == _ID).order_by("seq")
+_EVENTS = select(*events.c["seq", "at", "version", "body"]).where(events.c.discussion == _ID).order_by("seq")
 _ADD_RECEIPT = replace_into(receipts)
 _RECEIPTS = (
-    select(receipts.c["seq", "part", "message_id", "webhook_id"])
+    select(*receipts.c["seq", "part", "message_id", "webhook_id"])
     .where(receipts.c.discussion == _ID)
     .order_by("seq", "part")
 )

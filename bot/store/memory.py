@@ -21,7 +21,10 @@ class SqlMemory:
         self._database = database
 
     async def recall(self, key: str) -> str | None:
-        return await self._database.read(lambda connection: connection.scalar(_RECALL, {"key": key}))
+        value: str | None = await self._database.read(
+            lambda connection: connection.scalar(_RECALL, {"key": key})
+        )
+        return value
 
     async def remember(self, key: str, value: str) -> None:
         row = {"key": key, "value": value}

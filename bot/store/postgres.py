@@ -156,7 +156,7 @@ def _explain(error: Exception) -> MoothallError:
     cause = getattr(error, "orig", None) or error
     if isinstance(cause.__cause__ or cause, asyncpg.ClientConfigurationError):
         return SetupError("store.bad_url")
-    if isinstance(cause, ssl.SSLError) or "rejected SSL" in str(cause):
+    if isinstance(cause, ssl.SSLError | FileNotFoundError) or "rejected SSL" in str(cause):
         return StoreError("store.tls")
     state = getattr(cause, "sqlstate", None) or "08"
     key = _FAULTS.get(state) or _FAULTS.get(state[:2])

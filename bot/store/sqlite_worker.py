@@ -60,6 +60,7 @@ class Worker:
         self._thread = ThreadPoolExecutor(1, "sqlite")
         self._connection: Connection | None = None
         self._closed = False
+        self._locked_out = False
 
     async def run(self, job: Callable[[], T], *, may_be_slow: bool = False) -> T:
         if self._closed:
@@ -85,25 +86,35 @@ class Worker:
     # The rest runs in the thread.
 
     def transact(self, work: Work[T]) -> T:
-        connection = self._connected()
-        with connection.begin():
-            self._driver().execute(self._begin)
-            return work(connection)
+        # Straight to the driver: SQLAlchemy's bookkeeping would cost as much as another statement.
+        driver = self._driver()
+        driver.execute(self._begin)
+        try:
+            result = work(self._connected())
+            driver.commit()
+        except BaseException:
+            driver.rollback()
+            raise
+        return result
 
     def pragma(self, setting: str) -> Any:
         row = self._driver().execute(f"PRAGMA {setting}").fetchone()
         return row and row[0]
 
     def _attempt(self, job: Callable[[], T], until: float) -> T:
-        while True:
+        # A job whose time ran out in the queue is not started, so a backlog fails together.
+        failure = StoreError("store.locked" if self._locked_out else "store.timeout")
+        while time.monotonic() < until:
+            self._locked_out = False
             try:
                 return job()
             except (DBAPIError, sqlite3.Error, OSError) as error:
                 failure = _explain(error)
-            # Raised out here, it carries no cause that could quote a member's text.
-            if failure.key != "store.locked" or time.monotonic() > until:
-                raise failure
+            self._locked_out = failure.key == "store.locked"
+            if not self._locked_out:
+                break
             time.sleep(0.002)
+        raise failure  # Out here, it carries no cause that could quote a member's text.
 
     def _driver(self) -> Any:
         return self._connected().connection.driver_connection
@@ -111,6 +122,7 @@ class Worker:
     def _connected(self) -> Connection:
         if self._connection is None:
             self._connection = connect(self._path)
+            self._connection.begin()  # Only in SQLAlchemy's books, so that Alembic leaves committing to us.
             try:
                 for setting in _PRAGMAS:
                     self.pragma(setting)

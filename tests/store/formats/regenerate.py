@@ -1,0 +1,57 @@
+"""Writes the stored database of the current format: `python -m tests.store.formats.regenerate`.
+
+Once a format has been released, its file must never be written again.
+"""
+
+import asyncio
+import shutil
+import tempfile
+from pathlib import Path
+
+from bot.core.discussion import Receipt
+from bot.core.events import EVENT_VERSION
+from bot.core.model import Usage
+from bot.core.policy import DEFAULT_CAPS, ServerSettings
+from bot.store import open_store
+from tests.store.samples import NO_CAPS, REN, add, call, every_kind, spoke, start
+
+FOLDER = Path(__file__).parent
+
+
+async def fill(store):
+    first, *rest = every_kind()
+    header = await start(store, first=first)
+    for event in rest:
+        header = await add(store, header, event, drafts=[spoke("Written ahead.")])
+    await store.log.mark_delivered("d", 2, [Receipt(1, 0, "100"), Receipt(2, 0, "101", "7")], False)
+    await store.ledger.settle(await store.ledger.reserve(call(), NO_CAPS, 0), Usage(80, 20, 0.03))
+    await store.ledger.reserve(call(cost=None), NO_CAPS, 0)
+    await store.memory.remember("key", "value")
+    await store.memory.save_server_settings(
+        "s", ServerSettings(roles=("9",), language="ja", caps=DEFAULT_CAPS)
+    )
+
+
+async def contents(store):
+    return [
+        await store.log.load("d"),
+        await store.log.receipts("d"),
+        await store.catalogue.unfinished("discord", ["s"]),
+        await store.catalogue.involving(REN.id),
+        await store.ledger.calls_since("m", 0),
+        await store.ledger.spent_by_discussion("s", 5),
+        await store.ledger.spent_by_day(None, 0),
+        await store.memory.recall("key"),
+        await store.memory.server_settings("s"),
+    ]
+
+
+async def main():
+    with tempfile.TemporaryDirectory() as home:
+        async with open_store("", Path(home)) as store:
+            await fill(store)
+        shutil.copyfile(store.location, FOLDER / f"version-{EVENT_VERSION}.db")
+
+
+if __name__ == "__main__":
+    asyncio.run(main())

@@ -1,0 +1,69 @@
+"""Events and calls for the store's tests."""
+
+from bot.core import events
+from bot.core.cast import Criterion, Focus, Persona, Preset, Rubric
+from bot.core.discussion import Place
+from bot.core.events import Cause, Member, Record
+from bot.core.model import Usage
+from bot.core.policy import Caps
+from bot.core.spending import Call
+
+NOON = 1_767_268_800.0  # 2026-01-01 UTC
+DAY = 86_400
+NO_CAPS = Caps()
+MIKA = Member(id="811111111111111111", name="Mika")
+REN = Member(id="822222222222222222", name="蓮")
+PRESET = Preset(
+    name="Panel",
+    speakers=(Persona(id="pro", name="Promoter", role="for", colour="#0000FF", character="Hopeful."),),
+    judge=Persona(id="judge", name="Evaluator", role="judge", colour="#888888", character="Fair."),
+    rubric=Rubric(criteria=(Criterion(id="depth", name="Depth", levels=tuple("abcde")),), good_total=4),
+    focus=(Focus(id="now", title="Where things stand", instruction="Describe it."),),
+    max_length=80,
+)
+
+
+def opened(topic="Should exams allow AI tools?", author=MIKA):
+    return events.Opened(author=author, topic=topic, language="en", preset=PRESET, rounds=3, history_depth=6)
+
+
+def spoke(text="They should."):
+    return events.Spoke(speaker="pro", round=1, text=text, seen=1)
+
+
+def said(text="What about the cost?", author=REN):
+    return events.Contributed(author=author, text=text)
+
+
+def every_kind():
+    cause = Cause(key="caps.debate_cost", values={"limit": 0.5, "calls": 3, "model": "m"})
+    measures = events.Measures(repetition=0.25, points=2, points_answered=1)
+    return [
+        opened(),
+        events.Framed(motion="Exams should allow AI tools", position_for="Yes", position_against="No"),
+        said("お金を払えない学生はどうなりますか？"),
+        events.ReferenceAdded(author=MIKA, title="A study", text="One.\fTwo.", url="https://example.org/"),
+        spoke(),
+        events.Passed(speaker="pro", round=1, cause=cause, answers=(3,)),
+        events.Evaluated(first_round=1, last_round=1, verdict="good", scores={"depth": 4}, measures=measures),
+        events.ThinkingRequested(author=REN, round=1),
+        events.Paused(cause=cause),
+        events.Resumed(author=MIKA, rounds=6),
+        events.Rested(rounds=6),
+        events.Noticed(cause=cause),
+        events.Ended(author=MIKA, unanswered=(3,)),
+    ]
+
+
+async def start(store, name="d", *, server="s", front="discord", first=None, at=NOON, caps=NO_CAPS):
+    place = Place(front, server, "channel", f"thread-{name}")
+    return await store.log.create(name, place, Record(1, at, first or opened()), "one", caps)
+
+
+async def add(store, header, event=None, status="running", **options):
+    record = Record(header.last_seq + 1, header.active_at + 1, event or spoke())
+    return await store.log.append(header, record, status, **options)
+
+
+def call(discussion="d", server="s", model="m", at=NOON, cost=0.1):
+    return Call(discussion, server, model, "statement", at, Usage(100, 50, cost))
