@@ -15,6 +15,8 @@ from itertools import accumulate
 from pathlib import Path
 from statistics import mean
 
+from trafilatura.meta import reset_caches
+
 from bot.adapters.references import Limits, ReferenceReader
 from bot.adapters.references.child import Job
 from bot.adapters.references.kinds import Kind
@@ -89,6 +91,8 @@ def passage_choice(claims):
 def seconds(work, repeats=5):
     times = []
     for _ in range(repeats):
+        # A small page would otherwise be served from the previous run's caches.
+        reset_caches()
         start = time.process_time()
         work()
         times.append(time.process_time() - start)
@@ -96,6 +100,7 @@ def seconds(work, repeats=5):
 
 
 def peak_bytes(work):
+    reset_caches()
     tracemalloc.start()
     work()
     peak = tracemalloc.get_traced_memory()[1]
@@ -104,7 +109,7 @@ def peak_bytes(work):
 
 
 def as_pdf(text):
-    lines = re.findall(r"\S.{0,88}(?=\s|$)", " ".join(text.encode("ascii", errors="ignore").decode().split()))
+    lines = re.findall(r"\S.{0,88}(?=\s|$)", " ".join(text.split()))
     return make_pdf([text_page(*lines[start : start + 45]) for start in range(0, len(lines), 45)])
 
 
@@ -144,6 +149,8 @@ async def main(data):
     claims = [json.loads(line) for line in (data / "retrieval/claims.jsonl").read_bytes().splitlines()]
     sentences = dict.fromkeys(sentence for claim in claims for sentence in claim["sentences"])
     prose = "\n".join(sentence for sentence in sentences if len(sentence) > 60)
+    # One emoji makes Python store a whole string four times as wide, which is no effect of its length.
+    prose = prose.encode("ascii", errors="ignore").decode()
     async with ReferenceReader() as reader:
         await page_text(reader, data / "pages")
         await pdf_sentences(reader, data / "pdf")

@@ -25,9 +25,9 @@ def decode_text(content: bytes) -> str:
     # Old editors close a file with Ctrl-Z, and some pad it with zeros.
     text = text.lstrip("\ufeff").rstrip("\x00\x1a")
     sample = text[:_SAMPLE_BYTES]
-    if "\x00" in text or len(_CONTROL.findall(sample)) > 1 + len(sample) // 100:
+    if len(_CONTROL.findall(sample)) > 1 + len(sample) // 100:
         raise ValueError("the content is not text")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\x00", "").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def marked_encoding(content: bytes) -> str | None:

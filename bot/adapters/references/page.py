@@ -7,7 +7,7 @@ from copy import deepcopy
 import trafilatura
 from bs4 import BeautifulSoup
 from bs4.dammit import EncodingDetector
-from lxml.html import HtmlElement
+from lxml.html import HtmlElement, HTMLParser, document_fromstring
 from trafilatura.metadata import extract_title
 from trafilatura.utils import load_html
 
@@ -36,18 +36,26 @@ def read_page(content: bytes, charset: str) -> Document:
         content[:_HEAD_BYTES], is_html=True, search_entire_document=True
     )
     markup = decode(content, [charset, declared or ""])
-    tree = load_html(markup if "<html" in markup[:_HEAD_BYTES].lower() else f"<html><body>{markup}")
-    if tree is None:
-        raise FetchError("references.no_text")
+    tree = _parse(markup)
     _drop_unseen(tree)
     title = _title(tree, markup)
     text = _article(tree)
     if _join_split_body(tree, text):
         text = max(text, _article(tree), key=len)
     text = _without_furniture(text, tree, title)
-    if len(text) < _SHORT_PAGE_CHARS and _WAITING_ROOM.search(text):
+    if len(text) < _SHORT_PAGE_CHARS and (_WAITING_ROOM.search(text) or _is_only_links(text, tree)):
         raise FetchError("references.no_text")
     return Document(title, text)
+
+
+def _parse(markup: str) -> HtmlElement:
+    if "<html" not in markup[:_HEAD_BYTES].lower():
+        markup = f"<html><body>{markup}"
+    # trafilatura's parser repairs more, but stops in silence at a 10 MB script or at tags open 256 deep.
+    repaired = load_html(markup)
+    parser = HTMLParser(huge_tree=True, encoding="utf-8", remove_comments=True, remove_pis=True)
+    whole = document_fromstring(markup.encode(), parser)
+    return whole if repaired is None or whole.xpath("count(//*)") > repaired.xpath("count(//*)") else repaired
 
 
 def _drop_unseen(tree: HtmlElement) -> None:
@@ -108,6 +116,12 @@ def _without_furniture(text: str, tree: HtmlElement, title: str) -> str:
     # On a reading list, the links are the text.
     is_mostly_prose = sum(map(len, prose)) * 2 > sum(map(len, lines))
     return "\n".join(prose if is_mostly_prose else lines)
+
+
+def _is_only_links(text: str, tree: HtmlElement) -> bool:
+    """With no article to find, the extractor settles for the menu."""
+    menu = {word for link in tree.iter("a") for word in link.text_content().split()}
+    return menu.issuperset(text.split())
 
 
 def _squeeze(text: str) -> str:

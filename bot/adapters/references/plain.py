@@ -9,6 +9,7 @@ from bot.adapters.references.tidy import join_lines
 from bot.core.document import PAGE_BREAK, Document
 from bot.core.sentences import is_complete
 
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]{0,20}m")
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(\w[\w-]*:.{0,5000}?)\n---[ \t]*\n", re.S)
 _TITLE_FIELD = re.compile(r"^title:[ \t]*(.+)", re.M)
 _HEADING = re.compile(r"^#{1,6}[ \t]+(.+)", re.M)
@@ -24,7 +25,7 @@ _WRAP_COLUMNS = range(40, 133)
 
 
 def read_plain(content: bytes, charset: str, name: str) -> Document:
-    text = decode(content, [charset])
+    text = _COLOUR_CODE.sub("", decode(content, [charset]))
     title = ""
     if name.lower().endswith((".md", ".markdown")):
         title, text = _without_markup(text)

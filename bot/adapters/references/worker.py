@@ -3,7 +3,6 @@
 import json
 import logging
 import math
-import os
 import sys
 from contextlib import redirect_stdout, suppress
 
@@ -64,7 +63,6 @@ def _restrain(job: Job) -> None:
         return
     import resource
 
-    os.nice(10)
     # The processor limit ends a child whose parent was killed before it could enforce the deadline.
     for kind, limit in (
         (resource.RLIMIT_AS, job.limits.parser_memory),

@@ -36,6 +36,11 @@ def test_a_page_gives_its_title_and_only_its_article():
     assert (document.title, document.text) == (TITLE, "\n".join(PARAGRAPHS))
 
 
+def test_text_after_unclosed_tags_or_a_huge_script():
+    for obstacle in ("<div>" * 300, f"<script>{'x' * 11_000_000}</script>"):
+        assert PARAGRAPHS[-1] in read(article().replace("<article>", obstacle + "<article>")).text
+
+
 def test_an_article_cut_up_by_advertisements_is_whole():
     paragraphs = [f"Part {number}. {text}" for number in range(3) for text in PARAGRAPHS]
     parts = ("".join(f"<p>{text}</p>" for text in paragraphs[start : start + 3]) for start in (0, 3, 6))
@@ -86,6 +91,10 @@ def test_wrapped_text_is_joined_and_lists_are_not():
         "Notes\nThe college allowed the tools in twelve exams at Northfield.\n- one\n- two"
     )
     assert read(f"{JAPANESE[:30]}\n{JAPANESE[30:]}".encode("cp932"), "a.txt").text == JAPANESE
+
+
+def test_stray_control_codes_are_dropped():
+    assert read("\x1b[32mMarks\x1b[0m rose\x00 a little.", "a.txt").text == "Marks rose a little."
 
 
 def test_markdown_reads_as_it_is_shown():
@@ -143,6 +152,7 @@ REFUSED = {
         ("", "a.txt"),
         (" \n---\n", "a.txt"),
         (make_pdf([""]), "a.pdf"),
+        ('<html><body><nav><a href="/">Home</a> <a href="/in">Log in</a></nav></body></html>', "a"),
         ("<html><head><title>App</title></head><body><script>start()</script></body></html>", "a"),
         ("<html><body><p>Please enable JavaScript to continue.</p></body></html>", "a"),
     ],
