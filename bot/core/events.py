@@ -1,11 +1,12 @@
 """What can happen in a discussion. These classes are the stored format: add fields only with defaults."""
 
 from dataclasses import dataclass
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, TypeAdapter
 
 from bot.core.cast import Preset
+from bot.core.errors import MoothallError
 from bot.core.frozen import Frozen
 from bot.core.language import Language
 
@@ -30,6 +31,10 @@ class Cause(Frozen):
 
     key: str
     values: dict[str, str | int | float] = Field(default_factory=dict)
+
+    @classmethod
+    def of(cls, error: MoothallError) -> Self:
+        return cls(key=error.key, values=error.values)
 
 
 class Opened(Authored):

@@ -17,6 +17,8 @@ class ModelInfo:
     english_only: bool = False
     slots: int = 0
     """Calls that it can serve at once; 0 for no limit."""
+    grounds: bool = False
+    """Whether it takes `ModelRequest.grounded`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +43,15 @@ class ModelRequest:
     schema: Mapping[str, Any] | None = None
     """Ask for JSON of this JSON Schema. The caller still validates what comes back."""
     guide: Guide | None = None
+    grounded: bool = False
+    """Let the model use Google Search."""
+
+
+@dataclass(frozen=True, slots=True)
+class Grounding:
+    links: tuple[tuple[str, str], ...]
+    """Title and address. Google's terms forbid fetching or indexing them."""
+    queries: tuple[str, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,3 +70,5 @@ class Reply:
     usage: Usage
     truncated: bool = False
     """The model ran into `max_tokens`, so the last sentence may be unfinished."""
+    grounding: Grounding | None = None
+    """None unless the model really searched."""

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from bot.core.discussion import Header
 from bot.core.model import Usage
 
 
@@ -40,3 +41,22 @@ class Spent:
     unpriced_calls: int = 0
     estimated_calls: int = 0
     """In flight, or cut off before the model reported its usage."""
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    """A discussion's use of its model."""
+
+    model: str
+    last_minute: int
+    """Requests by every discussion, since they share the limit."""
+    per_minute: int
+    spent: Spent
+
+
+@dataclass(frozen=True, slots=True)
+class UsageReport:
+    days: list[tuple[str, Spent]]
+    discussions: list[tuple[str, Spent]]
+    headers: dict[str, Header]
+    """Of the discussions whose titles may be shown."""

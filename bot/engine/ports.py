@@ -1,10 +1,16 @@
 """What the engine needs from the outside world."""
 
+import asyncio
+import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import Protocol
 
+from bot.core.cast import Persona, Preset
 from bot.core.document import Document
+from bot.core.language import Language
 from bot.core.model import ModelInfo, ModelRequest, Reply
+from bot.core.search import Results
 
 
 class Model(Protocol):
@@ -30,7 +36,41 @@ class Model(Protocol):
 class Reader(Protocol):
     """Turns references into text. Every method raises `FetchError`."""
 
+    def check_size(self, size: int) -> None:
+        """Refuse, before it is downloaded, a file of this many bytes."""
+
     async def read_url(self, url: str) -> Document: ...
 
     async def read_bytes(self, content: bytes, name: str) -> Document:
         """Read a file's content; `name` is its file name."""
+
+    async def read_file(self, path: Path) -> Document:
+        """Never with a path that a member or a model chose."""
+
+
+class Search(Protocol):
+    @property
+    def names(self) -> tuple[str, ...]:
+        """Of the services that receive queries; empty when search is off."""
+
+    async def search(self, query: str, language: Language) -> Results:
+        """Asks every service at once, and returns within a few seconds whatever happens. Never raises."""
+
+
+class Presets(Protocol):
+    async def preset(self, name: str, language: Language) -> Preset:
+        """Read afresh, so that an edited file applies to the next debate. Raises `SetupError`."""
+
+    async def names(self) -> list[str]: ...
+
+    async def avatar(self, persona: Persona) -> bytes | None: ...
+
+
+class Clock:
+    """Tests replace it, so that a minute's wait takes no time."""
+
+    def now(self) -> float:
+        return time.time()
+
+    async def sleep(self, seconds: float) -> None:
+        await asyncio.sleep(seconds)

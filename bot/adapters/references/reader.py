@@ -43,6 +43,9 @@ class ReferenceReader:
             read.cancel()
         await asyncio.gather(*self._reads, return_exceptions=True)
 
+    def check_size(self, size: int) -> None:
+        self._limits.check_size(size)
+
     async def read_url(self, url: str) -> Document:
         return await self._own(self._fetch(url))
 

@@ -1,0 +1,44 @@
+"""What a format can ask the runner to do next."""
+
+from dataclasses import dataclass
+
+from bot.core.cast import Persona
+from bot.core.events import Event
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    speaker: Persona
+    round: int
+    """0 for an answer out of turn."""
+    answers: tuple[int, ...] = ()
+    blind: bool = False
+    reveals: bool = False
+    invites: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Frame:
+    """Turn the topic into a motion with two positions."""
+
+
+@dataclass(frozen=True, slots=True)
+class Speak:
+    turns: tuple[Turn, ...]
+    """More than one are written at the same time, and shown in this order."""
+
+
+@dataclass(frozen=True, slots=True)
+class Evaluate:
+    first_round: int
+    last_round: int
+
+
+@dataclass(frozen=True, slots=True)
+class Announce:
+    """Log an event that needs no model."""
+
+    event: Event
+
+
+Step = Frame | Speak | Evaluate | Announce

@@ -1,0 +1,109 @@
+"""One discussion's log, with the state folded from it, kept in step with the store."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+
+from bot.core.discussion import Stored
+from bot.core.errors import Conflict, MoothallError
+from bot.core.events import Event, Record
+from bot.core.policy import Caps
+from bot.core.state import State
+from bot.engine.ports import Clock
+from bot.engine.store_port import LogStore
+
+
+class Lost(MoothallError):
+    """The discussion was deleted, or another process has taken it over."""
+
+
+class Log:
+    """Hold `lock` around every write. A write that meets another process's change reloads and tries again."""
+
+    def __init__(self, store: LogStore, clock: Clock, stored: Stored) -> None:
+        self.lock = asyncio.Lock()
+        self._store = store
+        self._clock = clock
+        self.header = stored.header
+        self.state = State.fold(stored.header.id, stored.records)
+        self.drafts = stored.drafts
+
+    async def append_input(
+        self,
+        decide: Callable[[State], Event | None],
+        *,
+        interrupt: bool,
+        drop_drafts: bool,
+        caps: Caps | None,
+    ) -> Record | None:
+        while event := decide(self.state):
+            try:
+                return await self._append(event, () if drop_drafts else None, interrupt, caps)
+            except Conflict:
+                await self._reload()
+        return None
+
+    async def append_result(self, epoch: int, event: Event, drafts: Sequence[Event]) -> None:
+        """Does nothing if the epoch has moved on."""
+        while self.header.epoch == epoch:
+            seen = self.state.last_seq
+            try:
+                await self._append(event, drafts, False, None)
+                return
+            except Conflict:
+                await self._reload()
+                # An earlier try may have been committed just as the connection was lost.
+                if any(record.event == event for record in self.state.records[seen:]):
+                    return
+
+    async def keep_drafts(self, epoch: int, drafts: Sequence[Event]) -> None:
+        while self.header.epoch == epoch:
+            try:
+                await self._store.save_drafts(self.header, drafts)
+                self.drafts = tuple(drafts)
+                return
+            except Conflict:
+                await self._reload()
+
+    async def rewrite(self, change: Callable[[Sequence[Record]], Sequence[Record]]) -> Sequence[Record]:
+        """The records that changed."""
+        while changed := await asyncio.to_thread(change, list(self.state.records)):
+            try:
+                header = await self._store.rewrite(self.header, changed)
+            except Conflict:
+                await self._reload()
+                continue
+            replaced = {record.seq: record for record in changed}
+            self._adopt(Stored(header, [replaced.get(r.seq, r) for r in self.state.records], ()))
+            break
+        return changed
+
+    async def _append(
+        self, event: Event, drafts: Sequence[Event] | None, interrupt: bool, caps: Caps | None
+    ) -> Record:
+        record = Record(self.state.last_seq + 1, self._clock.now(), event)
+        changed_drafts = None if drafts is None or tuple(drafts) == self.drafts else tuple(drafts)
+        self.header = await self._store.append(
+            self.header,
+            record,
+            self.state.status_after(event),
+            drafts=changed_drafts,
+            interrupt=interrupt,
+            caps=caps,
+        )
+        self.state.apply(record)
+        if changed_drafts is not None:
+            self.drafts = changed_drafts
+        return record
+
+    async def _reload(self) -> None:
+        stored = await self._store.load(self.header.id)
+        if stored is None:
+            raise Lost("errors.unknown_discussion", id=self.header.id)
+        if stored.header.owner != self.header.owner:
+            raise Lost("errors.taken_over")
+        self._adopt(stored)
+
+    def _adopt(self, stored: Stored) -> None:
+        self.header = stored.header
+        self.state = State.fold(stored.header.id, stored.records)
+        self.drafts = stored.drafts

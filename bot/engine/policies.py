@@ -1,0 +1,24 @@
+"""The operator's rules, and each server's within them."""
+
+from bot.core.policy import Caps, ServerSettings
+from bot.engine.store_port import Memory
+
+
+class Policies:
+    def __init__(self, memory: Memory, operator_caps: Caps) -> None:
+        self.operator_caps = operator_caps
+        self._memory = memory
+        # A server belongs to one process, so nobody else changes its settings.
+        self._known: dict[str, ServerSettings] = {"": ServerSettings()}
+
+    async def settings(self, server: str) -> ServerSettings:
+        if server not in self._known:
+            self._known.setdefault(server, await self._memory.server_settings(server))
+        return self._known[server]
+
+    async def save(self, server: str, settings: ServerSettings) -> None:
+        await self._memory.save_server_settings(server, settings)
+        self._known[server] = settings
+
+    async def caps(self, server: str) -> Caps:
+        return (await self.settings(server)).caps.within(self.operator_caps)

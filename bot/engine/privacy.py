@@ -1,0 +1,128 @@
+"""Editing and erasing members' words, wherever the discussion is running."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from bot.core.discussion import Header
+from bot.core.erasure import amend, erase
+from bot.core.errors import MoothallError
+from bot.core.events import Authored, Contributed, Record
+from bot.core.state import State
+from bot.engine.debates import Actor
+from bot.engine.log import Log, Lost
+from bot.engine.ports import Clock
+from bot.engine.sessions import Sessions
+from bot.engine.store_port import Store
+from bot.formats.rounds.controls import MAX_CONTRIBUTION
+
+Change = Callable[[Sequence[Record]], Sequence[Record]]
+_DAY = 86_400
+_BATCH = 100
+
+
+@dataclass(frozen=True, slots=True)
+class Rewritten:
+    header: Header
+    state: State
+    seqs: frozenset[int]
+
+
+class Privacy:
+    def __init__(self, sessions: Sessions, store: Store, clock: Clock) -> None:
+        self._sessions = sessions
+        self._store = store
+        self._clock = clock
+        self._purge_owed = False
+
+    async def edit_message(self, discussion: str, message_id: str, text: str) -> Rewritten | None:
+        def edited(point: Contributed) -> Contributed:
+            """What was erased stays erased."""
+            return point.model_copy(update={"text": text[:MAX_CONTRIBUTION]}) if point.author else point
+
+        return await self._change(discussion, partial(_amend_message, message_id=message_id, change=edited))
+
+    async def replace_message(self, discussion: str, message_id: str, new: Contributed) -> Rewritten | None:
+        def replaced(point: Contributed) -> Contributed:
+            return new.model_copy(update={"addressee": point.addressee})
+
+        return await self._change(discussion, partial(_amend_message, message_id=message_id, change=replaced))
+
+    async def erase_messages(self, discussion: str, message_ids: Collection[str]) -> Rewritten | None:
+        return await self._change(
+            discussion, partial(erase, chosen=lambda event: event.message_id in message_ids)
+        )
+
+    async def erase_members(self, discussion: str) -> Rewritten | None:
+        return await self._change(discussion, _erase_everyone)
+
+    async def forget(self, member: str) -> list[Rewritten]:
+        """On every server, and topics too."""
+
+        def is_theirs(event: Authored) -> bool:
+            return event.author is not None and event.author.id == member
+
+        change = partial(erase, chosen=is_theirs, topic=True)
+        results = [
+            await self._rewrite(each, change) for each in await self._store.catalogue.involving(member)
+        ]
+        await self._purge()
+        return [rewritten for rewritten in results if rewritten]
+
+    async def expire(self, front: str, days: float) -> None:
+        while stale := await self._store.catalogue.stale(front, self._clock.now() - days * _DAY, _BATCH):
+            for discussion in stale:
+                await self._rewrite(discussion, _erase_everyone)
+        await self._purge()
+
+    async def delete(self, discussion: str, actor: Actor) -> None:
+        header = await self._store.catalogue.header(discussion)
+        if header is None:
+            raise MoothallError("errors.unknown_discussion", id=discussion)
+        actor.require_control(header.starter)
+        await self._store.log.delete(discussion)
+        await self._sessions.drop(discussion)
+        await self._store.log.purge()
+
+    async def _change(self, discussion: str, change: Change) -> Rewritten | None:
+        rewritten = await self._rewrite(discussion, change)
+        await self._purge()
+        return rewritten
+
+    async def _purge(self) -> None:
+        if self._purge_owed:
+            self._purge_owed = False
+            try:
+                await self._store.log.purge()
+            except BaseException:
+                self._purge_owed = True
+                raise
+
+    async def _rewrite(self, discussion: str, change: Change) -> Rewritten | None:
+        """Without taking it over: another shard may be running it, and will notice the new epoch."""
+        try:
+            if discussion in self._sessions:
+                async with self._sessions.open(discussion) as session:
+                    log, changed = session.log, await session.rewrite(change)
+            elif stored := await self._store.log.load(discussion):
+                log = Log(self._store.log, self._clock, stored)
+                changed = await log.rewrite(change)
+            else:
+                return None
+        except Lost:
+            return await self._rewrite(discussion, change)
+        self._purge_owed |= bool(changed)
+        return Rewritten(log.header, log.state, frozenset(r.seq for r in changed)) if changed else None
+
+
+def _amend_message(
+    records: Sequence[Record], message_id: str, change: Callable[[Contributed], Contributed]
+) -> Sequence[Record]:
+    for record in records:
+        if isinstance(point := record.event, Contributed) and point.message_id == message_id:
+            return amend(records, record.seq, changed) if (changed := change(point)) != point else ()
+    return ()
+
+
+def _erase_everyone(records: Sequence[Record]) -> Sequence[Record]:
+    return erase(records, lambda event: True)

@@ -1,0 +1,88 @@
+"""The engine, as front ends see it."""
+
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from typing import TypeVar
+
+from bot.core.discussion import Header
+from bot.core.errors import MoothallError
+from bot.core.findings import Finding
+from bot.core.language import Language
+from bot.core.spending import Standing, UsageReport
+from bot.core.state import State
+from bot.engine.checkup import check_engine
+from bot.engine.debates import Debates
+from bot.engine.parts import Parts
+from bot.engine.patience import until_stored
+from bot.engine.privacy import Privacy
+from bot.engine.reports import usage_report
+from bot.engine.rounds.judge import Judge
+from bot.engine.rounds.performer import RoundsPerformer
+from bot.engine.sessions import Sessions
+from bot.engine.stage import PlaceClosed, Stage
+
+T = TypeVar("T")
+
+
+class Service:
+    def __init__(self, parts: Parts, new_stage: Callable[[Header], Stage]) -> None:
+        self.parts = parts
+        self.store = parts.store
+        self.policies = parts.policies
+        self.judge = Judge(parts.judge, parts.store.memory)
+        self.sessions = Sessions(
+            parts.store.log, parts.clock, lambda: RoundsPerformer(parts.speaker, self.judge), new_stage
+        )
+        self.debates = Debates(
+            self.sessions,
+            parts.store.log,
+            parts.policies,
+            parts.presets,
+            (parts.speaker, parts.judge),
+            parts.clock,
+            parts.defaults,
+        )
+        self.privacy = Privacy(self.sessions, parts.store, parts.clock)
+
+    async def state(self, discussion: str) -> State:
+        """For reading only: it takes nothing over and starts nothing."""
+        if session := self.sessions.live(discussion):
+            return session.state
+        stored = await self.store.log.load(discussion)
+        if stored is None:
+            raise MoothallError("errors.unknown_discussion", id=discussion)
+        return State.fold(discussion, stored.records)
+
+    async def standing(self, discussion: str) -> Standing:
+        speaker, ledger = self.parts.speaker, self.store.ledger
+        return Standing(
+            model=speaker.info.name,
+            last_minute=await ledger.calls_since(speaker.info.name, self.parts.clock.now() - 60),
+            per_minute=speaker.per_minute,
+            spent=await ledger.spent(discussion),
+        )
+
+    async def usage(self, server: str) -> UsageReport:
+        return await usage_report(self.store, server, self.parts.clock.now())
+
+    async def check(self, server: str, language: Language) -> list[Finding]:
+        return await check_engine(self.parts, self.judge, server, language)
+
+    @asynccontextmanager
+    async def held(self, discussion: str) -> AsyncIterator[State]:
+        """Whatever was left undone goes on when the block ends, and not before."""
+        async with self.sessions.open(discussion) as session:
+            yield session.state
+            if not session.courier.behind and not session.runner.has_work:
+                await session.courier.mark(session.state.last_seq)
+
+    async def shut_out(self, discussion: str, reason: PlaceClosed) -> None:
+        async with self.sessions.open(discussion) as session:
+            await session.shut_out(reason)
+
+    async def patiently(self, work: Callable[[], Awaitable[T]]) -> T:
+        """For an input that will not come again: it is held until the database is back."""
+        return await until_stored(work, self.parts.clock, lambda signal: None)
+
+    async def close(self) -> None:
+        await self.sessions.close()

@@ -1,0 +1,40 @@
+"""Ownership of background tasks."""
+
+import asyncio
+import logging
+from collections.abc import Coroutine
+from typing import Any, TypeVar
+
+log = logging.getLogger(__name__)
+T = TypeVar("T")
+
+
+async def cancel_and_wait(*tasks: asyncio.Task[Any] | None) -> None:
+    others = [task for task in tasks if task and task is not asyncio.current_task()]
+    for task in others:
+        task.cancel()
+    if others:
+        await asyncio.wait(others)
+
+
+class Tasks:
+    """Unlike a task group, it outlives a failing task: one debate's fault must not end the others."""
+
+    def __init__(self) -> None:
+        self._running: set[asyncio.Task[Any]] = set()
+
+    def start(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
+        task = asyncio.create_task(work)
+        self._running.add(task)
+        task.add_done_callback(self._finished)
+        return task
+
+    async def close(self) -> None:
+        while self._running - {asyncio.current_task()}:
+            await cancel_and_wait(*self._running)
+            self._running = {task for task in self._running if not task.done()}
+
+    def _finished(self, task: asyncio.Task[Any]) -> None:
+        self._running.discard(task)
+        if not task.cancelled() and task.exception():
+            log.error("A background task failed", exc_info=task.exception())

@@ -1,0 +1,37 @@
+"""Reads structured replies, which models wrap in code fences and chatter."""
+
+import json
+from typing import Any
+
+_DECODER = json.JSONDecoder(strict=False)
+_MOST_FALSE_STARTS = 20
+
+
+def json_object(reply: str) -> dict[str, Any]:
+    """The first JSON object in the reply, or an empty one."""
+    start = -1
+    for _ in range(_MOST_FALSE_STARTS):
+        start = reply.find("{", start + 1)
+        if start < 0:
+            break
+        try:
+            found: dict[str, Any] = _DECODER.raw_decode(reply, start)[0]
+        except (ValueError, RecursionError):
+            continue
+        return found
+    return {}
+
+
+def text_field(found: dict[str, Any], name: str) -> str:
+    value = found.get(name)
+    return value.strip() if isinstance(value, str) else ""
+
+
+def object_schema(properties: dict[str, Any]) -> dict[str, Any]:
+    """Every field required and no others, as strict servers demand."""
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": list(properties),
+        "additionalProperties": False,
+    }

@@ -1,0 +1,95 @@
+"""Who does what next."""
+
+from bot.core.cast import Persona
+from bot.core.events import Cause, Ended, Rested
+from bot.core.state import State
+from bot.core.steps import Announce, Evaluate, Frame, Speak, Step, Turn
+
+# A 90-word statement can do justice to no more; the rest wait for the next one.
+POINTS_PER_STATEMENT = 3
+
+
+def next_step(state: State) -> Step | None:
+    if state.ended or state.paused:
+        return None
+    if not state.opened.topic:
+        return (
+            None
+            if state.rested and not state.pending
+            else Announce(Ended(cause=Cause(key="errors.topic_erased")))
+        )
+    if state.framed is None:
+        return Frame()
+    evaluation = _due_evaluation(state)
+    scheduled = [] if evaluation else _next_speakers(state)
+    if answer := _answer_out_of_turn(state, scheduled[0] if scheduled else None):
+        return Speak((answer,))
+    if evaluation:
+        return evaluation
+    if scheduled:
+        first, *others = scheduled
+        return Speak((_turn(state, first, _points_for(state, first)), *(_turn(state, s) for s in others)))
+    return None if state.rested else Announce(Rested(rounds=state.rounds))
+
+
+def _due_evaluation(state: State) -> Evaluate | None:
+    if state.preset.judge and state.rounds_done - state.rounds_evaluated >= state.preset.evaluate_every:
+        return Evaluate(state.rounds_evaluated + 1, state.rounds_done)
+    return None
+
+
+def _next_speakers(state: State) -> list[Persona]:
+    if state.rounds_done >= state.rounds:
+        return []
+    taken = state.turns_taken.get(state.rounds_done + 1, ())
+    waiting = [speaker for speaker in state.preset.speakers if speaker.id not in taken]
+    if _is_blind(state, waiting[0]):
+        return [speaker for speaker in waiting if _is_blind(state, speaker)]
+    return waiting[:1]
+
+
+def _is_blind(state: State, speaker: Persona) -> bool:
+    return state.preset.blind_openings and state.rounds_done == 0 and speaker.role != "chair"
+
+
+def _turn(state: State, speaker: Persona, answers: tuple[int, ...] = ()) -> Turn:
+    number = state.rounds_done + 1
+    invite_every = state.preset.invite_every
+    return Turn(
+        speaker,
+        number,
+        answers,
+        blind=_is_blind(state, speaker),
+        reveals=number in state.thinking_rounds,
+        invites=speaker.role == "chair" and invite_every > 0 and number % invite_every == 0,
+    )
+
+
+def _answer_out_of_turn(state: State, scheduled: Persona | None) -> Turn | None:
+    """For the oldest point that the next scheduled speaker cannot take."""
+    for point in state.pending.values():
+        speaker = _addressee(state, point.addressee) or scheduled or _longest_silent(state)
+        if speaker != scheduled:
+            return Turn(speaker, 0, _points_for(state, speaker))
+    return None
+
+
+def _points_for(state: State, speaker: Persona) -> tuple[int, ...]:
+    open_to_speaker = [
+        seq for seq, point in state.pending.items() if _addressee(state, point.addressee) in (None, speaker)
+    ]
+    return tuple(open_to_speaker[:POINTS_PER_STATEMENT])
+
+
+def _addressee(state: State, persona_id: str) -> Persona | None:
+    """The judge never debates, so the chair answers for it."""
+    speakers = state.preset.speakers
+    if state.preset.judge and persona_id == state.preset.judge.id:
+        return next((speaker for speaker in speakers if speaker.role == "chair"), None)
+    return next((speaker for speaker in speakers if speaker.id == persona_id), None)
+
+
+def _longest_silent(state: State) -> Persona:
+    debaters = [speaker for speaker in state.preset.speakers if speaker.role != "chair"]
+    last_heard = {statement.speaker: index for index, statement in enumerate(state.statements)}
+    return min(debaters or state.preset.speakers, key=lambda speaker: last_heard.get(speaker.id, -1))

@@ -1,0 +1,51 @@
+"""Turns a topic into a motion with two positions."""
+
+import re
+
+from bot.core.events import Framed
+from bot.core.language import Language, shorten
+from bot.core.model import ModelRequest
+from bot.formats.replies import json_object, object_schema, text_field
+from bot.formats.rounds.labels import plain
+from bot.formats.wording import phrase, quoted
+
+AUXILIARIES = "should|must|can|could|will|would|is|are|was|were|has|have|do|does|did"
+_YES_NO_EN = re.compile(rf"(?:{AUXILIARIES})\s(?!.*\bor\b).+", re.IGNORECASE)
+_YES_NO_JA = re.compile(r".+(?:(?:べき|[うくぐすつぬぶむるいた]|必要|可能|有効|の)か[。?？]?|[?？])")
+_OPEN_JA = re.compile(
+    r"なぜ|どう(?!か)|どの|どれ|どこ|どちら|どっち|どんな|いつ|いかに|何|誰|だれ|とは|それとも|か、.+か"
+)
+_FIELDS = ("motion", "position_for", "position_against")
+_FIELD_LENGTH = 300
+
+
+def is_yes_no(topic: str, language: Language) -> bool:
+    """A question in the other language is framed anew, which also translates it."""
+    if language == "ja":
+        return not topic.isascii() and bool(_YES_NO_JA.fullmatch(topic)) and not _OPEN_JA.search(topic)
+    return bool(_YES_NO_EN.fullmatch(topic))
+
+
+def as_asked(topic: str, language: Language) -> Framed:
+    return Framed(
+        motion=topic,
+        position_for=phrase(language, "frame.answer_yes", topic=topic),
+        position_against=phrase(language, "frame.answer_no", topic=topic),
+    )
+
+
+def framing_request(topic: str, language: Language) -> ModelRequest:
+    return ModelRequest(
+        phrase(language, "frame.system"),
+        phrase(language, "frame.user", topic=quoted(topic)),
+        max_tokens=400,
+        schema=object_schema({name: {"type": "string"} for name in _FIELDS}),
+    )
+
+
+def read_framing(reply: str) -> Framed | None:
+    found = json_object(reply)
+    motion, for_, against = (shorten(plain(text_field(found, name)), _FIELD_LENGTH) for name in _FIELDS)
+    if not (motion and for_ and against) or for_ == against:
+        return None
+    return Framed(motion=motion, position_for=for_, position_against=against)

@@ -1,0 +1,64 @@
+"""Framing for a small model, which needs each side as a plain claim and cannot be trusted to negate one.
+
+It only writes a question, or picks where the question's verb belongs. Code writes both positions.
+"""
+
+import re
+
+from bot.core.events import Framed
+from bot.core.model import Guide, ModelRequest
+from bot.formats.rounds.framing import AUXILIARIES
+from bot.formats.wording import phrase
+
+_CLAIM = re.compile(r"(?P<subject>\w.*?) (?P<verb>should|must)(?P<negated> not|n't)? (?P<rest>.+)")
+_QUESTION = re.compile(rf"(?P<verb>{AUXILIARIES}) (?P<rest>\S+ .+)", re.IGNORECASE)
+_OPEN_QUESTION = re.compile(r"(?:how|what|why|who|which|when|where)\b", re.IGNORECASE)
+_LONGEST_SUBJECT = 8
+
+
+def from_claim(topic: str) -> Framed | None:
+    """For a topic such as "We should ban zoos"."""
+    match = _CLAIM.fullmatch(topic.rstrip(".!"))
+    if match is None or topic.endswith("?") or _OPEN_QUESTION.match(topic) or _QUESTION.match(topic):
+        return None
+    claim, denial = _claims(match["subject"], match["verb"], match["rest"])
+    for_, against = (denial, claim) if match["negated"] else (claim, denial)
+    return Framed(motion=for_, position_for=for_, position_against=against)
+
+
+def question_request(topic: str) -> ModelRequest:
+    return ModelRequest(
+        phrase("small", "frame.question_system"),
+        phrase("small", "frame.question_user", topic=topic),
+        max_tokens=40,
+        temperature=0.3,
+        guide=Guide(prefill="Should", sentences=1),
+    )
+
+
+def readings(question: str) -> dict[str, Framed]:
+    """Each place where the subject might end, by the claim that it gives. Empty if it is no such question."""
+    match = _QUESTION.fullmatch(question.rstrip("?.! "))
+    if match is None:
+        return {}
+    words, found = match["rest"].split(), {}
+    for length in range(1, min(len(words), _LONGEST_SUBJECT + 1)):
+        claim, denial = _claims(" ".join(words[:length]), match["verb"].lower(), " ".join(words[length:]))
+        found[claim] = Framed(motion=question, position_for=claim, position_against=denial)
+    return found
+
+
+def reading_request(question: str, claims: tuple[str, ...]) -> ModelRequest:
+    return ModelRequest(
+        phrase("small", "frame.claim_system"),
+        phrase("small", "frame.claim_user", question=question),
+        max_tokens=120,
+        temperature=0,
+        guide=Guide(choices=claims),
+    )
+
+
+def _claims(subject: str, verb: str, rest: str) -> tuple[str, str]:
+    subject = subject[0].upper() + subject[1:]
+    negated = "cannot" if verb == "can" else f"{verb} not"
+    return f"{subject} {verb} {rest}.", f"{subject} {negated} {rest}."

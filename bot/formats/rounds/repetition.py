@@ -1,0 +1,66 @@
+"""Tells new content from what has been said already, or from mere agreement."""
+
+from array import array
+from collections.abc import Sequence
+from itertools import pairwise
+from zlib import crc32
+
+from bot.core.sentences import split_sentences
+from bot.evidence.terms import terms
+
+_SAME_SENTENCE = 0.7
+_COURTESIES = frozenset(
+    terms(
+        "agree agreed agreement thanks thank yes okay ok sure right correct exactly absolutely completely "
+        "totally fully indeed true good great excellent valid fair well said point points sharing "
+        "makes sense 同感 同意 賛成 了解 承知 意見 指摘 完全 "
+        "ありがとうございます おっしゃる通り そのとおり なるほど いたします"
+    )
+)
+
+
+def substance(text: str) -> set[str]:
+    return set(terms(text)) - _COURTESIES
+
+
+def is_courtesy(sentence: str) -> bool:
+    words = terms(sentence)
+    return bool(words) and _COURTESIES.issuperset(words)
+
+
+class Said:
+    """The sentences of a debate so far, as hashes: hundreds of debates hold one each."""
+
+    def __init__(self) -> None:
+        self.statements = 0
+        self._sentences: list[array[int]] = []
+
+    def add(self, statement: str) -> None:
+        self.statements += 1
+        self._sentences += (array("I", _hashes(sentence)) for sentence in split_sentences(statement))
+
+    def repeats(self, sentence: str) -> bool:
+        words = _hashes(sentence)
+        if not words:
+            return False
+        for earlier in self._sentences:
+            shared = len(words.intersection(earlier))
+            if shared >= _SAME_SENTENCE * (len(words) + len(earlier) - shared):
+                return True
+        return False
+
+
+def _hashes(sentence: str) -> set[int]:
+    return {crc32(term.encode("utf-8", "replace")) for term in terms(sentence)}
+
+
+def repetition(earlier: Sequence[str], statements: Sequence[str]) -> float:
+    """The share of the statements' pairs of adjacent content words that had been used before."""
+    used = {pair for text in earlier for pair in pairwise(terms(text))}
+    repeated = total = 0
+    for text in statements:
+        pairs = set(pairwise(terms(text)))
+        repeated += len(pairs & used)
+        total += len(pairs)
+        used |= pairs
+    return repeated / total if total else 0.0

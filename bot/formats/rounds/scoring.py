@@ -1,0 +1,137 @@
+"""The judge's prompt, and the arithmetic that is never left to it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from bot.core.cast import Rubric
+from bot.core.events import Evaluated, Measures, Spoke, Verdict
+from bot.core.language import estimate_tokens, shorten
+from bot.core.model import ModelRequest
+from bot.core.state import State
+from bot.core.steps import Evaluate
+from bot.formats.replies import json_object, object_schema, text_field
+from bot.formats.rounds.brief import name_of
+from bot.formats.rounds.prompts import statement_line
+from bot.formats.rounds.repetition import repetition
+from bot.formats.wording import phrase, quoted, wording
+
+_REPLY_TOKENS = 250
+_POINT_LENGTH = 300
+_PROBLEM_LENGTH = 400
+_EARLIER_STATEMENTS = 9
+
+
+@dataclass(frozen=True, slots=True)
+class Scorecard:
+    scores: dict[str, int]
+    problem: str
+
+    @property
+    def total(self) -> int:
+        return sum(self.scores.values())
+
+
+def scoring_request(state: State, step: Evaluate, context_tokens: int) -> ModelRequest:
+    assert state.framed
+    lines = []
+    for statement in _statements(state, step)[1]:
+        for point in (state.contributions[seq] for seq in statement.answers):
+            if point.text:
+                text = quoted(shorten(point.text, _POINT_LENGTH))
+                lines.append(f"<member>{quoted(name_of(point))}: {text}</member>")
+        lines.append(statement_line(state, statement))
+    room = context_tokens - 2 * _REPLY_TOKENS - estimate_tokens(_system(state) + state.framed.motion)
+    while len(lines) > 1 and estimate_tokens("\n".join(lines)) > room:
+        del lines[0]
+    return _request(state, state.framed.motion, lines)
+
+
+def check_requests(state: State) -> tuple[ModelRequest, ModelRequest]:
+    """A good debate and a deliberately bad one, to be scored just as this one would be."""
+    sample = wording(state.language)["judge_check"]
+    speakers = state.preset.speakers
+
+    def request(texts: Sequence[str]) -> ModelRequest:
+        statements = (
+            Spoke(speaker=speakers[index % len(speakers)].id, round=1, text=text, seen=0)
+            for index, text in enumerate(texts)
+        )
+        return _request(state, sample["motion"], [statement_line(state, s) for s in statements])
+
+    return request(sample["good"]), request(sample["bad"])
+
+
+def tells_apart(rubric: Rubric, good: Scorecard | None, bad: Scorecard | None) -> bool:
+    """The good one must lead by a point per criterion, and the bad one must not pass."""
+    if good is None or bad is None:
+        return False
+    return good.total - bad.total >= len(rubric.criteria) and bad.total < rubric.good_total
+
+
+def read_scorecard(rubric: Rubric, reply: str) -> Scorecard | None:
+    """None unless every criterion has a whole number from 1 to 5. The model's own total is ignored."""
+    found = json_object(reply)
+    given = found["scores"] if isinstance(found.get("scores"), dict) else found
+    scores = {}
+    for criterion in rubric.criteria:
+        score = str(given.get(criterion.id)).removesuffix(".0")
+        if score not in ("1", "2", "3", "4", "5"):
+            return None
+        scores[criterion.id] = int(score)
+    return Scorecard(scores, shorten(text_field(found, "problem"), _PROBLEM_LENGTH))
+
+
+def evaluation(state: State, step: Evaluate, card: Scorecard | None, reliable: bool) -> Evaluated:
+    assert state.preset.rubric
+    verdict: Verdict = "not_scored" if reliable else "judge_unreliable"
+    if card:
+        verdict = "good" if card.total >= state.preset.rubric.good_total else "needs_improvement"
+    earlier, judged = _statements(state, step)
+    return Evaluated(
+        first_round=step.first_round,
+        last_round=step.last_round,
+        verdict=verdict,
+        scores=card.scores if card else {},
+        problem=card.problem if card else "",
+        measures=Measures(
+            repetition=repetition([s.text for s in earlier[-_EARLIER_STATEMENTS:]], [s.text for s in judged]),
+            points=sum(1 for point in state.contributions.values() if point.text),
+            points_answered=sum(
+                1 for s in state.statements for seq in s.answers if state.contributions[seq].text
+            ),
+        ),
+    )
+
+
+def _statements(state: State, step: Evaluate) -> tuple[list[Spoke], list[Spoke]]:
+    """Those before the rounds to be judged, and those from then on."""
+    statements = state.statements
+    first = next((i for i, s in enumerate(statements) if s.round >= step.first_round), len(statements))
+    return statements[:first], statements[first:]
+
+
+def _system(state: State) -> str:
+    judge, rubric = state.preset.judge, state.preset.rubric
+    assert judge and rubric
+    criteria = (
+        "\n".join((f"{c.id} ({c.name})", *(f"{score}: {level}" for score, level in enumerate(c.levels, 1))))
+        for c in rubric.criteria
+    )
+    return phrase(
+        state.language,
+        "judge.system",
+        name=judge.name,
+        character=judge.character.strip(),
+        criteria="\n\n".join(criteria),
+        ids=", ".join(f'"{criterion.id}"' for criterion in rubric.criteria),
+    )
+
+
+def _request(state: State, motion: str, lines: Sequence[str]) -> ModelRequest:
+    assert state.preset.rubric
+    score = {"type": "integer", "enum": [1, 2, 3, 4, 5]}
+    schema = object_schema(
+        {"problem": {"type": "string"}} | {c.id: score for c in state.preset.rubric.criteria}
+    )
+    user = phrase(state.language, "judge.user", motion=motion, statements="\n".join(lines))
+    return ModelRequest(_system(state), user, _REPLY_TOKENS, temperature=0, schema=schema)
