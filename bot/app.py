@@ -1,0 +1,72 @@
+"""Builds the engine's parts from the settings, and closes them again."""
+
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+
+from bot.adapters.models import ModelAccess, open_model
+from bot.adapters.models.access import Progress, ignore_progress
+from bot.adapters.presets import PresetFiles
+from bot.adapters.references import ReferenceReader
+from bot.config import Settings
+from bot.discord_ui.options import DiscordOptions
+from bot.engine.caller import Caller
+from bot.engine.debates import Defaults
+from bot.engine.parts import Parts
+from bot.engine.policies import Policies
+from bot.engine.ports import Clock
+from bot.store import open_store
+
+
+@asynccontextmanager
+async def open_parts(settings: Settings, on_progress: Progress = ignore_progress) -> AsyncIterator[Parts]:
+    access = _model_access(settings, on_progress)
+    clock = Clock()
+    async with AsyncExitStack() as stack:
+        store = await stack.enter_async_context(open_store(settings.database_url, settings.home))
+        policies = Policies(store.memory, settings.caps)
+        callers = {}
+        for name in dict.fromkeys((settings.model, settings.judge_model)):
+            model = open_model(name, access)
+            stack.push_async_callback(model.close)
+            rate = settings.rpm_for(name)
+            callers[name] = Caller(model, store.ledger, policies, clock, rate, settings.model_slots)
+        yield Parts(
+            store=store,
+            policies=policies,
+            presets=PresetFiles(),
+            reader=await stack.enter_async_context(ReferenceReader(settings.allow_hosts)),
+            speaker=callers[settings.model],
+            judge=callers[settings.judge_model],
+            clock=clock,
+            defaults=Defaults(settings.history_depth, settings.language),
+        )
+
+
+def _model_access(settings: Settings, on_progress: Progress) -> ModelAccess:
+    return ModelAccess(
+        cache=settings.cache / "models",
+        gemini_key=settings.gemini_key,
+        gemini_base_url=settings.gemini_base_url,
+        vertex=settings.vertex,
+        vertex_project=settings.vertex_project,
+        vertex_location=settings.vertex_location,
+        openai_base_url=settings.openai_base_url,
+        openai_key=settings.openai_key,
+        timeout=settings.model_timeout,
+        context_tokens=settings.context_tokens,
+        prices=settings.prices,
+        on_progress=on_progress,
+    )
+
+
+def discord_options(settings: Settings) -> DiscordOptions:
+    return DiscordOptions(
+        token=settings.discord_token,
+        api_url=settings.discord_api_url,
+        gateway_url=settings.discord_gateway_url,
+        servers=frozenset(settings.servers),
+        shard_count=settings.shard_count,
+        shard_ids=settings.shard_ids,
+        pace=settings.pace,
+        retention_days=settings.retention_days,
+    )

@@ -1,0 +1,40 @@
+"""`moothall debate` and `moothall resume`."""
+
+from functools import partial
+from typing import Annotated
+
+import typer
+
+from bot.cli.options import AsJson, Id, LanguageOption, ModelOption, Sources
+
+
+def debate(
+    topic: Annotated[str, typer.Argument(help="A question or a subject.")],
+    rounds: Annotated[int | None, typer.Option(help="From 1 to 30; 3 by default.")] = None,
+    preset: Annotated[str | None, typer.Option(help="The cast and its rules; panel by default.")] = None,
+    url: Sources = None,
+    language: LanguageOption = None,
+    model: ModelOption = None,
+    as_json: AsJson = False,
+) -> None:
+    """Hold a debate in the terminal. Lines that you type are your contributions."""
+    from bot.cli.launch import launch
+    from bot.cli.sittings import Request, hold_debate
+    from bot.core.language import language_of
+
+    request = Request(topic, rounds, preset, tuple(url or ()), language)
+    work = partial(hold_debate, request=request, as_json=as_json)
+    launch(work, model=model, language=language or language_of(topic))
+
+
+def resume(
+    discussion: Id,
+    rounds: Annotated[int | None, typer.Option(help="Add this many rounds.")] = None,
+    model: ModelOption = None,
+    as_json: AsJson = False,
+) -> None:
+    """Go on with a discussion where it left off."""
+    from bot.cli.launch import launch
+    from bot.cli.sittings import resume_debate
+
+    launch(partial(resume_debate, discussion=discussion, rounds=rounds, as_json=as_json), model=model)

@@ -1,0 +1,58 @@
+"""`moothall doctor`."""
+
+from typing import TYPE_CHECKING
+
+from bot.cli.options import ModelOption
+
+if TYPE_CHECKING:
+    from bot.cli.launch import Context
+    from bot.core.findings import Finding
+
+
+def doctor(model: ModelOption = None) -> None:
+    """Check the set-up, and name what is wrong and how to mend it. It calls the model."""
+    from bot.cli.launch import launch
+
+    launch(_examine, model=model)
+
+
+async def _examine(context: "Context") -> int:
+    from bot.cli.launch import FAILURE
+    from bot.core.findings import finding
+    from bot.terminal.screen import Screen
+    from bot.views.doctor import findings_post
+
+    findings = [finding("ok", "doctor.settings"), *await _discord(context)]
+    Screen().post(findings_post(context.language, findings))
+    engine = await _engine(context)
+    Screen().post(findings_post(context.language, engine))
+    return FAILURE if any(found.level == "problem" for found in findings + engine) else 0
+
+
+async def _discord(context: "Context") -> "list[Finding]":
+    from bot.core.findings import finding
+
+    if not context.settings.discord_token:
+        return [finding("warning", "doctor.no_token")]
+    from bot.app import discord_options
+    from bot.discord_ui.checkup import check_account
+
+    return await check_account(discord_options(context.settings), context.language)
+
+
+async def _engine(context: "Context") -> "list[Finding]":
+    from bot.app import open_parts
+    from bot.core.errors import MoothallError
+    from bot.core.events import Cause
+    from bot.core.findings import Finding
+    from bot.engine.checkup import check_engine
+    from bot.engine.rounds.judge import Judge
+    from bot.terminal.progress import ModelProgress
+
+    progress = ModelProgress(context.language)
+    try:
+        async with open_parts(context.settings, progress) as parts:
+            with progress:
+                return await check_engine(parts, Judge(parts.judge, parts.store.memory), "", context.language)
+    except MoothallError as error:
+        return [Finding("problem", Cause.of(error))]

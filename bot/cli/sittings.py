@@ -1,0 +1,110 @@
+"""Wires the engine to the terminal for one debate."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+
+from bot.app import open_parts
+from bot.cli.launch import FAILURE, Context, tell
+from bot.core.discussion import Place
+from bot.core.errors import MoothallError, SetupError
+from bot.core.language import Language
+from bot.engine.service import Service
+from bot.terminal.keyboard import is_interactive, plain_lines, prompted_lines
+from bot.terminal.progress import ModelProgress
+from bot.terminal.sitting import FRONT, Sitting, operator, read_source
+from bot.terminal.stage import TerminalStage
+from bot.views.debate import tell as tell_cause
+from bot.views.strings import say
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    topic: str
+    rounds: int | None = None
+    preset: str | None = None
+    sources: tuple[str, ...] = ()
+    language: Language | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class _Hall:
+    service: Service
+    stage: TerminalStage
+    progress: ModelProgress
+    as_json: bool
+
+    async def prepare_model(self) -> None:
+        with self.progress:
+            await self.service.parts.speaker.prepare()
+
+    async def sit(self, discussion: str, language: Language) -> int:
+        interactive = is_interactive()
+        has_prompt = interactive and not self.as_json and self.stage.out.console.is_terminal
+        sitting = Sitting(self.service, self.stage, discussion, language)
+        try:
+            await sitting.attend(prompted_lines() if has_prompt else plain_lines(), stay=interactive)
+        finally:
+            state = await self.service.state(discussion)
+            await self.service.close()
+            failure = None if interactive or not state.paused else state.paused.cause
+            if failure:
+                tell(tell_cause(state, failure))
+            if state.status == "resting":
+                tell(say(language, "terminal.add_rounds", id=discussion))
+            elif not state.ended:
+                tell(say(language, "terminal.saved", id=discussion))
+        return FAILURE if failure else 0
+
+
+async def hold_debate(context: Context, request: Request, as_json: bool) -> int:
+    async with _open_hall(context, as_json) as hall:
+        debates, parts = hall.service.debates, hall.service.parts
+        opened = await debates.plan(
+            "",
+            operator(context.language).member,
+            request.topic,
+            rounds=request.rounds,
+            preset=request.preset,
+            language=request.language,
+            locale=context.language,
+        )
+        references = [await read_source(parts.reader, source) for source in request.sources]
+        await hall.prepare_model()
+        return await hall.sit(await debates.start(opened, Place(FRONT), references), opened.language)
+
+
+async def resume_debate(context: Context, discussion: str, rounds: int | None, as_json: bool) -> int:
+    async with _open_hall(context, as_json) as hall:
+        service = hall.service
+        header = await service.store.catalogue.header(discussion)
+        if header is None:
+            raise MoothallError("errors.unknown_discussion", id=discussion)
+        if header.place.front != FRONT:
+            raise SetupError("terminal.not_here", id=discussion)
+        state = await service.state(discussion)
+        await hall.prepare_model()
+        for record in () if as_json else state.records[: header.delivered]:
+            if record.event.kind != "paused":
+                hall.stage.draw(state, record)
+        if rounds is not None or state.paused or (state.ended and not state.rested):
+            await service.debates.resume(discussion, operator(state.language), rounds)
+        elif state.ended:
+            tell(say(state.language, "terminal.add_rounds", id=discussion))
+            return 0
+        else:
+            async with service.held(discussion):
+                pass
+        return await hall.sit(discussion, state.language)
+
+
+@asynccontextmanager
+async def _open_hall(context: Context, as_json: bool) -> AsyncIterator[_Hall]:
+    progress = ModelProgress(context.language)
+    stage = TerminalStage(as_json=as_json, interactive=is_interactive(), pace=context.settings.pace or 0)
+    async with open_parts(context.settings, progress) as parts:
+        service = Service(parts, lambda header: stage)
+        try:
+            yield _Hall(service, stage, progress, as_json)
+        finally:
+            await service.close()

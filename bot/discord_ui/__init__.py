@@ -1,0 +1,1 @@
+"""Discussions in Discord threads."""

@@ -1,0 +1,50 @@
+"""Who may do what, and see what, in a server."""
+
+import discord
+
+from bot.core.discussion import Header
+from bot.core.errors import MoothallError
+from bot.core.events import Member
+from bot.core.policy import ServerSettings
+from bot.discord_ui.replies import Interaction
+from bot.engine.debates import Actor
+
+
+def member_of(user: discord.User | discord.Member) -> Member:
+    return Member(id=str(user.id), name=user.display_name)
+
+
+def actor_of(interaction: Interaction, header: Header) -> Actor:
+    """Manage Threads counts where the discussion is, which need not be where the command was typed."""
+    held = interaction.permissions
+    if str(interaction.channel_id) != header.place.thread and isinstance(interaction.user, discord.Member):
+        parent = interaction.user.guild.get_channel(int(header.place.channel))
+        held = parent.permissions_for(interaction.user) if parent else interaction.user.guild_permissions
+    return Actor(member_of(interaction.user), manages=held.manage_threads or held.administrator)
+
+
+def has_role(user: discord.User | discord.Member, settings: ServerSettings) -> bool:
+    if not settings.roles:
+        return True
+    if not isinstance(user, discord.Member):
+        return False
+    return user.guild_permissions.manage_guild or any(str(role.id) in settings.roles for role in user.roles)
+
+
+def require_organiser(interaction: Interaction) -> None:
+    if not (interaction.permissions.manage_guild or interaction.permissions.administrator):
+        raise MoothallError("discord.needs_manage_server")
+
+
+def can_see(interaction: Interaction, header: Header) -> bool:
+    user = interaction.user
+    if not isinstance(user, discord.Member) or header.place.server != str(user.guild.id):
+        return False
+    if header.place.thread == str(interaction.channel_id):
+        return True
+    parent = user.guild.get_channel(int(header.place.channel))
+    if parent is None:
+        # The channel is gone, and with it any record of who could read it.
+        return header.starter == str(user.id) or user.guild_permissions.administrator
+    held = parent.permissions_for(user)
+    return held.view_channel and held.read_message_history

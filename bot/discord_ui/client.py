@@ -1,0 +1,129 @@
+"""The Discord client, which owns the engine's service and everything that talks to Discord."""
+
+import asyncio
+import logging
+from typing import Any
+
+import discord
+from discord import app_commands
+from discord.ext import commands
+
+from bot.core.discussion import Header
+from bot.core.errors import MoothallError, StoreError
+from bot.discord_ui.access import can_see, has_role
+from bot.discord_ui.buttons import ActionButton, Handler
+from bot.discord_ui.closings import Closings
+from bot.discord_ui.commands import sync_if_changed
+from bot.discord_ui.identities import Identities
+from bot.discord_ui.listening import Listener
+from bot.discord_ui.options import FRONT, DiscordOptions
+from bot.discord_ui.recovering import Recovery
+from bot.discord_ui.replies import Interaction, acknowledge, reply_with_error
+from bot.discord_ui.sending import NO_PINGS
+from bot.discord_ui.stage import Theatre, ThreadStage
+from bot.engine.parts import Parts
+from bot.engine.service import Service
+from bot.engine.tasks import Tasks
+
+log = logging.getLogger(__name__)
+_COGS = ("cogs.debate", "cogs.moothall", "cogs.threads")
+_RETENTION_INTERVAL = 3600
+
+
+class _Tree(app_commands.CommandTree["Moothall"]):
+    async def on_error(self, interaction: Interaction, error: app_commands.AppCommandError, /) -> None:
+        await reply_with_error(interaction, error)
+
+
+class Moothall(commands.AutoShardedBot):
+    def __init__(self, parts: Parts, options: DiscordOptions, message_content: bool) -> None:
+        shards: dict[str, Any] = {
+            "shard_count": options.shard_count,
+            "shard_ids": list(options.shard_ids) or None,
+        }
+        super().__init__(
+            commands.when_mentioned,
+            help_command=None,
+            tree_cls=_Tree,
+            intents=discord.Intents(guilds=True, guild_messages=True, message_content=message_content),
+            allowed_mentions=NO_PINGS,
+            allowed_contexts=app_commands.AppCommandContext(guild=True),
+            allowed_installs=app_commands.AppInstallationType(guild=True),
+            max_messages=None,
+            guild_ready_timeout=0.5,
+            **shards,
+        )
+        self.options = options
+        self.tasks = Tasks()
+        self.buttons: dict[str, Handler] = {}
+        self.theatre = Theatre(self, Identities(self, parts.presets), parts, options.pace)
+        self.service = Service(parts, lambda header: ThreadStage(self.theatre, header))
+        self.listener = Listener(self.service, self.theatre)
+        self.closings = Closings(self.service)
+        self.recovery = Recovery(self, self.service, self.listener, self.closings)
+
+    async def setup_hook(self) -> None:
+        self.add_dynamic_items(ActionButton)
+        for cog in _COGS:
+            await self.load_extension(cog)
+        await sync_if_changed(self.tree, self.service.store.memory)
+        if self.options.retention_days:
+            self.tasks.start(self._expire_text())
+
+    async def __aexit__(self, *details: Any) -> None:
+        # While Discord can still be reached, so that a post in flight is recorded.
+        await self.tasks.close()
+        await self.service.close()
+        await self.theatre.identities.close()
+        await super().__aexit__(*details)
+
+    async def on_message(self, message: discord.Message, /) -> None:
+        """There are no prefix commands to look for."""
+
+    async def press(self, interaction: Interaction, action: str, subject: str) -> None:
+        try:
+            await self.buttons[action](interaction, subject)
+        except Exception as error:
+            await reply_with_error(interaction, error)
+
+    def server_of(self, interaction: Interaction) -> str:
+        if not self.options.allows(interaction.guild_id):
+            raise MoothallError("discord.server_not_allowed")
+        return str(interaction.guild_id)
+
+    async def admit(self, interaction: Interaction) -> str:
+        """For whatever can lead to a model call. Returns the server."""
+        server = self.server_of(interaction)
+        if not has_role(interaction.user, await self.service.policies.settings(server)):
+            raise MoothallError("discord.role_not_allowed")
+        return server
+
+    async def discussion(self, interaction: Interaction, discussion: str | None = None) -> Header:
+        """The one with that ID, or else this thread's. One that the member cannot see does not exist."""
+        self.server_of(interaction)
+        catalogue = self.service.store.catalogue
+        if not discussion:
+            headers = await catalogue.in_threads([str(interaction.channel_id)])
+            if not headers:
+                raise MoothallError("discord.not_a_debate")
+            return headers[0]
+        header = await catalogue.header(discussion.strip().lower())
+        if header is None or not can_see(interaction, header):
+            raise MoothallError("errors.unknown_discussion", id=discussion[:40])
+        return header
+
+    async def enter(self, interaction: Interaction, discussion: str | None = None) -> Header:
+        await acknowledge(interaction)
+        return await self.discussion(interaction, discussion)
+
+    async def preset_choices(self, typed: str) -> list[app_commands.Choice[str]]:
+        names = [name for name in await self.service.parts.presets.names() if typed.strip().lower() in name]
+        return [app_commands.Choice(name=name, value=name) for name in names[:25]]
+
+    async def _expire_text(self) -> None:
+        while True:
+            try:
+                await self.service.privacy.expire(FRONT, self.options.retention_days)
+            except StoreError as error:
+                log.warning("Old text could not be erased yet: %s", error.key)
+            await asyncio.sleep(_RETENTION_INTERVAL)

@@ -1,0 +1,175 @@
+"""Turns what members do to messages in a discussion's thread into inputs."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection
+from contextlib import asynccontextmanager, suppress
+from weakref import WeakValueDictionary
+
+import discord
+
+from bot.core.discussion import Header
+from bot.core.errors import FetchError, MoothallError, StoreError
+from bot.core.events import Contributed, Evaluated, Spoke
+from bot.discord_ui.access import has_role, member_of
+from bot.discord_ui.identities import username
+from bot.discord_ui.markup import render
+from bot.discord_ui.proxies import Original, Proxies
+from bot.discord_ui.revising import revise_posts
+from bot.discord_ui.sending import DEADLINE, DISCORD_ERRORS, arguments
+from bot.discord_ui.stage import Theatre
+from bot.engine.privacy import Rewritten
+from bot.engine.service import Service
+from bot.views.post import notice
+from bot.views.strings import explain
+
+_SPEECH = (discord.MessageType.default, discord.MessageType.reply)
+
+
+def is_from_member(message: discord.Message) -> bool:
+    return message.type in _SPEECH and not message.author.bot and not message.webhook_id
+
+
+def text_of(message: discord.Message) -> str:
+    forwarded = (snapshot.content for snapshot in message.message_snapshots)
+    return "\n".join((message.clean_content, *forwarded)).strip()
+
+
+class Listener:
+    def __init__(self, service: Service, theatre: Theatre) -> None:
+        self._service = service
+        self._theatre = theatre
+        self._proxies = Proxies()
+        self._locks: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
+
+    @asynccontextmanager
+    async def discussion_in(self, thread_id: int) -> AsyncIterator[Header | None]:
+        """One at a time for a thread, so that a deletion never overtakes its message."""
+        async with self._locks.setdefault(thread_id, asyncio.Lock()):
+            headers = await self._service.patiently(
+                lambda: self._service.store.catalogue.in_threads([str(thread_id)])
+            )
+            yield headers[0] if headers else None
+
+    async def created(self, message: discord.Message) -> None:
+        is_foreign_webhook = (
+            message.webhook_id and message.application_id != self._theatre.client.application_id
+        )
+        if not (is_foreign_webhook or is_from_member(message)):
+            return
+        async with self.discussion_in(message.channel.id) as header:
+            if header is None or header.status == "ended":
+                return
+            if not is_foreign_webhook:
+                await self.take_in(header, message)
+            elif original := self._proxies.reposted(message):
+                await self._replace(header, original)
+
+    async def edited(self, message: discord.Message) -> None:
+        if message.application_id == self._theatre.client.application_id or not (text := text_of(message)):
+            return
+        async with self.discussion_in(message.channel.id) as header:
+            if header:
+                await self.apply(lambda: self._service.privacy.edit_message(header.id, str(message.id), text))
+
+    async def deleted(self, thread_id: int, message_ids: Collection[int]) -> None:
+        async with self.discussion_in(thread_id) as header:
+            if header is None:
+                return
+            for original in filter(None, map(self._proxies.deleted, message_ids)):
+                await self._replace(header, original)
+            gone = set(map(str, message_ids))
+            await self.apply(lambda: self._service.privacy.erase_messages(header.id, gone))
+
+    async def take_in(self, header: Header, message: discord.Message) -> None:
+        settings = await self._service.patiently(lambda: self._service.policies.settings(header.place.server))
+        if not has_role(message.author, settings):
+            return
+        try:
+            await self._service.patiently(lambda: self._take_in(header, message))
+        except MoothallError as error:
+            await self._answer(header, message, error)
+
+    async def apply(self, change: Callable[[], Awaitable[Rewritten | None]]) -> None:
+        if rewritten := await self._service.patiently(change):
+            await revise_posts(self._theatre, rewritten)
+
+    async def _take_in(self, header: Header, message: discord.Message) -> None:
+        text, refusals = text_of(message), []
+        if not text and not message.attachments and not self._theatre.client.intents.message_content:
+            raise MoothallError("discord.unreadable")
+        # First, so that the answer to the message can draw on them.
+        for attachment in message.attachments:
+            try:
+                await self._add_attachment(header, message, attachment)
+            except StoreError:
+                raise
+            except MoothallError as error:
+                refusals.append(error)
+        if text:
+            point = Contributed(
+                author=member_of(message.author),
+                message_id=str(message.id),
+                text=text,
+                link=message.jump_url,
+                addressee=await self._addressee(header, message),
+            )
+            await self._service.debates.contribute(header.id, point)
+            self._proxies.heard(message.channel.id, point)
+        if refusals:
+            raise refusals[0]
+
+    async def _add_attachment(
+        self, header: Header, message: discord.Message, attachment: discord.Attachment
+    ) -> None:
+        reader = self._service.parts.reader
+        reader.check_size(attachment.size)
+        try:
+            content = await asyncio.wait_for(attachment.read(), DEADLINE)
+        except DISCORD_ERRORS:
+            raise FetchError("discord.failed") from None
+        document = await reader.read_bytes(content, attachment.filename)
+        await self._service.debates.add_reference(
+            header.id, member_of(message.author), document, str(message.id)
+        )
+
+    async def _addressee(self, header: Header, message: discord.Message) -> str:
+        if message.type is not discord.MessageType.reply or message.reference is None:
+            return ""
+        state, answered = await self._service.state(header.id), message.reference.resolved
+        if isinstance(answered, discord.Message) and answered.webhook_id:
+            return next((p.id for p in state.preset.cast if username(p) == answered.author.name), "")
+        for receipt in await self._service.store.log.receipts(header.id):
+            if receipt.message_id == str(message.reference.message_id):
+                match state.record(receipt.seq).event:
+                    case Spoke(speaker=speaker):
+                        return speaker
+                    case Evaluated() if state.preset.judge:
+                        return state.preset.judge.id
+        return ""
+
+    async def _replace(self, header: Header, original: Original) -> None:
+        """The member's ID stays on it, so that they can still have it erased."""
+        repost, point = original.repost, original.point
+        assert repost and point.author
+        replacement = point.model_copy(
+            update={
+                "author": point.author.model_copy(update={"name": repost.author.name}),
+                "message_id": str(repost.id),
+                "text": text_of(repost),
+                "link": repost.jump_url,
+            }
+        )
+        await self.apply(
+            lambda: self._service.privacy.replace_message(header.id, point.message_id, replacement)
+        )
+
+    async def _answer(self, header: Header, message: discord.Message, error: MoothallError) -> None:
+        with suppress(MoothallError, *DISCORD_ERRORS):
+            memory, told = self._service.store.memory, f"unreadable:{header.id}"
+            if error.key == "discord.unreadable":
+                if await memory.recall(told):
+                    return
+                await memory.remember(told, "told")
+            language = (await self._service.state(header.id)).language
+            [part] = render(notice(explain(language, error)))
+            await asyncio.wait_for(message.reply(**arguments(part)), DEADLINE)

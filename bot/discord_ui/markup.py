@@ -1,0 +1,72 @@
+"""Posts as Discord messages. Whatever the text holds, it is shown as text."""
+
+import re
+from dataclasses import dataclass, replace
+from urllib.parse import quote
+
+import discord
+
+from bot.core.language import shorten
+from bot.discord_ui.splitting import split_message
+from bot.views.post import Button, Card, Line, Post
+
+_MARKUP = re.compile(r"[\\*_~|`<\[\]]")
+_LINE_START = re.compile(r"^([ \t]*)([>#+-])", re.MULTILINE)
+_LIST_NUMBER = re.compile(r"^([ \t]*\d+)\.(?= )", re.MULTILINE)
+_MASS_MENTION = re.compile(r"@(?=everyone|here)")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_PREFIXES = {"text": "", "heading": "### ", "note": "-# ", "quote": "> "}
+_TITLE_LIMIT, _DESCRIPTION_LIMIT, _URL_LIMIT = 256, 4096, 2048
+_LINK_LIMIT = 1000
+
+
+@dataclass(frozen=True, slots=True)
+class Part:
+    """One message."""
+
+    content: str = ""
+    embed: discord.Embed | None = None
+    buttons: tuple[Button, ...] = ()
+
+
+def escape(text: str) -> str:
+    text = _MARKUP.sub(r"\\\g<0>", _SURROGATE.sub("\ufffd", text))
+    text = _LIST_NUMBER.sub(r"\1\\.", _LINE_START.sub(r"\1\\\2", text))
+    return _MASS_MENTION.sub("@\u200b", text)
+
+
+def render(post: Post) -> list[Part]:
+    parts = [Part(content) for content in split_message("\n".join(map(_line, post.lines)))]
+    first, *more = _embeds(post.card) if post.card else [None]
+    parts = [
+        *parts[:-1],
+        replace(parts[-1] if parts else Part(), embed=first),
+        *(Part(embed=e) for e in more),
+    ]
+    return [*parts[:-1], replace(parts[-1], buttons=post.buttons)]
+
+
+def _embeds(card: Card) -> list[discord.Embed]:
+    title, lines = escape(card.title), card.lines
+    if len(title) > _TITLE_LIMIT:
+        title, lines = escape(shorten(card.title, _TITLE_LIMIT // 4)), (Line(card.title), *lines)
+    colour = discord.Colour.from_str(card.colour) if card.colour else None
+    first, *rest = split_message("\n".join(map(_line, lines)), _DESCRIPTION_LIMIT) or [""]
+    url = _address(card.url)
+    return [
+        discord.Embed(title=title, description=first or None, colour=colour, url=url[:_URL_LIMIT] or None),
+        *(discord.Embed(description=description, colour=colour) for description in rest),
+    ]
+
+
+def _line(line: Line) -> str:
+    # A style lasts only to the end of its line.
+    text = line.text if line.style == "text" else " ".join(line.text.split())
+    # The link's label is ours, since Discord does not honour escapes inside one.
+    address = _address(line.url)
+    link = f" [↗](<{address}>)" if 0 < len(address) <= _LINK_LIMIT else ""
+    return f"{_PREFIXES[line.style]}{escape(text)}{link}"
+
+
+def _address(url: str) -> str:
+    return quote(url, safe="%/:?&=#~+,;@!$'*") if url.startswith(("http://", "https://")) else ""

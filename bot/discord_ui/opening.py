@@ -1,0 +1,72 @@
+"""Opens a public thread for a new discussion."""
+
+from contextlib import suppress
+
+import discord
+
+from bot.core.errors import MoothallError
+from bot.core.language import shorten
+from bot.core.policy import ServerSettings
+from bot.discord_ui.markup import render
+from bot.discord_ui.permissions import Parent, permission_error
+from bot.discord_ui.replies import Interaction, language_for
+from bot.discord_ui.sending import DISCORD_ERRORS, arguments
+from bot.views.post import notice
+
+_NAME_LIMIT = 100
+
+
+def channel_of(interaction: Interaction) -> Parent:
+    """The channel that would hold a new thread. In a forum, commands are always typed inside some post."""
+    typed_in = interaction.channel
+    channel_id = typed_in.parent_id if isinstance(typed_in, discord.Thread) else interaction.channel_id
+    channel = interaction.guild.get_channel(channel_id or 0) if interaction.guild else None
+    if not isinstance(channel, Parent):
+        raise MoothallError("discord.wrong_channel")
+    return channel
+
+
+def home_for(interaction: Interaction, settings: ServerSettings) -> Parent:
+    channel = channel_of(interaction)
+    if settings.channels and str(channel.id) not in settings.channels:
+        raise MoothallError("discord.channel_not_allowed")
+    if (
+        isinstance(interaction.user, discord.Member)
+        and not channel.permissions_for(interaction.user).send_messages
+    ):
+        raise MoothallError("discord.member_cannot_post", channel=channel.name)
+    if error := permission_error(channel, language_for(interaction)):
+        raise error
+    return channel
+
+
+async def open_thread(channel: Parent, title: str, announcement: str) -> discord.Thread:
+    name = shorten(title, _NAME_LIMIT)
+    starter = arguments(render(notice(announcement))[0])
+    try:
+        if isinstance(channel, discord.ForumChannel):
+            return (await channel.create_thread(name=name, applied_tags=_tags(channel), **starter)).thread
+        message = await channel.send(**starter)
+        try:
+            return await message.create_thread(name=name)
+        except DISCORD_ERRORS:
+            # discord.py repeats a request after a 5xx, and the first may have made the thread.
+            with suppress(*DISCORD_ERRORS):
+                return await message.fetch_thread()
+            with suppress(*DISCORD_ERRORS):
+                await message.delete()
+            raise
+    except discord.HTTPException as error:
+        raise MoothallError("discord.not_opened", code=error.code or error.status) from None
+
+
+def _tags(forum: discord.ForumChannel) -> list[discord.ForumTag]:
+    if not forum.flags.require_tag:
+        return []
+    usable = [tag for tag in forum.available_tags if not tag.moderated]
+    if not usable:
+        raise MoothallError("discord.no_tag", channel=forum.name)
+    fitting = [
+        tag for tag in usable if any(word in tag.name.casefold() for word in ("debate", "討論", "議論"))
+    ]
+    return (fitting or usable)[:1]

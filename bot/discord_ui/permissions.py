@@ -1,0 +1,43 @@
+"""The permissions that the bot needs, and how to name the ones it lacks."""
+
+import discord
+
+from bot.core.errors import MoothallError
+from bot.views.strings import say
+
+Parent = discord.TextChannel | discord.ForumChannel
+
+NEEDED = (
+    "view_channel",
+    "send_messages",
+    "create_public_threads",
+    "send_messages_in_threads",
+    "embed_links",
+    "read_message_history",
+)
+OPTIONAL = {"manage_webhooks": "doctor.for_webhooks", "attach_files": "doctor.for_files"}
+
+
+def invite_url(application_id: int) -> str:
+    permissions = discord.Permissions(**dict.fromkeys((*NEEDED, *OPTIONAL), True))
+    return discord.utils.oauth_url(application_id, permissions=permissions)
+
+
+def lacking(channel: Parent, me: discord.Member) -> list[str]:
+    """Only the causes: discord.py also takes away what depends on a denied permission."""
+    held = channel.permissions_for(me)
+    if not held.view_channel:
+        return ["view_channel"]
+    ignored = {"create_public_threads"} if isinstance(channel, discord.ForumChannel) else set()
+    if not held.send_messages:
+        ignored |= {"embed_links", "attach_files"}
+    return [name for name in (*NEEDED, *OPTIONAL) if name not in ignored and not getattr(held, name)]
+
+
+def permission_error(channel: Parent, language: str) -> MoothallError | None:
+    names = [
+        say(language, f"discord.{name}") for name in lacking(channel, channel.guild.me) if name in NEEDED
+    ]
+    if not names:
+        return None
+    return MoothallError("discord.missing_permissions", permissions=", ".join(names), channel=channel.name)

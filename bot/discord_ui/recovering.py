@@ -1,0 +1,135 @@
+"""Catches up with a server after a restart or a fresh connection, which replays nothing."""
+
+import asyncio
+import logging
+from contextlib import suppress
+from functools import partial
+
+import discord
+
+from bot.core.discussion import Header
+from bot.core.errors import MoothallError
+from bot.core.events import Authored, Contributed, Ended, Resumed
+from bot.core.state import State
+from bot.discord_ui.closings import Closings
+from bot.discord_ui.listening import Listener, is_from_member, text_of
+from bot.discord_ui.options import FRONT
+from bot.discord_ui.reconciling import is_hint
+from bot.discord_ui.sending import DEADLINE, DISCORD_ERRORS, is_passing
+from bot.discord_ui.threads import closure, find_thread, meaning_of
+from bot.engine.patience import backoff
+from bot.engine.service import Service
+from bot.engine.stage import DeliveryDelayed, PlaceClosed
+
+log = logging.getLogger(__name__)
+# Leaves most of Discord's request limit to the debates that are already going again.
+_AT_ONCE = 8
+
+
+class Recovery:
+    def __init__(
+        self, client: discord.Client, service: Service, listener: Listener, closings: Closings
+    ) -> None:
+        self._client = client
+        self._service = service
+        self._listener = listener
+        self._closings = closings
+        self._slots = asyncio.Semaphore(_AT_ONCE)
+
+    async def catch_up(self, guild: discord.Guild) -> None:
+        """Looks at unfinished discussions and open threads only, however many are stored."""
+        catalogue = self._service.store.catalogue
+        threads = [str(thread.id) for thread in guild.threads if thread.owner_id == guild.me.id]
+
+        async def candidates() -> list[Header]:
+            return [*await catalogue.unfinished(FRONT, [str(guild.id)]), *await catalogue.in_threads(threads)]
+
+        headers = {header.id: header for header in await self._service.patiently(candidates)}
+        await asyncio.gather(*map(self._keep_trying, headers.values()))
+
+    async def _keep_trying(self, header: Header) -> None:
+        waits = backoff()
+        while True:
+            try:
+                async with self._slots:
+                    return await self._service.patiently(partial(self._recover, header))
+            except PlaceClosed as reason:
+                return await self._closings.close(header, reason)
+            except MoothallError as error:
+                return log.warning("Discussion %s cannot go on: %s", header.id, error.key)
+            except (DeliveryDelayed, *DISCORD_ERRORS) as error:
+                if isinstance(error, discord.HTTPException) and not is_passing(error):
+                    meaning = meaning_of(error, self._client, header.place, "en")
+                    return await self._closings.close(header, meaning or PlaceClosed("discord.no_access"))
+                await asyncio.sleep(next(waits))
+
+    async def _recover(self, header: Header) -> None:
+        async with self._listener.discussion_in(int(header.place.thread)):
+            async with asyncio.timeout(DEADLINE):
+                thread = await find_thread(self._client, header.place)
+                # From the start, since edits and deletions were missed too.
+                messages = [message async for message in thread.history(limit=None, oldest_first=True)]
+            was_live = header.id in self._service.sessions
+            async with self._service.held(header.id) as state:
+                if closed := closure(thread):
+                    await self._service.shut_out(header.id, closed)
+                await self._follow_changes(header, state, messages)
+                for message in _unheard(state, messages):
+                    await self._take_in(header, message)
+        for hint in () if was_live else filter(is_hint, messages):
+            with suppress(*DISCORD_ERRORS):
+                await asyncio.wait_for(hint.delete(), DEADLINE)
+
+    async def _take_in(self, header: Header, message: discord.Message) -> None:
+        settings = await self._service.policies.settings(header.place.server)
+        if settings.roles and message.guild:
+            # History, unlike the gateway, does not say which roles an author has.
+            with suppress(discord.NotFound):
+                message.author = await asyncio.wait_for(
+                    message.guild.fetch_member(message.author.id), DEADLINE
+                )
+        await self._listener.take_in(header, message)
+
+    async def _follow_changes(self, header: Header, state: State, messages: list[discord.Message]) -> None:
+        # An empty history means that we may not read it, not that everything was deleted.
+        if not messages:
+            return
+        privacy, present = self._service.privacy, {str(message.id): message for message in messages}
+        gone = set()
+        for record in list(state.records):
+            event = record.event
+            if not (isinstance(event, Authored) and event.message_id and event.author):
+                continue
+            message = present.get(event.message_id)
+            if message is None:
+                gone.add(event.message_id)
+            elif (
+                isinstance(event, Contributed)
+                and message.edited_at
+                and message.application_id != self._client.application_id
+                and (text := text_of(message))
+            ):
+                await self._listener.apply(partial(privacy.edit_message, header.id, event.message_id, text))
+        if gone:
+            await self._listener.apply(partial(privacy.erase_messages, header.id, gone))
+
+
+def _unheard(state: State, messages: list[discord.Message]) -> list[discord.Message]:
+    """Members' messages that are not in the log, other than those written while it was ended."""
+    heard = {record.event.message_id for record in state.records if isinstance(record.event, Authored)}
+    turns = [
+        (r.at, isinstance(r.event, Ended)) for r in state.records if isinstance(r.event, Ended | Resumed)
+    ]
+
+    def was_ended(message: discord.Message) -> bool:
+        written = message.created_at.timestamp()
+        return next((ended for at, ended in reversed(turns) if at <= written), False)
+
+    # One that we have answered already held nothing that could be used.
+    refused = {m.reference.message_id for m in messages if m.reference and m.guild and m.author == m.guild.me}
+    return [
+        message
+        for message in ([] if state.ended else messages)
+        if is_from_member(message) and str(message.id) not in heard and message.id not in refused
+        if not was_ended(message)
+    ]

@@ -1,0 +1,54 @@
+"""Answers to interactions. They concern one person, so they are ephemeral unless said otherwise."""
+
+import logging
+from contextlib import suppress
+from typing import Any
+
+import discord
+from discord import app_commands
+
+from bot.core.errors import MoothallError
+from bot.core.language import Language, language_of_locale
+from bot.discord_ui.markup import render
+from bot.discord_ui.sending import DISCORD_ERRORS, NO_PINGS, arguments
+from bot.views.post import Post, notice
+from bot.views.strings import explain, say
+
+log = logging.getLogger(__name__)
+Interaction = discord.Interaction[Any]
+
+
+def language_for(interaction: Interaction) -> Language:
+    return language_of_locale(interaction.locale.value)
+
+
+async def acknowledge(interaction: Interaction) -> None:
+    """Before any other work, since Discord waits only three seconds."""
+    if not interaction.response.is_done():
+        await interaction.response.defer(ephemeral=True, thinking=True)
+
+
+async def reply(interaction: Interaction, post: Post, subject: str = "") -> None:
+    first, *rest = render(post)
+    if interaction.response.is_done():
+        view = arguments(first, subject).get("view")
+        await interaction.edit_original_response(
+            content=first.content or None, embed=first.embed, view=view, allowed_mentions=NO_PINGS
+        )
+    else:
+        await interaction.response.send_message(ephemeral=True, **arguments(first, subject))
+    for part in rest:
+        await interaction.followup.send(ephemeral=True, **arguments(part, subject))
+
+
+async def reply_with(interaction: Interaction, key: str, /, **values: object) -> None:
+    await reply(interaction, notice(say(language_for(interaction), key, **values)))
+
+
+async def reply_with_error(interaction: Interaction, error: Exception) -> None:
+    cause = error.original if isinstance(error, app_commands.CommandInvokeError) else error
+    if not isinstance(cause, MoothallError):
+        log.error("An interaction failed", exc_info=cause)
+        cause = MoothallError("discord.failed" if isinstance(cause, DISCORD_ERRORS) else "errors.bug")
+    with suppress(*DISCORD_ERRORS):
+        await reply(interaction, notice(explain(language_for(interaction), cause)))

@@ -1,0 +1,174 @@
+"""Shows one discussion in its thread, each post exactly once."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import discord
+
+from bot.core.cast import Persona
+from bot.core.discussion import Header, Receipt
+from bot.core.errors import StoreError
+from bot.core.events import Ended, Record, Resumed, Spoke
+from bot.core.language import length_of
+from bot.core.signals import Idle, Signal, Waiting, Working
+from bot.core.state import State
+from bot.discord_ui.hints import Hints
+from bot.discord_ui.identities import Identities, username
+from bot.discord_ui.markup import Part, render
+from bot.discord_ui.reconciling import unrecorded_posts
+from bot.discord_ui.sending import (
+    BAD_WEBHOOK_TOKEN,
+    DEADLINE,
+    DISCORD_ERRORS,
+    UNKNOWN_CHANNEL,
+    UNKNOWN_WEBHOOK,
+    arguments,
+    is_passing,
+)
+from bot.discord_ui.threads import closure, find_thread, meaning_of, parent_of
+from bot.engine.parts import Parts
+from bot.engine.stage import DeliveryDelayed
+from bot.views.debate import post_for
+from bot.views.post import Line, Post, display_name, notice
+from bot.views.status import describe_wait
+from bot.views.strings import say
+
+# Words, or characters, a second.
+_READING_SPEED = {"en": 4.0, "ja": 10.0}
+_SHORTEST_READ, _LONGEST_READ = 4.0, 25.0
+_SHORTEST_NOTED_WAIT = 2.0
+
+
+@dataclass(frozen=True, slots=True)
+class Theatre:
+    """What every thread's stage shares."""
+
+    client: discord.Client
+    identities: Identities
+    parts: Parts
+    pace: float | None
+
+    def post_for(self, state: State, record: Record) -> Post | None:
+        join = "discord.join" if self.client.intents.message_content else "discord.join_by_command"
+        return post_for(state, record, say(state.language, join))
+
+
+class ThreadStage:
+    streams = False
+    burst_seconds = 2.0
+
+    def __init__(self, theatre: Theatre, header: Header) -> None:
+        self._theatre = theatre
+        self._place = header.place
+        self._hints = Hints(theatre.client.get_partial_messageable(int(header.place.thread)))
+        self._resent = False
+
+    async def reading_seconds(self, state: State, record: Record) -> float:
+        if not isinstance(record.event, Spoke):
+            return 0
+        pace = (await self._theatre.parts.policies.settings(self._place.server)).pace
+        pace = self._theatre.pace if pace is None else pace
+        if pace is not None:
+            return pace
+        length = length_of(f"{record.event.text} {record.event.reasons}", state.language)
+        return min(max(length / _READING_SPEED[state.language], _SHORTEST_READ), _LONGEST_READ)
+
+    def signal(self, state: State, signal: Signal) -> None:
+        match signal:
+            case Working(due_in):
+                self._hints.working(due_in)
+            case Idle():
+                self._hints.idle()
+            case Waiting(seconds=seconds) if not 0 < seconds < _SHORTEST_NOTED_WAIT:
+                self._hints.waiting(describe_wait(state.language, signal))
+
+    async def show(self, state: State, record: Record, doubtful: bool) -> Sequence[Receipt]:
+        post = self._theatre.post_for(state, record)
+        if post is None:
+            return ()
+        try:
+            async with asyncio.timeout(DEADLINE):
+                return await self._deliver(state, record, post, doubtful)
+        except StoreError:
+            raise DeliveryDelayed from None
+        except DISCORD_ERRORS as error:
+            if isinstance(error, discord.HTTPException) and not is_passing(error):
+                raise meaning_of(error, self._theatre.client, self._place, state.language) or error from None
+            raise DeliveryDelayed from None
+
+    async def close(self) -> None:
+        await self._hints.close()
+
+    async def _deliver(self, state: State, record: Record, post: Post, doubtful: bool) -> list[Receipt]:
+        thread = await find_thread(self._theatre.client, self._place)
+        # Posting reopens an archived thread, which only a member's command should do.
+        if (closed := closure(thread)) and (thread.locked or not _is_asked_for(state, record)):
+            raise closed
+        self._hints.clear()
+        arrived: list[discord.Message] = []
+        # A send that we gave up on may still land after its replacement, so look once more.
+        if doubtful or self._resent:
+            receipts = await self._theatre.parts.store.log.receipts(state.id)
+            found = await unrecorded_posts(
+                thread, receipts, self._theatre.identities, self._theatre.client.application_id
+            )
+            arrived = found if doubtful else []
+        self._resent = doubtful and not arrived
+        if post.speaker and not await self._theatre.identities.webhook_for(parent_of(thread), post.speaker):
+            post = await self._labelled(state, thread, post, post.speaker)
+        for part in render(post)[len(arrived) :]:
+            arrived.append(await self._send(state, thread, post.speaker, part))
+        return [
+            Receipt(record.seq, n, str(sent.id), str(sent.webhook_id or "")) for n, sent in enumerate(arrived)
+        ]
+
+    async def _send(
+        self, state: State, thread: discord.Thread, speaker: Persona | None, part: Part
+    ) -> discord.Message:
+        try:
+            if speaker:
+                return await self._send_as(speaker, thread, part, state.id)
+            return await thread.send(**arguments(part, state.id))
+        except discord.HTTPException as error:
+            if is_passing(error) or meaning_of(error, self._theatre.client, self._place, state.language):
+                raise
+            # Sending it again would change nothing, and the debate must not hang on it.
+            [refusal] = render(notice(say(state.language, "discord.refused", code=error.code)))
+            return await thread.send(**arguments(refusal))
+
+    async def _send_as(
+        self, speaker: Persona, thread: discord.Thread, part: Part, subject: str, may_refresh: bool = True
+    ) -> discord.Message:
+        identities = self._theatre.identities
+        webhook = await identities.webhook_for(parent_of(thread), speaker)
+        if webhook is None:
+            raise DeliveryDelayed  # The next try posts it with a label.
+        try:
+            sent: discord.Message = await webhook.send(
+                username=username(speaker), thread=thread, wait=True, **arguments(part, subject)
+            )
+        except discord.HTTPException as error:
+            # A webhook that was moved does not know this thread.
+            if not may_refresh or error.code not in (UNKNOWN_WEBHOOK, BAD_WEBHOOK_TOKEN, UNKNOWN_CHANNEL):
+                raise
+            identities.forget(thread.parent_id)
+            return await self._send_as(speaker, thread, part, subject, may_refresh=False)
+        return sent
+
+    async def _labelled(self, state: State, thread: discord.Thread, post: Post, speaker: Persona) -> Post:
+        receipts = await self._theatre.parts.store.log.receipts(state.id)
+        explained = any(not r.webhook_id and isinstance(state.record(r.seq).event, Spoke) for r in receipts)
+        parent, post = parent_of(thread), labelled(post, speaker)
+        key = "webhooks_full" if parent.permissions_for(parent.guild.me).manage_webhooks else "no_webhooks"
+        why = Line(say(state.language, f"discord.{key}", channel=parent.name), "note")
+        return post if explained else replace(post, lines=(*post.lines, why))
+
+
+def labelled(post: Post, speaker: Persona) -> Post:
+    return replace(post, speaker=None, lines=(Line(display_name(speaker), "heading"), *post.lines))
+
+
+def _is_asked_for(state: State, record: Record) -> bool:
+    later = (r.event for r in state.records[record.seq - 1 :])
+    return any(isinstance(event, Resumed | Ended) and event.author for event in later)

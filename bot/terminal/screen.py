@@ -1,0 +1,73 @@
+"""Draws posts in a terminal."""
+
+import json
+import re
+import sys
+from collections.abc import Iterable, Mapping
+
+from rich.console import Console, Group
+from rich.padding import Padding
+from rich.panel import Panel
+from rich.text import Text
+
+from bot.core.cast import Persona
+from bot.views.post import Card, Line, Post, display_name
+
+_WIDEST = 100
+_STYLES = {"text": "", "heading": "bold", "note": "dim", "quote": "italic"}
+# Text from pages and models must not be able to send the terminal commands.
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+class Screen:
+    """Looks its stream up at each write, so that it prints above the prompt while one is open."""
+
+    def __init__(self, stderr: bool = False) -> None:
+        self.console = Console(stderr=stderr, highlight=False)
+
+    def post(self, post: Post) -> None:
+        if post.speaker:
+            self.speaker(post.speaker, post.lines)
+        else:
+            self.lines(post.lines)
+        if post.card:
+            self.card(post.card)
+
+    def speaker(self, persona: Persona, lines: Iterable[Line]) -> None:
+        self.console.print(_text(display_name(persona), f"bold {persona.colour}"))
+        self.lines(lines, indent=3)
+
+    def lines(self, lines: Iterable[Line], indent: int = 0) -> None:
+        for line in lines:
+            if indent and self.console.is_terminal:
+                self.console.print(Padding.indent(_line(line), indent), width=self._width)
+            else:
+                self.console.print(" " * indent, _line(line), sep="", soft_wrap=True)
+
+    def say(self, text: str, style: str = "") -> None:
+        self.console.print(_text(text, style), soft_wrap=True)
+
+    def card(self, card: Card) -> None:
+        lines = (Line(card.title, "heading"), *([Line(card.url, "note")] if card.url else []), *card.lines)
+        panel = Panel(Group(*map(_line, lines)), border_style=card.colour or "dim", expand=False)
+        self.console.print(panel, width=self._width)
+
+    @property
+    def _width(self) -> int:
+        return min(self.console.width, _WIDEST)
+
+
+def print_json(line: Mapping[str, object]) -> None:
+    # These three end a line for some readers, such as Python's splitlines.
+    text = re.sub("[\x85\u2028\u2029]", lambda m: f"\\u{ord(m[0]):04x}", json.dumps(line, ensure_ascii=False))
+    sys.stdout.write(f"{text}\n")
+    sys.stdout.flush()
+
+
+def _line(line: Line) -> Text:
+    prefix = "> " if line.style == "quote" else ""
+    return _text(f"{prefix}{line.text} {line.url}".rstrip(), _STYLES[line.style])
+
+
+def _text(text: str, style: str) -> Text:
+    return Text(_CONTROL.sub("", text), style)

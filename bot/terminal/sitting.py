@@ -1,0 +1,123 @@
+"""One person at a terminal, following a debate and typing into it."""
+
+import asyncio
+import unicodedata
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import suppress
+from pathlib import Path
+
+from bot.core.document import Document
+from bot.core.errors import MoothallError
+from bot.core.events import Contributed, Member
+from bot.core.language import Language
+from bot.engine.debates import Actor
+from bot.engine.ports import Reader
+from bot.engine.service import Service
+from bot.engine.tasks import cancel_and_wait
+from bot.terminal.keyboard import QUIT
+from bot.terminal.stage import TerminalStage
+from bot.views.status import status_post
+from bot.views.strings import explain, say
+
+FRONT = "terminal"
+
+
+def operator(language: Language) -> Actor:
+    return Actor(Member(id=FRONT, name=say(language, "terminal.you")), manages=True)
+
+
+async def read_source(reader: Reader, source: str) -> Document:
+    """The person at the terminal, unlike a member, may name a file."""
+    if "://" in source:
+        return await reader.read_url(source)
+    return await reader.read_file(Path(source))
+
+
+class Sitting:
+    def __init__(self, service: Service, stage: TerminalStage, discussion: str, language: Language) -> None:
+        self._service = service
+        self._stage = stage
+        self._id = discussion
+        self._language = language
+        self._actor = operator(language)
+        self._busy = asyncio.Lock()
+        self._commands: dict[str, Callable[[str], Awaitable[object]]] = {
+            "/continue": self._continue,
+            "/pause": lambda _: service.debates.pause(discussion, self._actor),
+            "/stop": lambda _: service.debates.stop(discussion, self._actor),
+            "/thinking": lambda _: service.debates.reveal_thinking(discussion, self._actor.member),
+            "/status": self._status,
+            "/url": self._add_reference,
+            "/help": self._help,
+        }
+
+    async def attend(self, lines: AsyncIterator[str], stay: bool) -> None:
+        """With `stay`, until the person leaves or ends it. Otherwise until there is nothing left to do."""
+        listening = asyncio.create_task(self._listen(lines))
+        finishing = asyncio.create_task(self._until_done(stay))
+        try:
+            await asyncio.wait([listening, finishing], return_when=asyncio.FIRST_COMPLETED)
+            if not listening.done() or not listening.result():
+                await self._until_done(stay=False)
+        finally:
+            await cancel_and_wait(listening, finishing)
+            await self._pause_if_running()
+
+    async def _listen(self, lines: AsyncIterator[str]) -> bool:
+        """Whether the person asked to leave."""
+        async for line in lines:
+            command = unicodedata.normalize("NFKC", line).strip().partition(" ")[0]
+            if command.lower() == QUIT:
+                return True
+            try:
+                async with self._busy:
+                    if command.startswith("/"):
+                        await self._obey(command.lower(), line.strip()[len(command) :].strip())
+                    elif command:
+                        await self._service.debates.contribute(
+                            self._id, Contributed(author=self._actor.member, text=line)
+                        )
+            except MoothallError as error:
+                self._stage.errors.say(explain(self._language, error), "red")
+            if command.lower() == "/stop":
+                return False
+        return False
+
+    async def _until_done(self, stay: bool) -> None:
+        if stay:
+            await asyncio.Event().wait()
+        while self._id in self._service.sessions or self._busy.locked():
+            await self._service.sessions.until_quiet(self._id)
+            async with self._busy:
+                pass
+
+    async def _pause_if_running(self) -> None:
+        with suppress(MoothallError):
+            if (
+                self._id in self._service.sessions
+                and (await self._service.state(self._id)).status == "running"
+            ):
+                await self._service.debates.pause(self._id, self._actor)
+
+    async def _obey(self, command: str, argument: str) -> None:
+        if command not in self._commands:
+            raise MoothallError("terminal.unknown_command", command=command[:40])
+        await self._commands[command](argument)
+
+    async def _continue(self, argument: str) -> None:
+        if argument and not (argument.isdecimal() and len(argument) < 6):
+            raise MoothallError("terminal.needs_number", command="/continue")
+        await self._service.debates.resume(self._id, self._actor, int(argument) if argument else None)
+
+    async def _status(self, _: str) -> None:
+        state, standing = await self._service.state(self._id), await self._service.standing(self._id)
+        self._stage.out.post(status_post(self._language, state, standing))
+
+    async def _add_reference(self, source: str) -> None:
+        if not source:
+            raise MoothallError("terminal.needs_source", command="/url")
+        document = await read_source(self._service.parts.reader, source.strip("\"'"))
+        await self._service.debates.add_reference(self._id, self._actor.member, document)
+
+    async def _help(self, _: str) -> None:
+        self._stage.out.say(say(self._language, "terminal.help"))

@@ -1,0 +1,34 @@
+"""The judge's card."""
+
+from functools import partial
+
+from bot.core.events import Evaluated
+from bot.core.state import State
+from bot.views.post import Card, Line, Post
+from bot.views.strings import say
+
+
+def evaluation_post(state: State, evaluation: Evaluated) -> Post:
+    text, judge, rubric = partial(say, state.language), state.preset.judge, state.preset.rubric
+    assert judge and rubric
+    if evaluation.scores:
+        scores = (f"{criterion.name} {evaluation.scores[criterion.id]}" for criterion in rubric.criteria)
+        lines = [" · ".join(scores)]
+        if evaluation.problem:
+            lines.append(text("debate.problem", problem=evaluation.problem))
+    else:
+        measures = evaluation.measures
+        lines = [
+            text(f"debate.{evaluation.verdict}_why"),
+            text(
+                "debate.measures",
+                repetition=measures.repetition,
+                answered=measures.points_answered,
+                points=measures.points,
+            ),
+        ]
+    if evaluation.verdict == "needs_improvement":
+        lines.append(text("debate.will_reveal"))
+    title = text(f"debate.{evaluation.verdict}", total=evaluation.total, best=rubric.best_total)
+    rounds = text("debate.rounds_judged", first=evaluation.first_round, last=evaluation.last_round)
+    return Post((Line(rounds, "note"),), judge, Card(title, tuple(map(Line, lines)), judge.colour))

@@ -1,0 +1,99 @@
+"""Answers to questions about discussions: where one stands, what there is, and what it has cost."""
+
+import math
+from collections.abc import Callable, Sequence
+from datetime import UTC, datetime
+from functools import partial
+
+from bot.core.discussion import Header
+from bot.core.language import shorten
+from bot.core.signals import Waiting
+from bot.core.spending import Spent, Standing, UsageReport
+from bot.core.state import State
+from bot.views.debate import tell
+from bot.views.post import Line, Post
+from bot.views.strings import say
+
+_TITLE_LENGTH = 60
+
+
+def status_post(language: str, state: State, standing: Standing) -> Post:
+    text = partial(say, language)
+    status = text(f"status.{state.status}")
+    lines = [text("status.round", round=max(state.rounds_begun, 1), rounds=state.rounds, status=status)]
+    if (halt := state.ended or state.paused) and halt.cause:
+        lines.append(tell(state, halt.cause))
+    if state.pending:
+        lines.append(text("status.waiting_points", count=len(state.pending)))
+    minute = "status.minute_of" if standing.per_minute else "status.minute"
+    lines += [
+        text("status.model", model=standing.model),
+        text(minute, count=standing.last_minute, limit=standing.per_minute),
+        describe_spending(language, standing.spent),
+    ]
+    return Post((*map(Line, lines), Line(text("status.id", id=state.id), "note")))
+
+
+def describe_wait(language: str, waiting: Waiting) -> str:
+    parts = [say(language, waiting.cause.key, **waiting.cause.values)]
+    if waiting.detail:
+        parts.append(say(language, waiting.detail.key, **waiting.detail.values))
+    if waiting.seconds >= 120:
+        parts.append(say(language, "waits.minutes", minutes=round(waiting.seconds / 60)))
+    elif waiting.seconds:
+        parts.append(say(language, "waits.seconds", seconds=math.ceil(waiting.seconds)))
+    return " ".join(parts)
+
+
+def describe_spending(language: str, spent: Spent) -> str:
+    text, cost = partial(say, language), f"${spent.cost:.4f}"
+    if spent.unpriced_calls and not spent.cost:
+        cost = text("status.cost_unknown")
+    elif spent.unpriced_calls:
+        cost = text("status.cost_partly", cost=cost, calls=spent.unpriced_calls)
+    line = text(
+        "status.spent", calls=spent.calls, input=spent.input_tokens, output=spent.output_tokens, cost=cost
+    )
+    return (
+        f"{line} {text('status.estimated', calls=spent.estimated_calls)}" if spent.estimated_calls else line
+    )
+
+
+def history_post(
+    language: str, headers: Sequence[Header], link: Callable[[Header], str] = lambda h: ""
+) -> Post:
+    text = partial(say, language)
+    lines = (
+        Line(
+            text(
+                "status.history_line",
+                id=header.id,
+                date=datetime.fromtimestamp(header.active_at, UTC).date(),
+                status=text(f"status.{header.status}"),
+                title=title_of(language, header),
+            ),
+            url=link(header),
+        )
+        for header in headers
+    )
+    return Post(
+        (Line(text("status.history"), "heading"), *lines) if headers else (Line(text("status.no_history")),)
+    )
+
+
+def usage_post(language: str, report: UsageReport) -> Post:
+    days, discussions, visible = report.days, report.discussions, report.headers
+    text = partial(say, language)
+    if not days and not discussions:
+        return Post((Line(text("status.no_usage")),))
+    lines = [Line(text("status.by_day"), "heading")]
+    lines += (Line(f"{day} · {describe_spending(language, spent)}") for day, spent in days)
+    lines.append(Line(text("status.by_debate"), "heading"))
+    for discussion, spent in discussions:
+        title = title_of(language, visible[discussion]) if discussion in visible else text("status.unlisted")
+        lines += [Line(f"{discussion} · {title}"), Line(describe_spending(language, spent), "note")]
+    return Post(tuple(lines))
+
+
+def title_of(language: str, header: Header) -> str:
+    return shorten(header.title, _TITLE_LENGTH) or say(language, "debate.erased")

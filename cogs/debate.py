@@ -1,0 +1,203 @@
+"""`/debate …`, and the buttons that do the same."""
+
+import asyncio
+from contextlib import suppress
+from typing import cast
+
+from discord import app_commands
+from discord.app_commands import Choice, Range
+from discord.ext import commands
+
+from bot.core.cast import MAX_ROUNDS
+from bot.core.discussion import Header, Place
+from bot.core.errors import MoothallError, StoreError
+from bot.core.events import Contributed
+from bot.core.language import Language, language_of_locale
+from bot.discord_ui.access import actor_of, can_see, member_of
+from bot.discord_ui.client import Moothall
+from bot.discord_ui.commands import LANGUAGES, described
+from bot.discord_ui.markup import render
+from bot.discord_ui.opening import home_for, open_thread
+from bot.discord_ui.options import FRONT
+from bot.discord_ui.replies import Interaction, acknowledge, language_for, reply, reply_with
+from bot.discord_ui.sending import DISCORD_ERRORS, arguments
+from bot.discord_ui.threads import link_to
+from bot.views.post import Line, Post, notice
+from bot.views.status import history_post, status_post
+from bot.views.strings import say
+
+_HISTORY_LENGTH = 15
+_HISTORY_PAGE = 200
+# Escaping can double its length, and it must stay one message, which links and deletions point at.
+_LONGEST_SAID = 950
+_BEFORE_ACKNOWLEDGING = 2.0
+
+
+class Debate(commands.GroupCog, group_name="debate", group_description=described("debate")):
+    def __init__(self, bot: Moothall) -> None:
+        self.bot = bot
+        self.service = bot.service
+        bot.buttons.update({"stop": self._stop, "pause": self._pause, "continue": self._resume})
+        bot.buttons["thinking"] = self._reveal_thinking
+
+    @app_commands.command(description=described("start"))
+    @app_commands.describe(
+        **{name: described(name) for name in ("topic", "rounds", "preset", "url", "language")}
+    )
+    @app_commands.choices(language=LANGUAGES)
+    async def start(
+        self,
+        interaction: Interaction,
+        topic: str,
+        rounds: Range[int, 1, MAX_ROUNDS] | None = None,
+        preset: str | None = None,
+        url: str | None = None,
+        language: str | None = None,
+    ) -> None:
+        await acknowledge(interaction)
+        server, starter = await self.bot.admit(interaction), member_of(interaction.user)
+        channel = home_for(interaction, await self.service.policies.settings(server))
+        opened = await self.service.debates.plan(
+            server,
+            starter,
+            topic,
+            rounds=rounds,
+            preset=preset,
+            language=cast(Language | None, language),
+            locale=language_of_locale(channel.guild.preferred_locale.value),
+        )
+        references = [await self.service.parts.reader.read_url(url)] if url else []
+        announcement = say(opened.language, "discord.opened", name=starter.name, topic=opened.topic)
+        thread = await open_thread(channel, opened.topic, announcement)
+        place = Place(FRONT, server, str(channel.id), str(thread.id))
+        try:
+            await self.service.debates.start(opened, place, references)
+        except MoothallError:
+            with suppress(*DISCORD_ERRORS):
+                await thread.edit(archived=True)
+            raise
+        await reply(
+            interaction, Post((Line(say(language_for(interaction), "discord.started"), url=link_to(place)),))
+        )
+
+    @start.autocomplete("topic")
+    async def suggest_topics(self, interaction: Interaction, typed: str) -> list[Choice[str]]:
+        topics = say(language_for(interaction), "discord.topics").splitlines()
+        matching = [topic for topic in topics if typed.strip().casefold() in topic.casefold()]
+        # First, so that Enter sends what was typed. One too long for a choice matches none, and is sent too.
+        own = [typed.strip()] if typed.strip() and len(typed) <= 100 and typed.strip() not in matching else []
+        return [Choice(name=topic, value=topic) for topic in (*own, *matching)]
+
+    @start.autocomplete("preset")
+    async def suggest_presets(self, interaction: Interaction, typed: str) -> list[Choice[str]]:
+        return await self.bot.preset_choices(typed)
+
+    @app_commands.command(description=described("stop"))
+    async def stop(self, interaction: Interaction) -> None:
+        await self._stop(interaction, "")
+
+    @app_commands.command(description=described("pause"))
+    async def pause(self, interaction: Interaction) -> None:
+        await self._pause(interaction, "")
+
+    @app_commands.command(name="continue", description=described("continue"))
+    @app_commands.describe(rounds=described("more_rounds"), id=described("id"))
+    async def resume(
+        self, interaction: Interaction, rounds: Range[int, 1, MAX_ROUNDS] | None = None, id: str = ""
+    ) -> None:
+        await self._resume(interaction, id, rounds)
+
+    @app_commands.command(description=described("status"))
+    @app_commands.describe(id=described("id"))
+    async def status(self, interaction: Interaction, id: str = "") -> None:
+        header = await self.bot.enter(interaction, id)
+        state, standing = await self.service.state(header.id), await self.service.standing(header.id)
+        await reply(interaction, status_post(language_for(interaction), state, standing))
+
+    @app_commands.command(name="fetch-url", description=described("fetch_url"))
+    @app_commands.describe(url=described("url"))
+    async def fetch_url(self, interaction: Interaction, url: str) -> None:
+        header = await self.bot.enter(interaction)
+        await self._require_open(interaction, header)
+        document = await self.service.parts.reader.read_url(url)
+        await self.service.debates.add_reference(header.id, member_of(interaction.user), document)
+        await reply_with(interaction, "discord.reference_added", title=document.title)
+
+    @app_commands.command(name="reveal-thinking", description=described("reveal_thinking"))
+    async def reveal_thinking(self, interaction: Interaction) -> None:
+        await self._reveal_thinking(interaction, "")
+
+    @app_commands.command(name="say", description=described("say"))
+    @app_commands.describe(text=described("text"))
+    async def contribute(self, interaction: Interaction, text: Range[str, 1, _LONGEST_SAID]) -> None:
+        # The first response fixes who sees it: everyone for the point, only its author for a refusal.
+        try:
+            async with asyncio.timeout(_BEFORE_ACKNOWLEDGING):
+                header = await self.bot.discussion(interaction)
+                await self._require_open(interaction, header)
+        except TimeoutError:
+            raise StoreError("store.timeout") from None
+        author = member_of(interaction.user)
+        shown = render(notice(say(language_for(interaction), "discord.said", name=author.name, text=text)))[0]
+        message_id = str((await interaction.response.send_message(**arguments(shown))).message_id)
+        point = Contributed(
+            author=author, message_id=message_id, text=text, link=link_to(header.place, message_id)
+        )
+        async with self.bot.listener.discussion_in(int(header.place.thread)):
+            await self.service.debates.contribute(header.id, point)
+
+    @app_commands.command(description=described("history"))
+    async def history(self, interaction: Interaction) -> None:
+        await acknowledge(interaction)
+        server, offset = self.bot.server_of(interaction), 0
+        visible: list[Header] = []
+        while len(visible) < _HISTORY_LENGTH and (
+            page := await self.service.store.catalogue.history(server, _HISTORY_PAGE, offset)
+        ):
+            visible += [header for header in page if can_see(interaction, header)]
+            offset += len(page)
+        post = history_post(language_for(interaction), visible[:_HISTORY_LENGTH], lambda h: link_to(h.place))
+        await reply(interaction, post)
+
+    @app_commands.command(description=described("delete"))
+    @app_commands.describe(id=described("id"))
+    async def delete(self, interaction: Interaction, id: str = "") -> None:
+        header = await self.bot.enter(interaction, id)
+        await self.service.privacy.delete(header.id, actor_of(interaction, header))
+        await reply_with(interaction, "discord.deleted")
+
+    async def _stop(self, interaction: Interaction, discussion: str) -> None:
+        header = await self.bot.enter(interaction, discussion)
+        await self.service.debates.stop(header.id, actor_of(interaction, header))
+        await reply_with(interaction, "discord.done")
+
+    async def _pause(self, interaction: Interaction, discussion: str) -> None:
+        header = await self.bot.enter(interaction, discussion)
+        await self.service.debates.pause(header.id, actor_of(interaction, header))
+        await reply_with(interaction, "discord.done")
+
+    async def _resume(self, interaction: Interaction, discussion: str, rounds: int | None = None) -> None:
+        header = await self.bot.enter(interaction, discussion)
+        await self.bot.admit(interaction)
+        await self.service.debates.resume(header.id, actor_of(interaction, header), rounds)
+        done = Line(say(language_for(interaction), "discord.done"), url=link_to(header.place))
+        await reply(interaction, Post((done,)))
+
+    async def _reveal_thinking(self, interaction: Interaction, discussion: str) -> None:
+        header = await self.bot.enter(interaction, discussion)
+        await self.bot.admit(interaction)
+        number = await self.service.debates.reveal_thinking(header.id, member_of(interaction.user))
+        state = await self.service.state(header.id)
+        is_coming = state.status == "running" and number <= state.rounds
+        await reply_with(
+            interaction, "discord.will_reveal" if is_coming else "discord.will_reveal_later", round=number
+        )
+
+    async def _require_open(self, interaction: Interaction, header: Header) -> None:
+        await self.bot.admit(interaction)
+        if header.status == "ended":
+            raise MoothallError("errors.ended")
+
+
+async def setup(bot: Moothall) -> None:
+    await bot.add_cog(Debate(bot))

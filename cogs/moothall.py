@@ -1,0 +1,141 @@
+"""`/moothall …`."""
+
+from dataclasses import replace
+
+import discord
+from discord import app_commands
+from discord.app_commands import Choice, Range
+from discord.ext import commands
+
+from bot.discord_ui.access import can_see, require_organiser
+from bot.discord_ui.checkup import check_channel, check_intent
+from bot.discord_ui.client import Moothall
+from bot.discord_ui.commands import LANGUAGES, ChannelId, choice, described
+from bot.discord_ui.opening import channel_of
+from bot.discord_ui.options import FRONT
+from bot.discord_ui.replies import Interaction, acknowledge, language_for, reply, reply_with
+from bot.discord_ui.revising import revise_posts
+from bot.discord_ui.settings import RESETTABLE, SERVER_CAPS, Changes, changed, settings_post
+from bot.views.debate import where_text_goes
+from bot.views.doctor import findings_post
+from bot.views.post import Button, notice
+from bot.views.status import usage_post
+from bot.views.strings import say
+
+
+class General(commands.GroupCog, group_name="moothall", group_description=described("moothall")):
+    def __init__(self, bot: Moothall) -> None:
+        self.bot = bot
+        self.service = bot.service
+        bot.buttons["forget"] = self._forget
+
+    @app_commands.command(description=described("help"))
+    async def help(self, interaction: Interaction) -> None:
+        await reply_with(interaction, "discord.help")
+
+    @app_commands.command(description=described("doctor"))
+    async def doctor(self, interaction: Interaction) -> None:
+        await acknowledge(interaction)
+        server, language = await self.bot.admit(interaction), language_for(interaction)
+        channel = channel_of(interaction)
+        findings = [
+            check_intent(self.bot.intents.message_content),
+            *check_channel(channel, channel.guild.me, language),
+            *await self.service.check(server, language),
+        ]
+        await reply(interaction, findings_post(language, findings))
+
+    @app_commands.command(description=described("usage"))
+    async def usage(self, interaction: Interaction) -> None:
+        await acknowledge(interaction)
+        report = await self.service.usage(self.bot.server_of(interaction))
+        visible = {id_: header for id_, header in report.headers.items() if can_see(interaction, header)}
+        await reply(interaction, usage_post(language_for(interaction), replace(report, headers=visible)))
+
+    @app_commands.command(description=described("privacy"))
+    async def privacy(self, interaction: Interaction) -> None:
+        language, days = language_for(interaction), self.bot.options.retention_days
+        await reply_with(
+            interaction,
+            "discord.privacy",
+            sent=where_text_goes(language, self.service.debates.recipients),
+            retention=say(language, "discord.retention" if days else "discord.no_retention", days=days),
+        )
+
+    @app_commands.command(description=described("forget"))
+    async def forget(self, interaction: Interaction) -> None:
+        language = language_for(interaction)
+        confirm = Button("forget", say(language, "discord.forget_button"), primary=True)
+        await reply(interaction, notice(say(language, "discord.forget_confirm"), confirm))
+
+    @app_commands.command(description=described("settings"))
+    @app_commands.describe(
+        language=described("server_language"),
+        preset=described("default_preset"),
+        **{
+            name: described(name)
+            for name in (
+                "allow_channel",
+                "remove_channel",
+                "allow_role",
+                "remove_role",
+                "pace",
+                "cap",
+                "limit",
+                "reset",
+            )
+        },
+    )
+    @app_commands.choices(
+        language=LANGUAGES,
+        cap=[choice(f"server.{name}", name) for name in SERVER_CAPS],
+        reset=[choice(f"server.{name}", name) for name in RESETTABLE],
+    )
+    async def settings(
+        self,
+        interaction: Interaction,
+        allow_channel: ChannelId | None = None,
+        remove_channel: ChannelId | None = None,
+        allow_role: discord.Role | None = None,
+        remove_role: discord.Role | None = None,
+        language: str | None = None,
+        pace: Range[float, 0, 600] | None = None,
+        preset: str | None = None,
+        cap: str | None = None,
+        limit: Range[float, 0, 1_000_000_000] | None = None,
+        reset: str | None = None,
+    ) -> None:
+        await acknowledge(interaction)
+        server, policies = self.bot.server_of(interaction), self.service.policies
+        allowed, removed = (role.id if role else None for role in (allow_role, remove_role))
+        if preset is not None:
+            preset = (await self.service.parts.presets.preset(preset, "en")).name
+        changes = Changes(
+            allow_channel, remove_channel, allowed, removed, language, pace, preset, cap, limit, reset
+        )
+        current = await policies.settings(server)
+        if (settings := changed(current, changes, policies.operator_caps)) != current:
+            require_organiser(interaction)
+            await policies.save(server, settings)
+        assert interaction.guild
+        post = settings_post(
+            language_for(interaction), interaction.guild, settings, await policies.caps(server)
+        )
+        await reply(interaction, post)
+
+    @settings.autocomplete("preset")
+    async def suggest_presets(self, interaction: Interaction, typed: str) -> list[Choice[str]]:
+        return await self.bot.preset_choices(typed)
+
+    async def _forget(self, interaction: Interaction, _: str) -> None:
+        """Anyone may, on any server that the bot is in, whatever its settings say."""
+        await interaction.response.defer()
+        erased = await self.service.privacy.forget(str(interaction.user.id))
+        await reply_with(interaction, "discord.forgotten", count=len(erased))
+        for rewritten in erased:
+            if rewritten.header.place.front == FRONT:
+                await revise_posts(self.bot.theatre, rewritten)
+
+
+async def setup(bot: Moothall) -> None:
+    await bot.add_cog(General(bot))
