@@ -1,0 +1,128 @@
+"""Looks for a quotation in a source. `docs/quotations.md` says what is ignored and what is kept."""
+
+import re
+from array import array
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import accumulate, islice
+
+from bot.core.document import PAGE_BREAK
+from bot.core.sentences import sentence_spans
+from bot.evidence.matching.edges import is_edge
+from bot.evidence.matching.folding import QUOTE, UNSPACED, fold, skeleton
+from bot.evidence.matching.gaps import marks, same_wording
+from bot.evidence.matching.spans import has_open_quotation, quotation_spans
+from bot.evidence.terms import terms
+
+__all__ = ["Match", "QuoteFinder", "has_open_quotation", "is_quotable", "quotation_spans"]
+
+MIN_WORDS = 4
+"""Two Japanese characters count as a word."""
+CONTEXT_MARGIN = 200
+"""The most characters shown on each side of a quotation."""
+CONTEXT_QUOTE = 400
+"""A longer quotation loses its middle in the context."""
+
+_BLOCK = 256
+# Bounds the work on a source that repeats one line endlessly.
+_MAX_CANDIDATES = 200
+_LONGEST_GAP = 24
+_UNSPACED = re.compile(rf"(?![\u3099\u309a・])[{UNSPACED}]")
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    start: int
+    end: int
+    """Offsets in the source's own text."""
+    context: str
+    """The whole sentences around it, on one line. An ellipsis shows where a very long one was cut."""
+    page: int | None
+    """Where it begins, counted from 1; None for a text without pages."""
+
+
+def is_quotable(quote: str) -> bool:
+    """Whether it is long enough to mean something."""
+    spaced, unspaced_count = _UNSPACED.subn(" ", fold(quote))
+    words = sum(any(map(str.isalnum, word)) for word in spaced.split())
+    return words + unspaced_count / 2 >= MIN_WORDS and bool(terms(quote))
+
+
+class QuoteFinder:
+    """Finds candidates by letters and digits alone, then checks each against the original text."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+        blocks = [skeleton(text[start : start + _BLOCK]) for start in range(0, len(text), _BLOCK)]
+        self._skeleton = "".join(blocks)
+        self._block_starts = array("Q", accumulate(map(len, blocks), initial=0))
+        self._page_breaks = array("Q", (found.start() for found in re.finditer(PAGE_BREAK, text)))
+
+    def find(self, quote: str) -> Match | None:
+        """The first place that holds it. None if there is none, or if it is not quotable."""
+        if not is_quotable(quote):
+            return None
+        lead, body, trail = _parts(quote)
+        for first, last in islice(self._candidates(skeleton(body)), _MAX_CANDIDATES):
+            start, end = self._widen(first, lead, -1), self._widen(last, trail, 1)
+            if start is None or end is None or not (is_edge(self._text, start) and is_edge(self._text, end)):
+                continue
+            if same_wording(body, self._text[first:last]):
+                page = bisect_left(self._page_breaks, start) + 1 if self._page_breaks else None
+                return Match(start, end, _context(self._text, start, end), page)
+        return None
+
+    def _candidates(self, letters: str) -> Iterator[tuple[int, int]]:
+        index = -1
+        while (index := self._skeleton.find(letters, index + 1)) >= 0:
+            yield self._offset(index), self._offset(index + len(letters) - 1) + 1
+
+    def _offset(self, index: int) -> int:
+        """Of the character that gave the skeleton's character at `index`."""
+        block = bisect_right(self._block_starts, index) - 1
+        offset, passed = block * _BLOCK, self._block_starts[block]
+        while (passed := passed + len(skeleton(self._text[offset]))) <= index:
+            offset += 1
+        return offset
+
+    def _widen(self, position: int, wanted: str, step: int) -> int | None:
+        """Move outwards over the signs that the quotation begins or ends with, if the source has them."""
+        for reach in range(len(wanted) + _LONGEST_GAP):
+            edge = position + step * reach
+            if not 0 <= edge <= len(self._text):
+                break
+            low, high = sorted((position, edge))
+            if _outer_marks(self._text[low:high]) == wanted:
+                # "- 5" in a list is not the "-5" of the quotation.
+                is_sign = step < 0 and wanted and self._text[position].isdecimal()
+                return None if is_sign and wanted in "-." and self._text[position - 1].isspace() else edge
+        return None
+
+
+def _parts(quote: str) -> tuple[str, str, str]:
+    """The signs before, the text from its first letter or digit to its last, and the signs after."""
+    solid = [index for index, character in enumerate(quote) if skeleton(character)]
+    start, end = solid[0], solid[-1] + 1
+    lead = _outer_marks(quote[:start]).removeprefix("...")
+    if quote[start].isdecimal() and quote[:start][-1:].isspace() and lead in ("-", "."):
+        lead = ""
+    return lead, quote[start:end], _outer_marks(quote[end:]).rstrip(".,")
+
+
+def _outer_marks(text: str) -> str:
+    return marks(fold(text).replace(QUOTE, ""))
+
+
+def _context(text: str, start: int, end: int) -> str:
+    low, high = max(0, start - CONTEXT_MARGIN), min(len(text), end + CONTEXT_MARGIN)
+    # A line or a page may end in mid-sentence, just after a "not".
+    window = re.sub(r"\s", " ", text[low:high])
+    spans = [(low + a, low + b) for a, b in sentence_spans(window) if low + b > start and low + a < end]
+    first, last = spans[0][0], spans[-1][1]
+    quoted = text[start:end]
+    if len(quoted) > CONTEXT_QUOTE:
+        quoted = f"{quoted[: CONTEXT_QUOTE // 2]} … {quoted[-CONTEXT_QUOTE // 2 :]}"
+    opening = "…" if low and not text[low:first].strip() else ""
+    closing = "…" if high < len(text) and not text[last:high].strip() else ""
+    return " ".join(f"{opening}{text[first:start]}{quoted}{text[end:last]}{closing}".split())
