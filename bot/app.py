@@ -7,6 +7,7 @@ from bot.adapters.models import ModelAccess, open_model
 from bot.adapters.models.access import Progress, ignore_progress
 from bot.adapters.presets import PresetFiles
 from bot.adapters.references import ReferenceReader
+from bot.adapters.search import SearchAccess
 from bot.config import Settings
 from bot.discord_ui.options import DiscordOptions
 from bot.engine.caller import Caller
@@ -56,6 +57,21 @@ def _model_access(settings: Settings, on_progress: Progress) -> ModelAccess:
         context_tokens=settings.context_tokens,
         prices=settings.prices,
         on_progress=on_progress,
+    )
+
+
+def search_access(settings: Settings) -> SearchAccess:
+    return SearchAccess(
+        services=settings.search,
+        contact=settings.contact,
+        openalex_key=settings.openalex_key,
+        tavily_key=settings.tavily_key,
+        wikipedia_url=settings.wikipedia_url,
+        openalex_url=settings.openalex_url,
+        crossref_url=settings.crossref_url,
+        arxiv_url=settings.arxiv_url,
+        tavily_url=settings.tavily_url,
+        searxng_url=settings.searxng_url,
     )
 
 

@@ -7,7 +7,7 @@ from hypothesis import settings
 from tests.guard import network_guard
 
 ROOT = Path(__file__).parent.parent
-SETTING_PREFIXES = ("MOOTHALL_", "DISCORD_", "GEMINI_", "GOOGLE_", "OPENAI_")
+SETTING_PREFIXES = ("MOOTHALL_", "DISCORD_", "GEMINI_", "GOOGLE_", "OPENAI_", "OPENALEX_", "TAVILY_")
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("quick")
@@ -24,6 +24,7 @@ def isolated(tmp_path_factory, monkeypatch):
             monkeypatch.delenv(name)
     report = folder / "outside-connections"
     monkeypatch.setenv("MOOTHALL_HOME", str(folder / "home"))
+    monkeypatch.setenv("MOOTHALL_SEARCH", "none")
     monkeypatch.setenv("PYTHONPATH", str(ROOT / "tests" / "guard"))
     monkeypatch.setenv(network_guard.REPORT_VARIABLE, str(report))
     monkeypatch.chdir(folder)

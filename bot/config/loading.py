@@ -41,9 +41,11 @@ def load_settings(
     fields |= {name: folder / value for name, value in fields.items() if isinstance(value, Path)}
     caps = reader.caps()
     reader.check_shards(fields)
+    settings = Settings(**fields, caps=caps, warnings=tuple(reader.warnings))
+    reader.check_search(settings)
     if reader.problems:
         raise SettingsError(reader.problems)
-    return Settings(**fields, caps=caps, warnings=tuple(reader.warnings))
+    return settings
 
 
 class _Reader:
@@ -90,6 +92,16 @@ class _Reader:
             self.problems.append(_about(entry, "shard_out_of_range", count=count, last=count - 1))
         elif len(ids) < count and not self.find(FIELDS["database_url"]):
             self.problems.append(_about(entry, "shards_need_postgres"))
+
+    def check_search(self, settings: Settings) -> None:
+        if not (entry := self.find(FIELDS["search"])):
+            return
+        for service, field in (("tavily", "tavily_key"), ("searxng", "searxng_url")):
+            if service in settings.search and not self.find(FIELDS[field]):
+                needed = FIELDS[field].names[0]
+                self.problems.append(_about(entry, "search_needs", service=service, needed=needed))
+        if "google" in settings.search and not settings.model.startswith("gemini:"):
+            self.problems.append(_about(entry, "search_needs_gemini"))
 
 
 def _about(entry: Entry, reason: str, /, **values: str | int | float) -> SetupError:

@@ -41,6 +41,10 @@ def _default_model(earlier: dict[str, Any]) -> str:
     return DEFAULT_GEMINI_MODEL if earlier["gemini_key"] or earlier["vertex"] else "local"
 
 
+def _default_search(earlier: dict[str, Any]) -> tuple[str, ...]:
+    return () if earlier["model"].startswith("local") else ("open",)
+
+
 class Settings(Frozen):
     model_config = ConfigDict(arbitrary_types_allowed=True, hide_input_in_errors=True)
 
@@ -72,6 +76,17 @@ class Settings(Frozen):
     context_tokens: Annotated[int, Read(values.whole(0, 100_000_000))] = 0
     rpm: Annotated[int | None, Read(values.whole(0, 1_000_000))] = None
     prices: Annotated[dict[str, tuple[float, float]], Read(values.prices)] = Field(default_factory=dict)
+
+    search: Annotated[tuple[str, ...], Read(values.search_services)] = Field(default_factory=_default_search)
+    contact: Annotated[str, Read(values.email)] = _unprinted()
+    tavily_key: Annotated[str, Read(values.word, "TAVILY_API_KEY", secret=True)] = _unprinted()
+    openalex_key: Annotated[str, Read(values.word, "OPENALEX_API_KEY", secret=True)] = _unprinted()
+    searxng_url: Annotated[str, Read(_web_address)] = _unprinted()
+    wikipedia_url: Annotated[str, Read(_web_address)] = _unprinted()
+    openalex_url: Annotated[str, Read(_web_address)] = _unprinted()
+    crossref_url: Annotated[str, Read(_web_address)] = _unprinted()
+    arxiv_url: Annotated[str, Read(_web_address)] = _unprinted()
+    tavily_url: Annotated[str, Read(_web_address)] = _unprinted()
 
     pace: Annotated[float | None, Read(values.number(0, 600))] = None
     history_depth: Annotated[int, Read(values.whole(1, 1000))] = 6

@@ -108,6 +108,19 @@ def several(parse_item: Callable[[str], T]) -> Callable[[str], tuple[T, ...]]:
     return lambda text: tuple(dict.fromkeys(map(parse_item, _items(text, r"[,;、\s]"))))
 
 
+def search_services(text: str) -> tuple[str, ...]:
+    chosen = several(one_of("none", "open", "tavily", "searxng", "google"))(text)
+    if "none" in chosen and len(chosen) > 1:
+        raise BadValue("search_none_and_more")
+    return () if "none" in chosen else chosen
+
+
+def email(text: str) -> str:
+    if not re.fullmatch(r"[\w.+'-]+@[\w-]+(\.[\w-]+)+", text := narrow(text), re.ASCII):
+        raise BadValue("bad_email")
+    return text
+
+
 def server_id(text: str) -> str:
     if not re.fullmatch(r"[1-9][0-9]{0,19}", text):
         raise BadValue("bad_server")

@@ -1,0 +1,64 @@
+"""What a search service has to say about itself. Sending, pacing and caching are the same for all."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import ClassVar
+
+from bot.adapters.search.access import SearchAccess
+from bot.adapters.search.findings import Finding
+from bot.adapters.search.pacing import Rate
+from bot.core.errors import MoothallError
+from bot.core.language import Language
+
+USER_AGENT = "Moothall/0.1 (a debate bot for study groups)"
+ASKED_FOR = 4
+"""More than are kept, since some turn out to be duplicates or have no text."""
+
+
+class SearchError(MoothallError):
+    def __init__(self, reason: str, /, **values: str | int) -> None:
+        super().__init__(f"search.{reason}", **values)
+
+
+class Throttled(SearchError):
+    """The service wants to be left alone, for `seconds` if it said how long."""
+
+    seconds: float | None = None
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class Call:
+    url: str
+    parameters: Mapping[str, str | int] = field(default_factory=dict)
+    headers: Mapping[str, str] = field(default_factory=dict)
+    json: Mapping[str, object] | None = None
+    """Makes it a POST."""
+
+
+class Service(ABC):
+    name: ClassVar[str]
+    address_setting: ClassVar[str]
+
+    def __init__(self, access: SearchAccess) -> None:
+        self.access = access
+
+    @property
+    @abstractmethod
+    def rate(self) -> Rate: ...
+
+    @abstractmethod
+    def call(self, words: list[str], language: Language) -> Call | None:
+        """None when the service can do nothing with these words."""
+
+    @abstractmethod
+    def read(self, body: bytes) -> list[Finding]:
+        """Best first. Runs in a thread."""
+
+    def refusal(self, status: int) -> SearchError | None:
+        """For a status that has a meaning of its own at this service."""
+        return None
+
+    def _contact_header(self) -> dict[str, str]:
+        contact = self.access.contact
+        return {"User-Agent": f"{USER_AGENT} (mailto:{contact})"} if contact else {}
