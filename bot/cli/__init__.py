@@ -1,6 +1,7 @@
 """The `moothall` command. Each command imports what it needs when it runs, so that `--help` is instant."""
 
 import io
+import os
 import sys
 
 import typer
@@ -9,15 +10,21 @@ from bot.cli import debate, discord_bot, doctor, records, references
 
 
 def main() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        # Windows writes to a pipe in a legacy code page, which has neither emoji nor, often, Japanese.
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="replace")
+    _prepare_streams()
+    try:
+        build_app()(prog_name="moothall")
+    finally:
+        _drop_unwritable_output()
+
+
+def build_app() -> typer.Typer:
     app = typer.Typer(
         help="AI agents argue a question, and you join in.",
         no_args_is_help=True,
         add_completion=False,
         pretty_exceptions_enable=False,
+        rich_markup_mode=None,  # Importing Rich would double the time that `--help` takes.
+        context_settings={"help_option_names": ["-h", "--help"]},
     )
     for command in (
         discord_bot.start,
@@ -31,4 +38,24 @@ def main() -> None:
         doctor.doctor,
     ):
         app.command()(command)
-    app(prog_name="moothall")
+    return app
+
+
+def _prepare_streams() -> None:
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        stream = getattr(sys, name)
+        if stream is None:
+            # It was closed. The next file opened, perhaps the database, would take its number.
+            setattr(sys, name, open(os.devnull, mode, encoding="utf-8"))  # noqa: PTH123, SIM115
+        elif mode == "w" and isinstance(stream, io.TextIOWrapper):
+            # Windows writes to a pipe in a legacy code page, which has neither emoji nor, often, Japanese.
+            stream.reconfigure(encoding="utf-8", errors="replace")
+
+
+def _drop_unwritable_output() -> None:
+    """Python would try it again on exit, print the exception, and change the exit status."""
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except OSError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

@@ -5,11 +5,11 @@ from typing import Annotated
 
 import typer
 
-from bot.cli.options import AsJson, Id, LanguageOption, ModelOption, Sources
+from bot.cli.options import AsJson, Id, LanguageOption, ModelOption, Sources, Topic
 
 
 def debate(
-    topic: Annotated[str, typer.Argument(help="A question or a subject.")],
+    topic: Topic,
     rounds: Annotated[int | None, typer.Option(help="From 1 to 30; 3 by default.")] = None,
     preset: Annotated[str | None, typer.Option(help="The cast and its rules; panel by default.")] = None,
     url: Sources = None,
@@ -17,7 +17,10 @@ def debate(
     model: ModelOption = None,
     as_json: AsJson = False,
 ) -> None:
-    """Hold a debate in the terminal. Lines that you type are your contributions."""
+    """Hold a debate in the terminal.
+
+    Lines that you type or pipe in are your contributions.
+    """
     from bot.cli.launch import launch
     from bot.cli.sittings import Request, hold_debate
     from bot.core.language import language_of

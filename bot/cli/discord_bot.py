@@ -1,5 +1,6 @@
 """`moothall run`, and `moothall start` for someone who may not have a token yet."""
 
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from bot.cli.options import ModelOption
@@ -16,7 +17,7 @@ def run(model: ModelOption = None) -> None:
 
 
 def start() -> None:
-    """Run the Discord bot if there is a token. If not, say how to get one and hold a debate here."""
+    """Run the bot, or without a token, a debate here."""
     from bot.cli.launch import launch
 
     launch(_start, serves=True)
@@ -47,16 +48,21 @@ async def _run_bot(context: "Context") -> None:
     if not context.settings.discord_token:
         raise SetupError("terminal.no_token")
     from bot.app import discord_options, open_parts
+    from bot.discord_ui.health import serve_health
     from bot.discord_ui.running import run_bot
     from bot.terminal.progress import ModelProgress
-    from bot.terminal.screen import Screen
+    from bot.terminal.screen import OutputClosed, Screen
     from bot.views.strings import say
 
     def announce(key: str, **values: str) -> None:
-        Screen().say(say(context.language, key, **values))
+        with suppress(OutputClosed):  # The bot does not need a reader.
+            Screen().say(say(context.language, key, **values))
 
-    progress = ModelProgress(context.language)
-    async with open_parts(context.settings, progress) as parts:
+    settings, progress = context.settings, ModelProgress(context.language)
+    async with (
+        open_parts(settings, progress) as parts,
+        serve_health(parts, settings.health_host, settings.health_port),
+    ):
         with progress:
             await parts.speaker.prepare()
-        await run_bot(parts, discord_options(context.settings), announce)
+        await run_bot(parts, discord_options(settings), announce)

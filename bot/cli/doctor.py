@@ -10,7 +10,10 @@ if TYPE_CHECKING:
 
 
 def doctor(model: ModelOption = None) -> None:
-    """Check the set-up, and name what is wrong and how to mend it. It calls the model."""
+    """Check the set-up, and say how to mend it.
+
+    It calls the model.
+    """
     from bot.cli.launch import launch
 
     launch(_examine, model=model)

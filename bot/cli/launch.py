@@ -48,8 +48,6 @@ def launch(
         status = WRONG_USAGE if isinstance(error, SetupError) else FAILURE
     except (KeyboardInterrupt, asyncio.CancelledError):
         status = 0 if serves else INTERRUPTED
-    except BrokenPipeError:
-        status = FAILURE
     except Exception:
         logging.getLogger(__name__).exception("The command failed")
         tell(say(language, "errors.bug"))
@@ -58,7 +56,8 @@ def launch(
 
 
 def tell(text: str) -> None:
-    sys.stderr.write(f"{text}\n")
+    with suppress(OSError):  # There is nowhere left to say so.
+        sys.stderr.write(f"{text}\n")
 
 
 async def _until_signalled(work: Awaitable[int | None]) -> int | None:

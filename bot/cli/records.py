@@ -60,7 +60,7 @@ def delete(discussion: Id) -> None:
 
 
 def usage() -> None:
-    """Show model calls, tokens and cost, by day and by debate, for every server."""
+    """Show calls, tokens and cost, by day and by debate."""
     import time
 
     from bot.cli.launch import launch

@@ -10,6 +10,7 @@ from bot.core.discussion import Place
 from bot.core.errors import MoothallError, SetupError
 from bot.core.language import Language
 from bot.engine.service import Service
+from bot.formats.rounds.controls import check_rounds
 from bot.terminal.keyboard import is_interactive, plain_lines, prompted_lines
 from bot.terminal.progress import ModelProgress
 from bot.terminal.sitting import FRONT, Sitting, operator, read_source
@@ -42,12 +43,13 @@ class _Hall:
         interactive = is_interactive()
         has_prompt = interactive and not self.as_json and self.stage.out.console.is_terminal
         sitting = Sitting(self.service, self.stage, discussion, language)
+        lines = prompted_lines(self.stage.hint) if has_prompt else plain_lines()
         try:
-            await sitting.attend(prompted_lines() if has_prompt else plain_lines(), stay=interactive)
+            await sitting.attend(lines, stay=interactive)
         finally:
             state = await self.service.state(discussion)
             await self.service.close()
-            failure = None if interactive or not state.paused else state.paused.cause
+            failure = self.stage.failure or (state.paused.cause if state.paused else None)
             if failure:
                 tell(tell_cause(state, failure))
             if state.status == "resting":
@@ -83,10 +85,12 @@ async def resume_debate(context: Context, discussion: str, rounds: int | None, a
         if header.place.front != FRONT:
             raise SetupError("terminal.not_here", id=discussion)
         state = await service.state(discussion)
+        if state.language != "en" and service.parts.speaker.info.english_only:
+            raise SetupError("errors.english_only")
+        if rounds is not None:
+            check_rounds(rounds)
         await hall.prepare_model()
-        for record in () if as_json else state.records[: header.delivered]:
-            if record.event.kind != "paused":
-                hall.stage.draw(state, record)
+        hall.stage.replay(state, header.delivered)
         if rounds is not None or state.paused or (state.ended and not state.rested):
             await service.debates.resume(discussion, operator(state.language), rounds)
         elif state.ended:

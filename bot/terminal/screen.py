@@ -1,9 +1,12 @@
 """Draws posts in a terminal."""
 
+import errno
 import json
 import re
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
 
 from rich.console import Console, Group
 from rich.padding import Padding
@@ -11,6 +14,7 @@ from rich.panel import Panel
 from rich.text import Text
 
 from bot.core.cast import Persona
+from bot.engine.stage import PlaceClosed
 from bot.views.post import Card, Line, Post, display_name
 
 _WIDEST = 100
@@ -19,11 +23,25 @@ _STYLES = {"text": "", "heading": "bold", "note": "dim", "quote": "italic"}
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
+class OutputClosed(PlaceClosed):
+    """The reader has gone, or the disk is full."""
+
+
+class _Console(Console):
+    def print(self, *objects: Any, **options: Any) -> None:
+        with _writing():
+            super().print(*objects, **options)
+
+    def on_broken_pipe(self) -> None:
+        """Rich would exit here, from the middle of whichever task was printing."""
+        raise BrokenPipeError(errno.EPIPE, "")
+
+
 class Screen:
     """Looks its stream up at each write, so that it prints above the prompt while one is open."""
 
     def __init__(self, stderr: bool = False) -> None:
-        self.console = Console(stderr=stderr, highlight=False)
+        self.console = _Console(stderr=stderr, highlight=False)
 
     def post(self, post: Post) -> None:
         if post.speaker:
@@ -60,8 +78,19 @@ class Screen:
 def print_json(line: Mapping[str, object]) -> None:
     # These three end a line for some readers, such as Python's splitlines.
     text = re.sub("[\x85\u2028\u2029]", lambda m: f"\\u{ord(m[0]):04x}", json.dumps(line, ensure_ascii=False))
-    sys.stdout.write(f"{text}\n")
-    sys.stdout.flush()
+    with _writing():
+        sys.stdout.write(f"{text}\n")
+        sys.stdout.flush()
+
+
+@contextmanager
+def _writing() -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise OutputClosed("terminal.closed") from None
+    except OSError as error:
+        raise OutputClosed("terminal.unwritable", cause=error.strerror or "") from None
 
 
 def _line(line: Line) -> Text:

@@ -2,7 +2,7 @@
 
 import asyncio
 import unicodedata
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncGenerator, Awaitable, Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from bot.engine.service import Service
 from bot.engine.tasks import cancel_and_wait
 from bot.terminal.keyboard import QUIT
 from bot.terminal.stage import TerminalStage
+from bot.views.post import notice
 from bot.views.status import status_post
 from bot.views.strings import explain, say
 
@@ -51,7 +52,7 @@ class Sitting:
             "/help": self._help,
         }
 
-    async def attend(self, lines: AsyncIterator[str], stay: bool) -> None:
+    async def attend(self, lines: AsyncGenerator[str, None], stay: bool) -> None:
         """With `stay`, until the person leaves or ends it. Otherwise until there is nothing left to do."""
         listening = asyncio.create_task(self._listen(lines))
         finishing = asyncio.create_task(self._until_done(stay))
@@ -61,31 +62,34 @@ class Sitting:
                 await self._until_done(stay=False)
         finally:
             await cancel_and_wait(listening, finishing)
+            await lines.aclose()
             await self._pause_if_running()
 
-    async def _listen(self, lines: AsyncIterator[str]) -> bool:
+    async def _listen(self, lines: AsyncGenerator[str, None]) -> bool:
         """Whether the person asked to leave."""
         async for line in lines:
-            command = unicodedata.normalize("NFKC", line).strip().partition(" ")[0]
-            if command.lower() == QUIT:
+            word, *argument = line.strip().split(maxsplit=1) or [""]
+            # A Japanese input method gives full-width letters.
+            command = unicodedata.normalize("NFKC", word).lower()
+            if command == QUIT:
                 return True
             try:
                 async with self._busy:
                     if command.startswith("/"):
-                        await self._obey(command.lower(), line.strip()[len(command) :].strip())
+                        await self._obey(command, "".join(argument))
                     elif command:
                         await self._service.debates.contribute(
                             self._id, Contributed(author=self._actor.member, text=line)
                         )
             except MoothallError as error:
-                self._stage.errors.say(explain(self._language, error), "red")
-            if command.lower() == "/stop":
+                self._stage.warn(explain(self._language, error), "red")
+            if command == "/stop":
                 return False
         return False
 
     async def _until_done(self, stay: bool) -> None:
         if stay:
-            await asyncio.Event().wait()
+            await self._stage.failed.wait()
         while self._id in self._service.sessions or self._busy.locked():
             await self._service.sessions.until_quiet(self._id)
             async with self._busy:
@@ -111,7 +115,7 @@ class Sitting:
 
     async def _status(self, _: str) -> None:
         state, standing = await self._service.state(self._id), await self._service.standing(self._id)
-        self._stage.out.post(status_post(self._language, state, standing))
+        self._stage.answer(status_post(self._language, state, standing))
 
     async def _add_reference(self, source: str) -> None:
         if not source:
@@ -120,4 +124,4 @@ class Sitting:
         await self._service.debates.add_reference(self._id, self._actor.member, document)
 
     async def _help(self, _: str) -> None:
-        self._stage.out.say(say(self._language, "terminal.help"))
+        self._stage.answer(notice(say(self._language, "terminal.help")))

@@ -1,15 +1,16 @@
 """Shows a discussion in the terminal, for people or as JSON Lines."""
 
+import asyncio
 from collections.abc import Sequence
-from dataclasses import replace
+from contextlib import suppress
 
+from bot.core.cast import Persona
 from bot.core.discussion import Receipt
-from bot.core.events import Contributed, Paused, Record, Rested, Spoke
+from bot.core.events import Cause, Contributed, Paused, Record, Rested, Spoke
 from bot.core.sentences import split_sentences
-from bot.core.signals import Retracted, Sentence, Signal, Waiting
+from bot.core.signals import Idle, Retracted, Sentence, Signal, Waiting, Working
 from bot.core.state import State
-from bot.engine.stage import PlaceClosed
-from bot.terminal.screen import Screen, print_json
+from bot.terminal.screen import OutputClosed, Screen, print_json
 from bot.views.debate import author_name, post_for, statement_head
 from bot.views.lines import json_line
 from bot.views.post import Line, Post
@@ -24,12 +25,43 @@ class TerminalStage:
         self.streams = not as_json and not pace
         self.out = Screen(stderr=as_json)
         """For what is not the discussion itself."""
-        self.errors = Screen(stderr=True)
+        self.failure: Cause | None = None
+        """Why the output cannot be written."""
+        self.failed = asyncio.Event()
+        self._errors = Screen(stderr=True)
         self._as_json = as_json
         self._interactive = interactive
         self._pace = pace
         self._streamed = ""
+        self._speaker: Persona | None = None
+        self._is_broken_into = False
         self._interjections: list[Post] = []
+        self._language = "en"
+        self._is_working = False
+
+    def hint(self) -> str:
+        """For the empty prompt: a slow model must not look dead, nor a held line lost."""
+        if self._interjections:
+            return say(self._language, "terminal.heard")
+        return say(self._language, "terminal.writing") if self._is_working else ""
+
+    def answer(self, post: Post) -> None:
+        """To a command: at once, even in the middle of a statement."""
+        self._is_broken_into = bool(self._streamed)
+        self.out.post(post)
+        self.out.say("")
+
+    def warn(self, text: str, style: str) -> None:
+        self._is_broken_into = bool(self._streamed) and self._interactive
+        with suppress(OutputClosed):
+            self._errors.say(text, style)
+
+    def replay(self, state: State, delivered: int) -> None:
+        for record in () if self._as_json else state.records[:delivered]:
+            if not isinstance(record.event, Paused | Rested):
+                self._draw(state, record)
+        if state.status == "resting":
+            self._offer_commands(state)
 
     async def reading_seconds(self, state: State, record: Record) -> float:
         return self._pace if isinstance(record.event, Spoke) else 0
@@ -37,14 +69,23 @@ class TerminalStage:
     async def show(self, state: State, record: Record, doubtful: bool) -> Sequence[Receipt]:
         try:
             if not self._as_json:
-                self.draw(state, record)
+                self._draw(state, record)
             elif line := json_line(state, record):
                 print_json(line)
-        except (BrokenPipeError, SystemExit):  # Rich answers a broken pipe by exiting.
-            raise PlaceClosed("terminal.closed") from None
+        except OutputClosed as error:
+            self.failure = Cause.of(error)
+            self.failed.set()
+            raise
+        if isinstance(record.event, Rested | Paused):
+            self._offer_commands(state)
         return ()
 
-    def draw(self, state: State, record: Record) -> None:
+    def _offer_commands(self, state: State) -> None:
+        if self._interactive:
+            # On standard error, since with the output in a file nothing else shows that we are waiting.
+            self.warn(say(state.language, "terminal.at_rest") + "\n", "dim")
+
+    def _draw(self, state: State, record: Record) -> None:
         event = record.event
         post = post_for(
             state, record, say(state.language, "terminal.how_to_join") if self._interactive else ""
@@ -55,31 +96,33 @@ class TerminalStage:
             self._draw_between_statements(
                 Post((Line(author_name(state, event), "heading"), Line(event.text)))
             )
-        elif isinstance(event, Paused) and event.cause and not self._interactive:
-            self._end_stream()  # The command reports it on standard error, and fails.
+        elif isinstance(event, Paused | Rested) and not self._interactive:
+            self._end_stream()  # The command is about to exit, and says why on standard error.
         elif post:
-            if self._interactive and isinstance(event, Rested | Paused):
-                post = replace(
-                    post, lines=(*post.lines, Line(say(state.language, "terminal.at_rest"), "note"))
-                )
             if state.status != "running" or event.kind == "passed":
                 self._end_stream()
             self._draw_between_statements(post)
 
     def signal(self, state: State, signal: Signal) -> None:
-        match signal:
-            case Sentence(turn, text):
-                if not self._streamed:
-                    self.out.speaker(turn.speaker, statement_head(state, turn.round, turn.answers))
-                self._streamed += text
-                self._draw_sentences(text)
-            case Retracted():
-                self._end_stream()
-            case Waiting():
-                self.errors.say(f"⏳ {describe_wait(state.language, signal)}", "dim")
+        self._language = state.language
+        with suppress(OutputClosed):  # `show` will meet it too, and can pause the debate.
+            match signal:
+                case Sentence(turn, text):
+                    if not self._streamed:
+                        self._speaker = turn.speaker
+                        self.out.speaker(turn.speaker, statement_head(state, turn.round, turn.answers))
+                    self._streamed += text
+                    self._draw_sentences(text)
+                case Retracted():
+                    self._end_stream()
+                case Waiting():
+                    self.warn(f"⏳ {describe_wait(state.language, signal)}", "dim")
+                case Working() | Idle():
+                    self._is_working = isinstance(signal, Working)
 
     async def close(self) -> None:
-        self._end_stream()
+        with suppress(OutputClosed):
+            self._end_stream()
 
     def _draw_statement(self, state: State, statement: Spoke, post: Post) -> None:
         assert post.speaker
@@ -98,6 +141,9 @@ class TerminalStage:
 
     def _draw_sentences(self, text: str) -> None:
         """A line each: a half-written line cannot stand above the prompt."""
+        if self._is_broken_into and self._speaker and text:
+            self.out.speaker(self._speaker, ())
+        self._is_broken_into = False
         self.out.lines(map(Line, split_sentences(text)), indent=3)
 
     def _draw_between_statements(self, post: Post) -> None:
@@ -108,7 +154,7 @@ class TerminalStage:
     def _end_stream(self) -> None:
         if self._streamed:
             self.out.lines([Line("[…]", "note"), Line("")], indent=3)
-            self._streamed = ""
+            self._streamed, self._is_broken_into = "", False
         for post in self._interjections:
             self.out.post(post)
             self.out.say("")
