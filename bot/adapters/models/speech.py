@@ -16,10 +16,13 @@ class Speech:
 
     Some chat templates put the opening tag in the prompt, so that the reply is reasoning up to a bare
     closing tag. Streamed text cannot be taken back: with `hold`, nothing is passed on until a tag has
-    shown where reasoning ends, or the reply is finished.
+    shown where reasoning ends, or the reply is finished. With `verbatim`, tags are speech like any other.
     """
 
-    def __init__(self, on_text: Callable[[str], None] | None = None, *, hold: bool = False) -> None:
+    def __init__(
+        self, on_text: Callable[[str], None] | None = None, *, hold: bool = False, verbatim: bool = False
+    ) -> None:
+        self._verbatim = verbatim
         self.seen_tag = False
         self.began_in_thought = False
         self._on_text = on_text
@@ -31,7 +34,7 @@ class Speech:
 
     def add(self, piece: str) -> None:
         rest = self._undecided + piece
-        while tag := _TAG.search(rest):
+        while not self._verbatim and (tag := _TAG.search(rest)):
             self._hear(rest[: tag.start()])
             self._meet(tag.group().lower())
             rest = rest[tag.end() :]

@@ -2,7 +2,7 @@
 
 import json
 
-from tests.standins.models.script import Blocked, Cut, Hang, Raw
+from tests.standins.models.script import Blocked, Cut, Grounded, Hang, Raw
 from tests.standins.models.server import LoopbackModel, Request, count_tokens
 
 
@@ -73,6 +73,12 @@ class LoopbackGemini(LoopbackModel):
             "unknown_model": error(404, "NOT_FOUND", f"models/{request.model} is not found"),
             "minute_quota": quota("PerMinute"),
             "day_quota": quota("PerDay"),
+            "cannot_ground": error(
+                429,
+                "RESOURCE_EXHAUSTED",
+                "You exceeded your current quota, please check your plan and billing details.",
+                Help={"links": [{"url": "https://ai.google.dev/gemini-api/docs/rate-limits"}]},
+            ),
             "overloaded": error(503, "UNAVAILABLE", "The model is overloaded. Please try again later."),
             "too_long": error(
                 400,
@@ -87,7 +93,7 @@ class LoopbackGemini(LoopbackModel):
         if isinstance(say, Blocked) and not say.text:
             return {"promptFeedback": {"blockReason": "SAFETY"}} | _usage(say, request)
         parts = [*_thoughts(say), {"text": "".join(say.pieces)}]
-        return _candidate(parts, finishReason=_finish_reason(say)) | _usage(say, request)
+        return _candidate(parts, **_ending(say, request)) | _usage(say, request)
 
     def events(self, say, request):
         if isinstance(say, Blocked) and not say.text:
@@ -99,7 +105,7 @@ class LoopbackGemini(LoopbackModel):
             # Not an event: Gemini appends a bare error document.
             yield json.dumps(error(500, "INTERNAL", "An internal error has occurred.").body, indent=2) + "\n"
         if not isinstance(say, Cut | Hang):
-            yield _candidate([{"text": ""}], finishReason=_finish_reason(say)) | _usage(say, request)
+            yield _candidate([{"text": ""}], **_ending(say, request)) | _usage(say, request)
 
 
 def _candidate(parts, **fields):
@@ -108,6 +114,17 @@ def _candidate(parts, **fields):
 
 def _thoughts(say):
     return [{"text": say.reasoning, "thought": True}] if say.reasoning else []
+
+
+def _ending(say, request):
+    ending = {"finishReason": _finish_reason(say)}
+    if isinstance(say, Grounded) and request.grounded:
+        ending["groundingMetadata"] = {
+            "webSearchQueries": list(say.queries),
+            "groundingChunks": [{"web": {"title": title, "uri": address}} for title, address in say.links],
+            "searchEntryPoint": {"renderedContent": "<div>Search Suggestions</div>"},
+        }
+    return ending
 
 
 def _finish_reason(say):

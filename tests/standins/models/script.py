@@ -22,6 +22,19 @@ class Say:
         return re.findall(r"\s*\S+|\s+", self.text) if isinstance(self.text, str) else list(self.text)
 
 
+@dataclass(frozen=True, init=False)
+class Grounded(Say):
+    """Gemini searches, if the request lets it. `links` are pairs of title and address."""
+
+    links: tuple[tuple[str, str], ...] = ()
+    queries: tuple[str, ...] = ()
+
+    def __init__(self, text, links=(), queries=("a query",), **options):
+        super().__init__(text, **options)
+        object.__setattr__(self, "links", tuple(links))
+        object.__setattr__(self, "queries", tuple(queries))
+
+
 @dataclass(frozen=True)
 class Cut(Say):
     """The reply breaks off after `text`."""
@@ -48,7 +61,7 @@ class Hang(Say):
 @dataclass(frozen=True)
 class Refuse:
     """An error in the provider's own words: bad_key, unknown_model, minute_quota, day_quota, overloaded,
-    too_long or rejected. A `Fault` of one of these names will do."""
+    too_long or rejected. A `Fault` of one of these names will do. Gemini also has cannot_ground."""
 
     fault: str
     retry_after: float | None = None

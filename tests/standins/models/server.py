@@ -27,6 +27,10 @@ class Request:
     """Set when the client leaves before the reply is complete."""
 
     @property
+    def grounded(self):
+        return any("googleSearch" in tool for tool in self.body.get("tools", ()))
+
+    @property
     def prompt_tokens(self):
         return count_tokens(self.system + self.user)
 

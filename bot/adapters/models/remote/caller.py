@@ -12,11 +12,13 @@ from dataclasses import dataclass, replace
 import httpx2
 from pydantic_ai import direct, messages
 from pydantic_ai.models import Model, ModelRequestParameters, StreamedResponse
+from pydantic_ai.native_tools import WebSearchTool
 from pydantic_ai.output import OutputObjectDefinition
 from pydantic_ai.settings import ModelSettings
 
 from bot.adapters.models.remote.endpoint import Endpoint
 from bot.adapters.models.remote.faults import classify, refuses_schema
+from bot.adapters.models.remote.grounding import billed_searches, grounding_of
 from bot.adapters.models.remote.prices import PriceList
 from bot.adapters.models.remote.transport import hanging_up
 from bot.adapters.models.speech import Speech
@@ -45,6 +47,7 @@ class Caller(ABC):
         self, endpoint: Endpoint, model: Model, http: httpx2.AsyncClient, timeout: float, prices: PriceList
     ) -> None:
         self._label = endpoint.label
+        self._grounds = endpoint.grounds
         self._model = model
         self._http = http
         self._timeout = timeout
@@ -59,6 +62,9 @@ class Caller(ABC):
     def may_begin_in_thought(self) -> bool:
         return False
 
+    def classify(self, error: Exception, request: ModelRequest, *, mid_reply: bool) -> ModelError:
+        return classify(error, self._label, mid_reply=mid_reply)
+
     def observe(self, request: ModelRequest, response: messages.ModelResponse, speech: Speech) -> None:  # noqa: B027
         """Learn the model's habits from a whole response."""
 
@@ -69,7 +75,8 @@ class Caller(ABC):
         if request.schema is not None and not self._takes_schema:
             system = request.system + _SCHEMA_IN_WORDS + json.dumps(dict(request.schema), ensure_ascii=False)
             return _unfenced(await self.call(replace(request, system=system, schema=None), on_text))
-        attempt = _Attempt(Speech(on_text, hold=self.may_begin_in_thought()))
+        request = replace(request, grounded=request.grounded and self._grounds)
+        attempt = _Attempt(Speech(on_text, hold=self.may_begin_in_thought(), verbatim=request.grounded))
         failure: ModelError | None
         try:
             with hanging_up():
@@ -83,7 +90,7 @@ class Caller(ABC):
             elif request.schema is not None and refuses_schema(error):
                 failure = None
             else:
-                failure = classify(error, self._label, mid_reply=attempt.stream is not None)
+                failure = self.classify(error, request, mid_reply=attempt.stream is not None)
         else:
             reply = self._conclude(request, response, attempt)
             return reply if request.schema is None else _unfenced(reply)
@@ -107,6 +114,8 @@ class Caller(ABC):
         if request.schema is not None:
             shape = OutputObjectDefinition(dict(request.schema), name="reply")
             parameters = ModelRequestParameters(output_mode="native", output_object=shape)
+        if request.grounded:
+            parameters = replace(parameters, native_tools=[WebSearchTool()])
 
         if not streamed:
             response = await direct.model_request(
@@ -139,14 +148,15 @@ class Caller(ABC):
         self.observe(request, response, attempt.speech)
         if not (text := attempt.speech.finish()):
             raise ModelError(Fault.EMPTY, self._label, usage=usage)
-        return Reply(text, usage, truncated=response.finish_reason == "length")
+        grounding = grounding_of(response) if self._grounds else None
+        return Reply(text, usage, truncated=response.finish_reason == "length", grounding=grounding)
 
     def _usage(self, request: ModelRequest, response: messages.ModelResponse) -> Usage:
         read = response.usage.input_tokens or estimate_prompt(request)
         written = response.usage.output_tokens or estimate_tokens(
             (response.thinking or "") + (response.text or "")
         )
-        return Usage(read, written, self._prices.price(read, written))
+        return Usage(read, written, self._prices.price(read, written, billed_searches(response)))
 
 
 def _hear(event: messages.ModelResponseStreamEvent, speech: Speech) -> None:

@@ -24,6 +24,10 @@ class Endpoint:
     def label(self) -> str:
         return f"{self.provider}:{self.model}"
 
+    @property
+    def grounds(self) -> bool:
+        return self.provider == "gemini" and not self.model.startswith("gemma")
+
 
 def gemini_endpoint(model: str, access: ModelAccess) -> Endpoint:
     label = f"gemini:{model}"

@@ -33,6 +33,17 @@ _HINTS = {
     "thinking": "the thinking level is not supported",
     "temperature": "the temperature is not supported",
 }
+_NAMED_QUOTA = re.compile(r"quotaid|quota_?limit|retrydelay|per ?(minute|day)|credit|spending")
+_NO_GROUNDING = re.compile(r"(grounding|google_search|search as tool).{0,40}\bnot (supported|enabled)")
+
+
+class CannotGround(ModelError):
+    """The same request may well succeed without Google Search."""
+
+    def __init__(self, model: str) -> None:
+        super().__init__(Fault.REJECTED, model)
+        self.key = "models.cannot_ground"
+        self.args = (self.key,)
 
 
 def classify(error: Exception, model: str, *, mid_reply: bool) -> ModelError:
@@ -58,6 +69,16 @@ def refuses_schema(error: Exception) -> bool:
         and error.status_code in (400, 422, 500, 501)
         and bool(_SCHEMA.search(str(error.body).lower()))
     )
+
+
+def refuses_grounding(error: Exception, *, vertex: bool) -> bool:
+    """A key that cannot ground gets a 429 that names no quota. On Vertex AI that only means a busy moment."""
+    if not isinstance(error, sdk.ModelHTTPError):
+        return False
+    said = str(error.body).lower()
+    if error.status_code == 429:
+        return not vertex and not _NAMED_QUOTA.search(said)
+    return error.status_code == 400 and bool(_NO_GROUNDING.search(said))
 
 
 def _causes(error: BaseException | None) -> Iterator[BaseException]:

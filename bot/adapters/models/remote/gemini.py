@@ -12,8 +12,10 @@ from pydantic_ai.settings import ModelSettings
 from bot.adapters.models.access import ModelAccess
 from bot.adapters.models.remote.caller import Caller
 from bot.adapters.models.remote.endpoint import Endpoint
+from bot.adapters.models.remote.faults import CannotGround, refuses_grounding
 from bot.adapters.models.remote.prices import PriceList
 from bot.adapters.models.remote.transport import http_client
+from bot.core.errors import ModelError
 from bot.core.model import ModelRequest
 
 # Thinking spends the output limit, and a limit that it uses up leaves no text.
@@ -38,6 +40,12 @@ class GeminiCaller(Caller):
         provider = GoogleCloudProvider(client=client) if access.vertex else GoogleProvider(client=client)
         model = _SingleRequestModel(endpoint.model, provider=provider)
         super().__init__(endpoint, model, http, access.timeout, prices)
+        self._vertex = access.vertex
+
+    def classify(self, error: Exception, request: ModelRequest, *, mid_reply: bool) -> ModelError:
+        if request.grounded and not mid_reply and refuses_grounding(error, vertex=self._vertex):
+            return CannotGround(self._label)
+        return super().classify(error, request, mid_reply=mid_reply)
 
     def settings(self, request: ModelRequest) -> ModelSettings:
         return {
@@ -48,13 +56,15 @@ class GeminiCaller(Caller):
 
 
 class _SingleRequestModel(GoogleModel):
-    """Reaches two things for which pydantic-ai, pinned for this reason, has no setting."""
+    """Reaches things for which pydantic-ai, pinned for this reason, has no setting."""
 
     async def _build_content_and_config(self, *args: Any, **options: Any) -> Any:
         contents, config = await super()._build_content_and_config(*args, **options)
         # Either would let google-genai make further billed requests on its own.
         config["automatic_continuation"] = False
         config["automatic_function_calling"] = {"disable": True}
+        # With search as the only tool, its invocations would just split the text and repeat the metadata.
+        config["tool_config"] = None
         return contents, config
 
     def _process_response(

@@ -22,7 +22,7 @@ class RemoteModel:
         self._caller: Caller | None = None
         self._preparing = asyncio.Lock()
         context_tokens = access.context_tokens or endpoint.context_tokens
-        self.info = ModelInfo(endpoint.label, endpoint.recipient, context_tokens)
+        self.info = ModelInfo(endpoint.label, endpoint.recipient, context_tokens, grounds=endpoint.grounds)
 
     async def prepare(self) -> None:
         await self._prepared_caller()

@@ -4,12 +4,16 @@ from collections.abc import Callable, Mapping
 
 from bot.adapters.models.remote.endpoint import Endpoint
 
+# Google's fee on Gemini 3 and later, for a model that the list gives none for.
+_USUAL_SEARCH_FEE = 0.014
+
 
 class PriceList:
     def __init__(self, endpoint: Endpoint, own_prices: Mapping[str, tuple[float, float]]) -> None:
         self._endpoint = endpoint
         self._own = own_prices.get(endpoint.label) or own_prices.get(endpoint.model)
         self._published: Callable[[int, int], float] | None = None
+        self._search_fee = _USUAL_SEARCH_FEE
         self.context_tokens: int | None = None
 
     def load(self) -> None:
@@ -31,9 +35,14 @@ class PriceList:
             return float(listed.model.calc_price(usage, listed.provider).total_price)
 
         self._published = published
+        if self._endpoint.grounds:
+            fee = listed.model.calc_price(Usage(web_searches=1), listed.provider).total_price
+            self._search_fee = float(fee) or _USUAL_SEARCH_FEE
         self.context_tokens = listed.model.context_window
 
-    def price(self, input_tokens: int, output_tokens: int) -> float | None:
+    def price(self, input_tokens: int, output_tokens: int, searches: int = 0) -> float | None:
+        """Every search is charged, since how much of the monthly allowance is left cannot be known."""
+        fees = searches * self._search_fee
         if self._own:
-            return (input_tokens * self._own[0] + output_tokens * self._own[1]) / 1_000_000
-        return self._published(input_tokens, output_tokens) if self._published else None
+            return (input_tokens * self._own[0] + output_tokens * self._own[1]) / 1_000_000 + fees
+        return self._published(input_tokens, output_tokens) + fees if self._published else None
