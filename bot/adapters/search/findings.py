@@ -49,7 +49,7 @@ class Finding:
 
 def bare_doi(text: str) -> str:
     found = _DOI.search(text)
-    return found[0].lower() if found else ""
+    return found[0].lower() if found and found[0].isprintable() else ""
 
 
 def doi_url(doi: str) -> str:

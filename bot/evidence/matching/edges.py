@@ -19,7 +19,7 @@ _AMOUNT = rf"{_SIGN}?(?:[$€£¥] ?)?{_SIGN}?{_DIGITS}{_UNIT}*"
 _UNBREAKABLE = [
     re.compile(pattern)
     for pattern in (
-        rf"(?:{LETTER}|\d)+(?:(?:['\-\xad]|(?<!\d)[-\xad] +)(?:{LETTER}|\d)+)*",
+        rf"(?:{LETTER}|\d)+(?:(?:['\-\xad]|(?<!\d)[-\xad] +(?!(?:and|or|to)\b))(?:{LETTER}|\d)+)*",
         rf"{_AMOUNT}(?:(?:[年月日人円歳]? ?[-{DASH}~×] ?|分の){_AMOUNT})*",
         rf"\d ?{LETTER}{{1,2}}{_RAISED}+",
         r"[ァ-ヺー\u3099\u309a]+",
