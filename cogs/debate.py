@@ -2,32 +2,35 @@
 
 import asyncio
 from contextlib import suppress
+from functools import partial
 from typing import cast
+from weakref import WeakValueDictionary
 
+import discord
 from discord import app_commands
 from discord.app_commands import Choice, Range
 from discord.ext import commands
 
 from bot.core.cast import MAX_ROUNDS
 from bot.core.discussion import Header, Place
+from bot.core.document import Document
 from bot.core.errors import MoothallError, StoreError
-from bot.core.events import Contributed
+from bot.core.events import Contributed, Opened
 from bot.core.language import Language, language_of_locale
-from bot.discord_ui.access import actor_of, can_see, member_of
+from bot.discord_ui.access import actor_of, member_of, visible_history
 from bot.discord_ui.client import Moothall
 from bot.discord_ui.commands import LANGUAGES, described
 from bot.discord_ui.markup import render
 from bot.discord_ui.opening import home_for, open_thread
 from bot.discord_ui.options import FRONT
+from bot.discord_ui.permissions import Parent
 from bot.discord_ui.replies import Interaction, acknowledge, language_for, reply, reply_with
-from bot.discord_ui.sending import DISCORD_ERRORS, arguments
-from bot.discord_ui.threads import link_to
+from bot.discord_ui.sending import DEADLINE, DISCORD_ERRORS, arguments
+from bot.discord_ui.threads import closure, link_to
 from bot.views.post import Line, Post, notice
-from bot.views.status import history_post, status_post
-from bot.views.strings import say
+from bot.views.status import history_line, history_post, status_post, title_of
+from bot.views.strings import explain, say
 
-_HISTORY_LENGTH = 15
-_HISTORY_PAGE = 200
 # Escaping can double its length, and it must stay one message, which links and deletions point at.
 _LONGEST_SAID = 950
 _BEFORE_ACKNOWLEDGING = 2.0
@@ -37,6 +40,7 @@ class Debate(commands.GroupCog, group_name="debate", group_description=described
     def __init__(self, bot: Moothall) -> None:
         self.bot = bot
         self.service = bot.service
+        self._starting: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         bot.buttons.update({"stop": self._stop, "pause": self._pause, "continue": self._resume})
         bot.buttons["thinking"] = self._reveal_thinking
 
@@ -57,7 +61,8 @@ class Debate(commands.GroupCog, group_name="debate", group_description=described
         await acknowledge(interaction)
         server, starter = await self.bot.admit(interaction), member_of(interaction.user)
         channel = home_for(interaction, await self.service.policies.settings(server))
-        opened = await self.service.debates.plan(
+        plan = partial(
+            self.service.debates.plan,
             server,
             starter,
             topic,
@@ -66,16 +71,13 @@ class Debate(commands.GroupCog, group_name="debate", group_description=described
             language=cast(Language | None, language),
             locale=language_of_locale(channel.guild.preferred_locale.value),
         )
-        references = [await self.service.parts.reader.read_url(url)] if url else []
-        announcement = say(opened.language, "discord.opened", name=starter.name, topic=opened.topic)
-        thread = await open_thread(channel, opened.topic, announcement)
-        place = Place(FRONT, server, str(channel.id), str(thread.id))
-        try:
-            await self.service.debates.start(opened, place, references)
-        except MoothallError:
-            with suppress(*DISCORD_ERRORS):
-                await thread.edit(archived=True)
-            raise
+        references = []
+        if url:
+            await plan()  # A debate that would be refused fetches nothing.
+            references.append(await self.service.parts.reader.read_url(url))
+        # One at a time, or starts that pass the caps together would each leave an empty thread.
+        async with self._starting.setdefault(server, asyncio.Lock()):
+            place = await self._open(channel, await plan(), references)
         await reply(
             interaction, Post((Line(say(language_for(interaction), "discord.started"), url=link_to(place)),))
         )
@@ -137,50 +139,77 @@ class Debate(commands.GroupCog, group_name="debate", group_description=described
                 await self._require_open(interaction, header)
         except TimeoutError:
             raise StoreError("store.timeout") from None
+        if not (text := text.strip()):
+            raise MoothallError("errors.no_text")
         author = member_of(interaction.user)
         shown = render(notice(say(language_for(interaction), "discord.said", name=author.name, text=text)))[0]
         message_id = str((await interaction.response.send_message(**arguments(shown))).message_id)
         point = Contributed(
             author=author, message_id=message_id, text=text, link=link_to(header.place, message_id)
         )
-        async with self.bot.listener.discussion_in(int(header.place.thread)):
-            await self.service.debates.contribute(header.id, point)
+        try:
+            async with self.bot.listener.discussion_in(int(header.place.thread)):
+                await self.service.patiently(lambda: self.service.debates.contribute(header.id, point))
+        except MoothallError as error:
+            # The usual reply would overwrite the point.
+            [refusal] = render(notice(explain(language_for(interaction), error)))
+            await interaction.followup.send(ephemeral=True, **arguments(refusal))
 
     @app_commands.command(description=described("history"))
     async def history(self, interaction: Interaction) -> None:
         await acknowledge(interaction)
-        server, offset = self.bot.server_of(interaction), 0
-        visible: list[Header] = []
-        while len(visible) < _HISTORY_LENGTH and (
-            page := await self.service.store.catalogue.history(server, _HISTORY_PAGE, offset)
-        ):
-            visible += [header for header in page if can_see(interaction, header)]
-            offset += len(page)
-        post = history_post(language_for(interaction), visible[:_HISTORY_LENGTH], lambda h: link_to(h.place))
-        await reply(interaction, post)
+        visible = await visible_history(interaction, self.service, self.bot.server_of(interaction))
+        await reply(interaction, history_post(language_for(interaction), visible, lambda h: link_to(h.place)))
 
     @app_commands.command(description=described("delete"))
     @app_commands.describe(id=described("id"))
     async def delete(self, interaction: Interaction, id: str = "") -> None:
         header = await self.bot.enter(interaction, id)
-        await self.service.privacy.delete(header.id, actor_of(interaction, header))
-        await reply_with(interaction, "discord.deleted")
+        state, actor = await self.service.state(header.id), actor_of(interaction, header)
+        await self.service.privacy.delete(header.id, actor)
+        await reply_with(interaction, "discord.deleted", title=title_of(language_for(interaction), header))
+        # Members would otherwise go on writing to nobody. An archived thread is not in the cache.
+        thread = self.bot.get_channel(int(header.place.thread))
+        if isinstance(thread, discord.Thread) and not (state.ended or closure(thread)):
+            [farewell] = render(notice(say(state.language, "discord.deleted_by", name=actor.member.name)))
+            with suppress(*DISCORD_ERRORS):
+                await asyncio.wait_for(thread.send(**arguments(farewell)), DEADLINE)
+
+    @resume.autocomplete("id")
+    @status.autocomplete("id")
+    @delete.autocomplete("id")
+    async def suggest_discussions(self, interaction: Interaction, typed: str) -> list[Choice[str]]:
+        if not self.bot.options.allows(interaction.guild_id):
+            return []
+        headers = await visible_history(interaction, self.service, str(interaction.guild_id), typed)
+        return [Choice(name=history_line(language_for(interaction), h), value=h.id) for h in headers]
+
+    async def _open(self, channel: Parent, opened: Opened, references: list[Document]) -> Place:
+        thread = await asyncio.wait_for(open_thread(channel, opened), DEADLINE)
+        place = Place(FRONT, str(channel.guild.id), str(channel.id), str(thread.id))
+        try:
+            await self.service.debates.start(opened, place, references)
+        except MoothallError:
+            with suppress(*DISCORD_ERRORS):
+                await asyncio.wait_for(thread.edit(archived=True), DEADLINE)
+            raise
+        return place
 
     async def _stop(self, interaction: Interaction, discussion: str) -> None:
         header = await self.bot.enter(interaction, discussion)
         await self.service.debates.stop(header.id, actor_of(interaction, header))
-        await reply_with(interaction, "discord.done")
+        await reply_with(interaction, "discord.stopped")
 
     async def _pause(self, interaction: Interaction, discussion: str) -> None:
         header = await self.bot.enter(interaction, discussion)
         await self.service.debates.pause(header.id, actor_of(interaction, header))
-        await reply_with(interaction, "discord.done")
+        await reply_with(interaction, "discord.paused")
 
     async def _resume(self, interaction: Interaction, discussion: str, rounds: int | None = None) -> None:
         header = await self.bot.enter(interaction, discussion)
         await self.bot.admit(interaction)
         await self.service.debates.resume(header.id, actor_of(interaction, header), rounds)
-        done = Line(say(language_for(interaction), "discord.done"), url=link_to(header.place))
+        done = Line(say(language_for(interaction), "discord.continued"), url=link_to(header.place))
         await reply(interaction, Post((done,)))
 
     async def _reveal_thinking(self, interaction: Interaction, discussion: str) -> None:

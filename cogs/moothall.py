@@ -7,7 +7,8 @@ from discord import app_commands
 from discord.app_commands import Choice, Range
 from discord.ext import commands
 
-from bot.discord_ui.access import can_see, require_organiser
+from bot.core.findings import finding
+from bot.discord_ui.access import can_see, is_organiser, require_organiser
 from bot.discord_ui.checkup import check_channel, check_intent
 from bot.discord_ui.client import Moothall
 from bot.discord_ui.commands import LANGUAGES, ChannelId, choice, described
@@ -36,13 +37,19 @@ class General(commands.GroupCog, group_name="moothall", group_description=descri
     @app_commands.command(description=described("doctor"))
     async def doctor(self, interaction: Interaction) -> None:
         await acknowledge(interaction)
-        server, language = await self.bot.admit(interaction), language_for(interaction)
-        channel = channel_of(interaction)
+        server, language = self.bot.server_of(interaction), language_for(interaction)
+        channel, settings = channel_of(interaction), await self.service.policies.settings(server)
+        assert self.bot.user
         findings = [
+            finding("ok", "doctor.token", name=self.bot.user.name),
             check_intent(self.bot.intents.message_content),
-            *check_channel(channel, channel.guild.me, language),
-            *await self.service.check(server, language),
+            *check_channel(channel, settings, language),
         ]
+        # Trying the model counts against the server's caps, which no member may use up this way.
+        if is_organiser(interaction):
+            findings += await self.service.check(server, language)
+        else:
+            findings.append(finding("warning", "discord.model_unchecked"))
         await reply(interaction, findings_post(language, findings))
 
     @app_commands.command(description=described("usage"))
@@ -131,10 +138,12 @@ class General(commands.GroupCog, group_name="moothall", group_description=descri
         """Anyone may, on any server that the bot is in, whatever its settings say."""
         await interaction.response.defer()
         erased = await self.service.privacy.forget(str(interaction.user.id))
-        await reply_with(interaction, "discord.forgotten", count=len(erased))
+        await reply_with(
+            interaction, "discord.forgotten" if erased else "discord.nothing_to_forget", count=len(erased)
+        )
         for rewritten in erased:
             if rewritten.header.place.front == FRONT:
-                await revise_posts(self.bot.theatre, rewritten)
+                self.bot.tasks.start(revise_posts(self.bot.theatre, rewritten, relayed=True))
 
 
 async def setup(bot: Moothall) -> None:

@@ -8,6 +8,10 @@ from bot.core.events import Member
 from bot.core.policy import ServerSettings
 from bot.discord_ui.replies import Interaction
 from bot.engine.debates import Actor
+from bot.engine.service import Service
+
+_HISTORY_LENGTH = 15
+_HISTORY_PAGE = 200
 
 
 def member_of(user: discord.User | discord.Member) -> Member:
@@ -31,8 +35,12 @@ def has_role(user: discord.User | discord.Member, settings: ServerSettings) -> b
     return user.guild_permissions.manage_guild or any(str(role.id) in settings.roles for role in user.roles)
 
 
+def is_organiser(interaction: Interaction) -> bool:
+    return interaction.permissions.manage_guild or interaction.permissions.administrator
+
+
 def require_organiser(interaction: Interaction) -> None:
-    if not (interaction.permissions.manage_guild or interaction.permissions.administrator):
+    if not is_organiser(interaction):
         raise MoothallError("discord.needs_manage_server")
 
 
@@ -48,3 +56,17 @@ def can_see(interaction: Interaction, header: Header) -> bool:
         return header.starter == str(user.id) or user.guild_permissions.administrator
     held = parent.permissions_for(user)
     return held.view_channel and held.read_message_history
+
+
+async def visible_history(
+    interaction: Interaction, service: Service, server: str, words: str = ""
+) -> list[Header]:
+    """The latest discussions that the member can see, with `words` in their ID or topic."""
+    wanted, offset = words.strip().casefold(), 0
+    found: list[Header] = []
+    while len(found) < _HISTORY_LENGTH and (
+        page := await service.store.catalogue.history(server, _HISTORY_PAGE, offset)
+    ):
+        found += (h for h in page if wanted in f"{h.id} {h.title}".casefold() and can_see(interaction, h))
+        offset += len(page)
+    return found[:_HISTORY_LENGTH]

@@ -7,8 +7,10 @@ import discord
 from bot.core.errors import MoothallError
 from bot.core.events import Cause
 from bot.core.findings import Finding, finding
+from bot.core.policy import ServerSettings
+from bot.discord_ui.opening import require_listed, tags_for
 from bot.discord_ui.options import DiscordOptions
-from bot.discord_ui.permissions import NEEDED, OPTIONAL, Parent, invite_url, lacking
+from bot.discord_ui.permissions import NEEDED, OPTIONAL, Parent, invite_url, lacking, name_of
 from bot.discord_ui.running import talking_to_discord
 from bot.discord_ui.sending import DEADLINE
 from bot.views.strings import say
@@ -51,10 +53,18 @@ def check_intent(granted: bool) -> Finding:
     return finding("ok", "doctor.intent") if granted else finding("warning", "discord.no_intent")
 
 
-def check_channel(channel: Parent, me: discord.Member, language: str) -> list[Finding]:
-    place = f"#{channel.name}"
-    findings = [_missing(name, place, language, name in NEEDED) for name in lacking(channel, me)]
-    return findings or [finding("ok", "doctor.permissions", place=place)]
+def check_channel(channel: Parent, settings: ServerSettings, language: str) -> list[Finding]:
+    place = name_of(channel, language)
+    findings = [
+        _missing(name, place, language, name in NEEDED) for name in lacking(channel, channel.guild.me)
+    ]
+    findings = findings or [finding("ok", "doctor.permissions", place=place)]
+    try:
+        require_listed(channel, settings)
+        tags_for(channel)
+    except MoothallError as error:
+        findings.append(Finding("problem", Cause.of(error)))
+    return findings
 
 
 async def _check_server(guild: discord.Guild, bot_id: int, language: str) -> list[Finding]:

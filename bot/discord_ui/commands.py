@@ -19,7 +19,8 @@ def choice(key: str, value: str) -> app_commands.Choice[str]:
     return app_commands.Choice(name=app_commands.locale_str(say("en", key), key=key), value=value)
 
 
-LANGUAGES = [app_commands.Choice(name="English", value="en"), app_commands.Choice(name="日本語", value="ja")]
+LANGUAGE_NAMES = {"en": "English", "ja": "日本語"}
+LANGUAGES = [app_commands.Choice(name=name, value=code) for code, name in LANGUAGE_NAMES.items()]
 
 
 class _ChannelId(app_commands.Transformer[Any]):

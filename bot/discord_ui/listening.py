@@ -1,28 +1,31 @@
 """Turns what members do to messages in a discussion's thread into inputs."""
 
 import asyncio
+import re
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
+from functools import partial
 from weakref import WeakValueDictionary
 
 import discord
 
 from bot.core.discussion import Header
-from bot.core.errors import FetchError, MoothallError, StoreError
-from bot.core.events import Contributed, Evaluated, Spoke
+from bot.core.document import Document
+from bot.core.errors import FetchError, MoothallError
+from bot.core.events import Contributed, Evaluated, Member, Spoke
 from bot.discord_ui.access import has_role, member_of
 from bot.discord_ui.identities import username
-from bot.discord_ui.markup import render
 from bot.discord_ui.proxies import Original, Proxies
+from bot.discord_ui.refusals import Refusals
 from bot.discord_ui.revising import revise_posts
-from bot.discord_ui.sending import DEADLINE, DISCORD_ERRORS, arguments
+from bot.discord_ui.sending import DEADLINE, DISCORD_ERRORS
 from bot.discord_ui.stage import Theatre
 from bot.engine.privacy import Rewritten
 from bot.engine.service import Service
-from bot.views.post import notice
-from bot.views.strings import explain
 
 _SPEECH = (discord.MessageType.default, discord.MessageType.reply)
+_CUSTOM_EMOJI = re.compile(r"<a?(:\w+:)\d+>")
+_MEDIA = ("image/", "audio/", "video/")
 
 
 def is_from_member(message: discord.Message) -> bool:
@@ -31,7 +34,11 @@ def is_from_member(message: discord.Message) -> bool:
 
 def text_of(message: discord.Message) -> str:
     forwarded = (snapshot.content for snapshot in message.message_snapshots)
-    return "\n".join((message.clean_content, *forwarded)).strip()
+    return _CUSTOM_EMOJI.sub(r"\1", "\n".join((message.clean_content, *forwarded))).strip()
+
+
+def _documents(message: discord.Message) -> list[discord.Attachment]:
+    return [each for each in message.attachments if not (each.content_type or "").startswith(_MEDIA)]
 
 
 class Listener:
@@ -39,6 +46,7 @@ class Listener:
         self._service = service
         self._theatre = theatre
         self._proxies = Proxies()
+        self._refusals = Refusals(service)
         self._locks: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
 
     @asynccontextmanager
@@ -51,9 +59,7 @@ class Listener:
             yield headers[0] if headers else None
 
     async def created(self, message: discord.Message) -> None:
-        is_foreign_webhook = (
-            message.webhook_id and message.application_id != self._theatre.client.application_id
-        )
+        is_foreign_webhook = self._is_foreign_webhook(message)
         if not (is_foreign_webhook or is_from_member(message)):
             return
         async with self.discussion_in(message.channel.id) as header:
@@ -65,11 +71,20 @@ class Listener:
                 await self._replace(header, original)
 
     async def edited(self, message: discord.Message) -> None:
-        if message.application_id == self._theatre.client.application_id or not (text := text_of(message)):
+        # Discord also reports a pin or a link's preview this way, and neither has a time of editing.
+        if not message.edited_at or not (self._is_foreign_webhook(message) or is_from_member(message)):
             return
+        privacy, message_id = self._service.privacy, str(message.id)
         async with self.discussion_in(message.channel.id) as header:
-            if header:
-                await self.apply(lambda: self._service.privacy.edit_message(header.id, str(message.id), text))
+            if header is None:
+                return
+            await self.apply(lambda: privacy.edit_message(header.id, message_id, text_of(message)))
+            state = await self._service.patiently(lambda: self._service.state(header.id))
+            attached = [each for each in state.references.values() if each.message_id == message_id]
+            if len(attached) > len(_documents(message)) and (author := attached[0].author):
+                # The log does not say which file was removed, so those that remain are read again.
+                await self.apply(lambda: privacy.erase_attachments(header.id, message_id))
+                await self._add_documents(header, message, author)
 
     async def deleted(self, thread_id: int, message_ids: Collection[int]) -> None:
         async with self.discussion_in(thread_id) as header:
@@ -82,32 +97,28 @@ class Listener:
 
     async def take_in(self, header: Header, message: discord.Message) -> None:
         settings = await self._service.patiently(lambda: self._service.policies.settings(header.place.server))
-        if not has_role(message.author, settings):
-            return
         try:
+            if not has_role(message.author, settings):
+                raise MoothallError("discord.unlisted_role")
             await self._service.patiently(lambda: self._take_in(header, message))
         except MoothallError as error:
-            await self._answer(header, message, error)
+            await self._refusals.tell(header.id, message, error)
 
     async def apply(self, change: Callable[[], Awaitable[Rewritten | None]]) -> None:
         if rewritten := await self._service.patiently(change):
             await revise_posts(self._theatre, rewritten)
 
     async def _take_in(self, header: Header, message: discord.Message) -> None:
-        text, refusals = text_of(message), []
+        text, author = text_of(message), member_of(message.author)
         if not text and not message.attachments and not self._theatre.client.intents.message_content:
             raise MoothallError("discord.unreadable")
         # First, so that the answer to the message can draw on them.
-        for attachment in message.attachments:
-            try:
-                await self._add_attachment(header, message, attachment)
-            except StoreError:
-                raise
-            except MoothallError as error:
-                refusals.append(error)
+        refusals = await self._add_documents(header, message, author)
+        if len(message.attachments) > len(_documents(message)):
+            refusals.append(MoothallError("discord.media"))
         if text:
             point = Contributed(
-                author=member_of(message.author),
+                author=author,
                 message_id=str(message.id),
                 text=text,
                 link=message.jump_url,
@@ -118,19 +129,32 @@ class Listener:
         if refusals:
             raise refusals[0]
 
-    async def _add_attachment(
-        self, header: Header, message: discord.Message, attachment: discord.Attachment
-    ) -> None:
+    def _is_foreign_webhook(self, message: discord.Message) -> bool:
+        return bool(message.webhook_id) and message.application_id != self._theatre.client.application_id
+
+    async def _add_documents(
+        self, header: Header, message: discord.Message, author: Member
+    ) -> list[MoothallError]:
+        """Returns why any could not be added."""
+        refusals = []
+        for attachment in _documents(message):
+            try:
+                document = await self._read(attachment)
+                await self._service.patiently(
+                    partial(self._service.debates.add_reference, header.id, author, document, str(message.id))
+                )
+            except MoothallError as error:
+                refusals.append(error)
+        return refusals
+
+    async def _read(self, attachment: discord.Attachment) -> Document:
         reader = self._service.parts.reader
         reader.check_size(attachment.size)
         try:
             content = await asyncio.wait_for(attachment.read(), DEADLINE)
         except DISCORD_ERRORS:
             raise FetchError("discord.failed") from None
-        document = await reader.read_bytes(content, attachment.filename)
-        await self._service.debates.add_reference(
-            header.id, member_of(message.author), document, str(message.id)
-        )
+        return await reader.read_bytes(content, attachment.filename)
 
     async def _addressee(self, header: Header, message: discord.Message) -> str:
         if message.type is not discord.MessageType.reply or message.reference is None:
@@ -159,17 +183,8 @@ class Listener:
                 "link": repost.jump_url,
             }
         )
-        await self.apply(
-            lambda: self._service.privacy.replace_message(header.id, point.message_id, replacement)
-        )
-
-    async def _answer(self, header: Header, message: discord.Message, error: MoothallError) -> None:
-        with suppress(MoothallError, *DISCORD_ERRORS):
-            memory, told = self._service.store.memory, f"unreadable:{header.id}"
-            if error.key == "discord.unreadable":
-                if await memory.recall(told):
-                    return
-                await memory.remember(told, "told")
-            language = (await self._service.state(header.id)).language
-            [part] = render(notice(explain(language, error)))
-            await asyncio.wait_for(message.reply(**arguments(part)), DEADLINE)
+        privacy = self._service.privacy
+        await self.apply(lambda: privacy.replace_message(header.id, point.message_id, replacement))
+        if _documents(repost):
+            await self.apply(lambda: privacy.erase_attachments(header.id, point.message_id))
+            await self._add_documents(header, repost, point.author)

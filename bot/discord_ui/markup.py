@@ -1,6 +1,7 @@
 """Posts as Discord messages. Whatever the text holds, it is shown as text."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from urllib.parse import quote
 
@@ -10,13 +11,13 @@ from bot.core.language import shorten
 from bot.discord_ui.splitting import split_message
 from bot.views.post import Button, Card, Line, Post
 
-_MARKUP = re.compile(r"[\\*_~|`<\[\]]")
+_MARKUP = re.compile(r"(https?://[\w%/:?&=#~+,;.!$-]{0,500}[\w/=])|[\\*_~|`<\[\]]|(?<=:)/(?=/)", re.ASCII)
 _LINE_START = re.compile(r"^([ \t]*)([>#+-])", re.MULTILINE)
 _LIST_NUMBER = re.compile(r"^([ \t]*\d+)\.(?= )", re.MULTILINE)
 _MASS_MENTION = re.compile(r"@(?=everyone|here)")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _PREFIXES = {"text": "", "heading": "### ", "note": "-# ", "quote": "> "}
-_TITLE_LIMIT, _DESCRIPTION_LIMIT, _URL_LIMIT = 256, 4096, 2048
+_CONTENT_LIMIT, _TITLE_LIMIT, _DESCRIPTION_LIMIT, _URL_LIMIT = 2000, 256, 4096, 2048
 _LINK_LIMIT = 1000
 
 
@@ -30,13 +31,12 @@ class Part:
 
 
 def escape(text: str) -> str:
-    text = _MARKUP.sub(r"\\\g<0>", _SURROGATE.sub("\ufffd", text))
-    text = _LIST_NUMBER.sub(r"\1\\.", _LINE_START.sub(r"\1\\\2", text))
-    return _MASS_MENTION.sub("@\u200b", text)
+    text = _MARKUP.sub(_disarmed, _SURROGATE.sub("\ufffd", text))
+    return _MASS_MENTION.sub("@\u200b", _escape_line_starts(text))
 
 
 def render(post: Post) -> list[Part]:
-    parts = [Part(content) for content in split_message("\n".join(map(_line, post.lines)))]
+    parts = [Part(content) for content in _pieces(post.lines, _CONTENT_LIMIT)]
     first, *more = _embeds(post.card) if post.card else [None]
     parts = [
         *parts[:-1],
@@ -51,12 +51,32 @@ def _embeds(card: Card) -> list[discord.Embed]:
     if len(title) > _TITLE_LIMIT:
         title, lines = escape(shorten(card.title, _TITLE_LIMIT // 4)), (Line(card.title), *lines)
     colour = discord.Colour.from_str(card.colour) if card.colour else None
-    first, *rest = split_message("\n".join(map(_line, lines)), _DESCRIPTION_LIMIT) or [""]
-    url = _address(card.url)
+    first, *rest = _pieces(lines, _DESCRIPTION_LIMIT) or [""]
+    address = _address(card.url)
+    url = address if 0 < len(address) <= _URL_LIMIT else None
     return [
-        discord.Embed(title=title, description=first or None, colour=colour, url=url[:_URL_LIMIT] or None),
+        discord.Embed(title=title, description=first or None, colour=colour, url=url),
         *(discord.Embed(description=description, colour=colour) for description in rest),
     ]
+
+
+def _pieces(lines: Sequence[Line], limit: int) -> list[str]:
+    """A cut inside a line makes a new start of line, where more signs are markup."""
+    pieces = split_message("\n".join(map(_line, lines)), limit - 1)
+    for number, previous in enumerate(pieces[:-1], 1):
+        if not previous.endswith("\n"):
+            first, newline, rest = pieces[number].partition("\n")
+            pieces[number] = _escape_line_starts(first) + newline + rest
+    return pieces
+
+
+def _disarmed(match: re.Match[str]) -> str:
+    """A bare address would take in the backslashes in and after it, so it is bracketed instead."""
+    return f"<{match[1]}>" if match[1] else f"\\{match[0]}"
+
+
+def _escape_line_starts(text: str) -> str:
+    return _LIST_NUMBER.sub(r"\1\\.", _LINE_START.sub(r"\1\\\2", text))
 
 
 def _line(line: Line) -> str:

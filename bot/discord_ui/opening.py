@@ -1,17 +1,20 @@
 """Opens a public thread for a new discussion."""
 
 from contextlib import suppress
+from functools import partial
 
 import discord
 
 from bot.core.errors import MoothallError
+from bot.core.events import Opened
 from bot.core.language import shorten
 from bot.core.policy import ServerSettings
-from bot.discord_ui.markup import render
+from bot.discord_ui.markup import Part, render
 from bot.discord_ui.permissions import Parent, permission_error
 from bot.discord_ui.replies import Interaction, language_for
 from bot.discord_ui.sending import DISCORD_ERRORS, arguments
 from bot.views.post import notice
+from bot.views.strings import say
 
 _NAME_LIMIT = 100
 
@@ -28,24 +31,35 @@ def channel_of(interaction: Interaction) -> Parent:
 
 def home_for(interaction: Interaction, settings: ServerSettings) -> Parent:
     channel = channel_of(interaction)
-    if settings.channels and str(channel.id) not in settings.channels:
-        raise MoothallError("discord.channel_not_allowed")
+    require_listed(channel, settings)
+    # First, since what Discord tells us about a channel hidden from the bot says nothing about the member.
+    if error := permission_error(channel, language_for(interaction)):
+        raise error
     if (
         isinstance(interaction.user, discord.Member)
         and not channel.permissions_for(interaction.user).send_messages
     ):
         raise MoothallError("discord.member_cannot_post", channel=channel.name)
-    if error := permission_error(channel, language_for(interaction)):
-        raise error
     return channel
 
 
-async def open_thread(channel: Parent, title: str, announcement: str) -> discord.Thread:
-    name = shorten(title, _NAME_LIMIT)
-    starter = arguments(render(notice(announcement))[0])
+def require_listed(channel: Parent, settings: ServerSettings) -> None:
+    if settings.channels and str(channel.id) not in settings.channels:
+        raise MoothallError("discord.channel_not_allowed")
+
+
+def announcement(opened: Opened) -> Part:
+    """The message that the thread hangs from. It has the thread's ID."""
+    text = partial(say, opened.language)
+    name = opened.author.name if opened.author else text("debate.someone")
+    return render(notice(text("discord.opened", name=name, topic=opened.topic or text("debate.erased"))))[0]
+
+
+async def open_thread(channel: Parent, opened: Opened) -> discord.Thread:
+    name, starter = shorten(opened.topic, _NAME_LIMIT), arguments(announcement(opened))
     try:
         if isinstance(channel, discord.ForumChannel):
-            return (await channel.create_thread(name=name, applied_tags=_tags(channel), **starter)).thread
+            return (await channel.create_thread(name=name, applied_tags=tags_for(channel), **starter)).thread
         message = await channel.send(**starter)
         try:
             return await message.create_thread(name=name)
@@ -60,8 +74,8 @@ async def open_thread(channel: Parent, title: str, announcement: str) -> discord
         raise MoothallError("discord.not_opened", code=error.code or error.status) from None
 
 
-def _tags(forum: discord.ForumChannel) -> list[discord.ForumTag]:
-    if not forum.flags.require_tag:
+def tags_for(forum: Parent) -> list[discord.ForumTag]:
+    if not (isinstance(forum, discord.ForumChannel) and forum.flags.require_tag):
         return []
     usable = [tag for tag in forum.available_tags if not tag.moderated]
     if not usable:

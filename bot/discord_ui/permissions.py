@@ -16,6 +16,7 @@ NEEDED = (
     "read_message_history",
 )
 OPTIONAL = {"manage_webhooks": "doctor.for_webhooks", "attach_files": "doctor.for_files"}
+_HIDDEN_NAME = "___hidden___"
 
 
 def invite_url(application_id: int) -> str:
@@ -34,10 +35,17 @@ def lacking(channel: Parent, me: discord.Member) -> list[str]:
     return [name for name in (*NEEDED, *OPTIONAL) if name not in ignored and not getattr(held, name)]
 
 
+def name_of(channel: Parent, language: str) -> str:
+    """Discord withholds the name of a channel that the bot cannot see."""
+    return say(language, "discord.this_channel") if channel.name == _HIDDEN_NAME else f"#{channel.name}"
+
+
 def permission_error(channel: Parent, language: str) -> MoothallError | None:
     names = [
         say(language, f"discord.{name}") for name in lacking(channel, channel.guild.me) if name in NEEDED
     ]
     if not names:
         return None
-    return MoothallError("discord.missing_permissions", permissions=", ".join(names), channel=channel.name)
+    return MoothallError(
+        "discord.missing_permissions", permissions=", ".join(names), channel=name_of(channel, language)
+    )

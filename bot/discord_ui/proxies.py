@@ -36,7 +36,8 @@ class Proxies:
         """The original, if both halves have now been seen. A webhook that merely echoes gets none."""
         self._expire()
         text = message.clean_content.strip()
-        for original in self._recent:
+        # Of two that fit, one that is deleted already, else the newer.
+        for original in sorted(self._recent, key=lambda original: (not original.deleted, -original.at)):
             fits = (
                 text
                 and text in original.point.text

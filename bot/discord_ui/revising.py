@@ -2,13 +2,18 @@
 
 import asyncio
 import logging
+from collections.abc import Awaitable, Callable, Collection
+from functools import partial
+from typing import TypeVar
 
 import discord
 
 from bot.core.discussion import Receipt
-from bot.core.events import Ended, Passed, Spoke
+from bot.core.events import Contributed, Ended, Passed, Spoke
 from bot.core.state import State
 from bot.discord_ui.markup import Part, render
+from bot.discord_ui.opening import announcement
+from bot.discord_ui.permissions import Parent
 from bot.discord_ui.sending import DEADLINE, DISCORD_ERRORS, NO_PINGS
 from bot.discord_ui.stage import Theatre, labelled
 from bot.engine.privacy import Rewritten
@@ -16,22 +21,56 @@ from bot.views.post import notice
 from bot.views.strings import say
 
 log = logging.getLogger(__name__)
+T = TypeVar("T")
+_LOOKS = (0.05, 0.2, 0.5, 1, 2, 2, 4, 5)
 
 
-async def revise_posts(theatre: Theatre, rewritten: Rewritten) -> None:
-    """As far as Discord allows: it refuses edits in an archived thread, for one."""
-    state, place = rewritten.state, rewritten.header.place
-    affected = _affected(state, rewritten.seqs)
+async def revise_posts(theatre: Theatre, rewritten: Rewritten, relayed: bool = False) -> None:
+    """As far as Discord allows. With `relayed`, erased points that `/debate say` posted are deleted too."""
+    state, seqs, client = rewritten.state, rewritten.seqs, theatre.client
+    affected = _affected(state, seqs)
+    if (in_flight := rewritten.header.delivered + 1) in affected:
+        await _until_delivered(theatre, state.id, in_flight)
     receipts = [r for r in await theatre.parts.store.log.receipts(state.id) if r.seq in affected]
-    if not receipts:
+    if not (receipts or relayed):
         return
-    thread = theatre.client.get_partial_messageable(int(place.thread))
+    attempt, thread_id = partial(_attempt, state.id), int(rewritten.header.place.thread)
+    thread = client.get_channel(thread_id) or await attempt(partial(client.fetch_channel, thread_id))
+    if not isinstance(thread, discord.Thread):
+        return
+    # Discord refuses edits in an archived thread, which is where old words usually are.
+    was_archived = thread.archived and not thread.locked
+    if was_archived:
+        await attempt(partial(thread.edit, archived=False))
     for receipt in receipts:
-        try:
-            async with asyncio.timeout(DEADLINE):
-                await _edit(theatre, thread, int(place.channel), receipt, _part(theatre, state, receipt))
-        except DISCORD_ERRORS as error:
-            log.info("A post of discussion %s could not be revised: %s", state.id, error)
+        await attempt(partial(_edit, theatre, thread, receipt, _part(theatre, state, receipt)))
+    if relayed:
+        points = (state.record(seq).event for seq in seqs)
+        erased = {point.message_id for point in points if isinstance(point, Contributed)}
+        await attempt(partial(_delete_relayed, thread, erased))
+    if 1 in seqs:
+        await attempt(partial(_edit_announcement, client, thread, state))
+        if not state.opened.topic:
+            await attempt(partial(thread.edit, name=say(state.language, "debate.erased")))
+    if was_archived:
+        await attempt(partial(thread.edit, archived=True))
+
+
+async def _until_delivered(theatre: Theatre, discussion: str, seq: int) -> None:
+    """That post may be on its way with the old words, from any process. Later ones are written afresh."""
+    for seconds in _LOOKS:
+        header = await theatre.parts.store.catalogue.header(discussion)
+        if header is None or header.delivered >= seq:
+            return
+        await asyncio.sleep(seconds)
+
+
+async def _attempt(discussion: str, request: Callable[[], Awaitable[T]]) -> T | None:
+    try:
+        return await asyncio.wait_for(request(), DEADLINE)
+    except DISCORD_ERRORS as error:
+        log.info("The thread of discussion %s could not be fully revised: %s", discussion, error)
+        return None
 
 
 def _affected(state: State, changed: frozenset[int]) -> set[int]:
@@ -51,18 +90,37 @@ def _part(theatre: Theatre, state: State, receipt: Receipt) -> Part:
     return parts[receipt.part] if receipt.part < len(parts) else render(erased)[0]
 
 
-async def _edit(
-    theatre: Theatre, thread: discord.PartialMessageable, channel_id: int, receipt: Receipt, part: Part
-) -> None:
+async def _edit(theatre: Theatre, thread: discord.Thread, receipt: Receipt, part: Part) -> None:
     message_id, content = int(receipt.message_id), part.content or None
     if not receipt.webhook_id:
         message = thread.get_partial_message(message_id)
         await message.edit(content=content, embed=part.embed, allowed_mentions=NO_PINGS)
         return
-    # The server may belong to another shard, and so be missing from the cache.
-    channel = theatre.client.get_channel(channel_id) or await theatre.client.fetch_channel(channel_id)
-    assert isinstance(channel, discord.TextChannel | discord.ForumChannel)
+    channel = await _parent(theatre.client, thread)
     if webhook := await theatre.identities.by_id(channel, int(receipt.webhook_id)):
         await webhook.edit_message(
             message_id, content=content, embed=part.embed, thread=thread, allowed_mentions=NO_PINGS
         )
+
+
+async def _delete_relayed(thread: discord.Thread, message_ids: Collection[str]) -> None:
+    """They are the bot's messages, so their author cannot delete them."""
+    if not message_ids:
+        return
+    async for message in thread.history(limit=None):
+        if str(message.id) in message_ids and message.interaction_metadata:
+            await message.delete()
+
+
+async def _edit_announcement(client: discord.Client, thread: discord.Thread, state: State) -> None:
+    parent = await _parent(client, thread)
+    holder = thread if isinstance(parent, discord.ForumChannel) else parent
+    content = announcement(state.opened).content
+    await holder.get_partial_message(thread.id).edit(content=content, allowed_mentions=NO_PINGS)
+
+
+async def _parent(client: discord.Client, thread: discord.Thread) -> Parent:
+    """The server may belong to another shard, and so be missing from the cache."""
+    channel = client.get_channel(thread.parent_id) or await client.fetch_channel(thread.parent_id)
+    assert isinstance(channel, Parent)
+    return channel

@@ -7,6 +7,7 @@ import discord
 
 from bot.core.errors import MoothallError
 from bot.core.policy import Caps, ServerSettings
+from bot.discord_ui.commands import LANGUAGE_NAMES
 from bot.views.post import Line, Post
 from bot.views.strings import say
 
@@ -50,17 +51,21 @@ def settings_post(language: str, guild: discord.Guild, settings: ServerSettings,
     values = {
         "channels": ", ".join(channels) or text("server.all"),
         "roles": ", ".join(roles) or text("server.all"),
-        "language": settings.language or text("server.default"),
+        "language": LANGUAGE_NAMES[settings.language] if settings.language else text("server.default"),
         "pace": text("server.default") if settings.pace is None else f"{settings.pace:g}",
         "preset": settings.preset or text("server.default"),
     } | {
-        name: text("server.no_cap") if (cap := getattr(caps, name)) is None else f"{cap:g}"
+        name: text("server.no_cap") if (cap := getattr(caps, name)) is None else _figure(cap)
         for name in SERVER_CAPS
     }
     lines = (
         Line(text("server.line", name=text(f"server.{name}"), value=value)) for name, value in values.items()
     )
     return Post((Line(text("server.title"), "heading"), *lines))
+
+
+def _figure(limit: float) -> str:
+    return f"{limit:,.12g}"
 
 
 def _listed(ids: tuple[str, ...], added: int | None, removed: int | None) -> tuple[str, ...]:
@@ -72,7 +77,7 @@ def _listed(ids: tuple[str, ...], added: int | None, removed: int | None) -> tup
 def _limit(cap: str, limit: float, operator: Caps) -> float:
     highest = getattr(operator, cap)
     if highest is not None and limit > highest:
-        raise MoothallError("server.above_operator", limit=highest)
+        raise MoothallError("server.above_operator", limit=_figure(highest))
     if cap.endswith("_cost"):
         return limit
     if not limit.is_integer():

@@ -5,6 +5,7 @@ import re
 from bot.core.sentences import sentence_spans
 
 _FENCE = re.compile(r"```(?:([\w+#.-]{1,20})(?=\n))?")
+_OPEN_ADDRESS = re.compile(r"<[^\s<>]*\Z")
 _CLOSE = "\n```"
 
 
@@ -27,7 +28,8 @@ def _cut_point(text: str, room: int) -> int:
     for cut in (head.rfind("\n") + 1, sentence_starts[-1] if sentence_starts else 0, head.rfind(" ") + 1):
         if cut > room // 2:
             return cut
-    # Not inside a fence, and not between a backslash and what it escapes.
+    # Not inside a bracketed address or a fence, and not between a backslash and what it escapes.
+    head = _OPEN_ADDRESS.sub("", head) or head
     return len(head.rstrip("`\\")) or room - room % 2
 
 

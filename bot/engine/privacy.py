@@ -1,5 +1,6 @@
 """Editing and erasing members' words, wherever the discussion is running."""
 
+import asyncio
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -7,7 +8,7 @@ from functools import partial
 from bot.core.discussion import Header
 from bot.core.erasure import amend, erase
 from bot.core.errors import MoothallError
-from bot.core.events import Authored, Contributed, Record
+from bot.core.events import Authored, Contributed, Record, ReferenceAdded
 from bot.core.state import State
 from bot.engine.debates import Actor
 from bot.engine.log import Log, Lost
@@ -34,24 +35,31 @@ class Privacy:
         self._store = store
         self._clock = clock
         self._purge_owed = False
+        self._purging = asyncio.Lock()
 
     async def edit_message(self, discussion: str, message_id: str, text: str) -> Rewritten | None:
         def edited(point: Contributed) -> Contributed:
             """What was erased stays erased."""
             return point.model_copy(update={"text": text[:MAX_CONTRIBUTION]}) if point.author else point
 
-        return await self._change(discussion, partial(_amend_message, message_id=message_id, change=edited))
+        return await self._amend(discussion, message_id, edited)
 
     async def replace_message(self, discussion: str, message_id: str, new: Contributed) -> Rewritten | None:
         def replaced(point: Contributed) -> Contributed:
             return new.model_copy(update={"addressee": point.addressee})
 
-        return await self._change(discussion, partial(_amend_message, message_id=message_id, change=replaced))
+        return await self._amend(discussion, message_id, replaced)
 
     async def erase_messages(self, discussion: str, message_ids: Collection[str]) -> Rewritten | None:
         return await self._change(
             discussion, partial(erase, chosen=lambda event: event.message_id in message_ids)
         )
+
+    async def erase_attachments(self, discussion: str, message_id: str) -> Rewritten | None:
+        def is_attached(event: Authored) -> bool:
+            return isinstance(event, ReferenceAdded) and event.message_id == message_id
+
+        return await self._change(discussion, partial(erase, chosen=is_attached))
 
     async def erase_members(self, discussion: str) -> Rewritten | None:
         return await self._change(discussion, _erase_everyone)
@@ -81,8 +89,21 @@ class Privacy:
             raise MoothallError("errors.unknown_discussion", id=discussion)
         actor.require_control(header.starter)
         await self._store.log.delete(discussion)
+        self._purge_owed = True
         await self._sessions.drop(discussion)
-        await self._store.log.purge()
+        await self._purge()
+
+    async def _amend(
+        self, discussion: str, message_id: str, change: Callable[[Contributed], Contributed]
+    ) -> Rewritten | None:
+        rewritten = await self._change(
+            discussion, partial(_amend_message, message_id=message_id, change=change)
+        )
+        if rewritten and rewritten.state.pending:
+            # A blank point has words again, so a debate that had gone quiet owes an answer.
+            async with self._sessions.open(discussion):
+                pass
+        return rewritten
 
     async def _change(self, discussion: str, change: Change) -> Rewritten | None:
         rewritten = await self._rewrite(discussion, change)
@@ -90,7 +111,10 @@ class Privacy:
         return rewritten
 
     async def _purge(self) -> None:
-        if self._purge_owed:
+        """Waits for one that is under way, which may be the one that clears the caller's change."""
+        async with self._purging:
+            if not self._purge_owed:
+                return
             self._purge_owed = False
             try:
                 await self._store.log.purge()

@@ -63,21 +63,20 @@ def history_post(
     language: str, headers: Sequence[Header], link: Callable[[Header], str] = lambda h: ""
 ) -> Post:
     text = partial(say, language)
-    lines = (
-        Line(
-            text(
-                "status.history_line",
-                id=header.id,
-                date=datetime.fromtimestamp(header.active_at, UTC).date(),
-                status=text(f"status.{header.status}"),
-                title=title_of(language, header),
-            ),
-            url=link(header),
-        )
-        for header in headers
-    )
+    lines = (Line(history_line(language, header), url=link(header)) for header in headers)
     return Post(
         (Line(text("status.history"), "heading"), *lines) if headers else (Line(text("status.no_history")),)
+    )
+
+
+def history_line(language: str, header: Header) -> str:
+    return say(
+        language,
+        "status.history_line",
+        id=header.id,
+        date=datetime.fromtimestamp(header.active_at, UTC).date(),
+        status=say(language, f"status.{header.status}"),
+        title=title_of(language, header),
     )
 
 

@@ -2,17 +2,22 @@
 
 import asyncio
 import contextlib
+import json
 import os
+import subprocess
+from pathlib import Path
 
 import discord
 
 from bot.app import discord_options, open_parts
 from bot.config import load_settings
+from bot.core.state import State
 from bot.discord_ui.running import run_bot
 from bot.discord_ui.stage import ThreadStage
 from tests.standins.debater import Debater
 from tests.standins.discord import LoopbackDiscord
 from tests.standins.models import LoopbackOpenAI
+from tests.standins.models.script import Hang
 
 TOPIC = "Should universities allow AI tools in exams?"
 
@@ -23,6 +28,10 @@ def is_statement(message):
 
 def has(text):
     return lambda message: text in message.text
+
+
+def is_rest(message):
+    return any(button.label in ("Finish", "終える") for button in message.buttons)
 
 
 class Hall:
@@ -42,6 +51,7 @@ class Hall:
             "MOOTHALL_MODEL": "openai:scripted",
             "OPENAI_BASE_URL": model.url,
             "MOOTHALL_PACE": "0",
+            "MOOTHALL_SEARCH": "none",
             "MOOTHALL_ALLOW_HOSTS": "127.0.0.1",
         }
 
@@ -73,12 +83,46 @@ class Hall:
 
     async def rested_debate(self, topic=TOPIC, **options):
         thread = await self.debate(topic, **options)
-        await thread.wait_for(lambda message: any(b.label in ("Finish", "終える") for b in message.buttons))
+        await thread.wait_for(is_rest)
         return thread
 
     async def ask(self, member, channel, command, **options):
         """The text of the answer to a command."""
         return (await (await member.command(channel, command, **options)).reply()).text
+
+    async def press(self, member, message, label):
+        """The text of the answer to a button."""
+        return (await (await member.click(message, label)).reply()).text
+
+    async def hanging_debate(self, topic=TOPIC, **options):
+        """Both openings are asked for, and the model never gives them."""
+        self.model.queue(Hang(), Hang())
+        asked = self.model.count
+        thread = await self.debate(topic, **options)
+        await self.model.received(asked + 2)
+        await thread.wait_for(lambda message: message.buttons)
+        return thread
+
+    async def answered(self, member, thread, text, **options):
+        """A member's message, and the statement that takes it up."""
+        message = await member.say(thread, text, **options)
+        return message, await thread.wait_for(has(message.jump_url))
+
+    async def state(self, thread):
+        [header] = await self.parts.store.catalogue.in_threads([str(thread.id)])
+        return State.fold(header.id, (await self.parts.store.log.load(header.id)).records)
+
+    async def points(self, thread):
+        """The members' words that the store holds."""
+        return [point.text for point in (await self.state(thread)).contributions.values() if point.text]
+
+    def on_disk(self, text):
+        """Whether any of the database's files holds it."""
+        files = [path for path in Path(os.environ["MOOTHALL_HOME"]).rglob("*") if path.is_file()]
+        assert files
+        # Closing a file drops every POSIX lock that the process has on it, so another one reads them.
+        content = subprocess.run(["cat", *files], capture_output=True, check=False).stdout
+        return any(form.encode() in content for form in (text, json.dumps(text)[1:-1]))
 
     async def _run(self):
         settings = load_settings(environ=dict(os.environ) | self.environment)

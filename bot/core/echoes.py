@@ -1,0 +1,81 @@
+"""Finds members' words where agents have repeated them word for word."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+GAP = "[…]"
+_TOKEN = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W\u3040-\u30ff\u3400-\u9fff]+")
+# In words, or in Japanese characters. Shorter runs are ordinary phrases, which agents use unprompted.
+_MESSAGE_RUN = (4, 8)
+_DOCUMENT_RUN = (6, 12)
+
+Run = tuple[str, ...]
+
+
+class Echoes:
+    """Runs of words that must no longer stand in agents' text."""
+
+    def __init__(self) -> None:
+        self._runs: set[Run] = set()
+        self._allowed = ""
+
+    def allow(self, text: str) -> None:
+        """Words that were there first are no echo of a member who repeats them."""
+        self._allowed += f" {' '.join(_words(text))} \n"
+
+    def add(self, text: str) -> None:
+        words = _words(text)
+        runs = set(_runs(words, _MESSAGE_RUN))
+        # A message shorter than a run is matched whole, unless it is as common as "yes".
+        if not runs and len("".join(words)) >= _MESSAGE_RUN[1]:
+            runs.add(tuple(words))
+        self._keep(runs)
+
+    def add_document(self, text: str, spoken: Iterable[str]) -> None:
+        """A document can be huge, so only its runs that occur in `spoken` are held."""
+        said = {run for statement in spoken for run in _runs(_words(statement), _DOCUMENT_RUN)}
+        for paragraph in text.splitlines() if said else ():
+            self._keep(said.intersection(_runs(_words(paragraph), _DOCUMENT_RUN)))
+
+    def strip(self, text: str) -> str:
+        if not self._runs:
+            return text
+        tokens = list(_TOKEN.finditer(text))
+        words = [token[0].casefold() for token in tokens]
+        lengths = {len(run) for run in self._runs}
+        spans: list[list[int]] = []
+        for first in range(len(words)):
+            for length in lengths:
+                if first + length > len(words) or tuple(words[first : first + length]) not in self._runs:
+                    continue
+                start, end = tokens[first].start(), tokens[first + length - 1].end()
+                if spans and start <= spans[-1][1] + 1:
+                    spans[-1][1] = max(end, spans[-1][1])
+                else:
+                    spans.append([start, end])
+        for start, end in reversed(spans):
+            text = text[:start] + GAP + text[end:]
+        return text
+
+    def _keep(self, runs: set[Run]) -> None:
+        self._runs |= {run for run in runs if f" {' '.join(run)} " not in self._allowed}
+
+
+def without_names(text: str, names: Iterable[str]) -> str:
+    # The longest first, or "Mika" would leave half of "Mika Sato". One character is too common to remove.
+    for name in sorted((name for name in names if len(name) > 1), key=len, reverse=True):
+        text = re.sub(rf"(?<![A-Za-z0-9]){re.escape(name)}(?![A-Za-z0-9])", GAP, text)
+    return text
+
+
+def _words(text: str) -> list[str]:
+    return [token.casefold() for token in _TOKEN.findall(text)]
+
+
+def _runs(words: list[str], lengths: tuple[int, int]) -> Iterator[Run]:
+    in_words, in_characters = lengths
+    for first in range(len(words)):
+        is_japanese = any(not word.isascii() and len(word) == 1 for word in words[first : first + in_words])
+        length = in_characters if is_japanese else in_words
+        if first + length <= len(words):
+            yield tuple(words[first : first + length])
