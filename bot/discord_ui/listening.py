@@ -74,17 +74,19 @@ class Listener:
         # Discord also reports a pin or a link's preview this way, and neither has a time of editing.
         if not message.edited_at or not (self._is_foreign_webhook(message) or is_from_member(message)):
             return
-        privacy, message_id = self._service.privacy, str(message.id)
         async with self.discussion_in(message.channel.id) as header:
-            if header is None:
-                return
-            await self.apply(lambda: privacy.edit_message(header.id, message_id, text_of(message)))
-            state = await self._service.patiently(lambda: self._service.state(header.id))
-            attached = [each for each in state.references.values() if each.message_id == message_id]
-            if len(attached) > len(_documents(message)) and (author := attached[0].author):
-                # The log does not say which file was removed, so those that remain are read again.
-                await self.apply(lambda: privacy.erase_attachments(header.id, message_id))
-                await self._add_documents(header, message, author)
+            if header:
+                await self.follow_edit(header, message)
+
+    async def follow_edit(self, header: Header, message: discord.Message) -> None:
+        privacy, message_id = self._service.privacy, str(message.id)
+        await self.apply(lambda: privacy.edit_message(header.id, message_id, text_of(message)))
+        state = await self._service.patiently(lambda: self._service.state(header.id))
+        attached = [each for each in state.references.values() if each.message_id == message_id]
+        if len(attached) > len(_documents(message)) and (author := attached[0].author):
+            # The log does not say which file was removed, so those that remain are read again.
+            await self.apply(lambda: privacy.erase_attachments(header.id, message_id))
+            await self._add_documents(header, message, author)
 
     async def deleted(self, thread_id: int, message_ids: Collection[int]) -> None:
         async with self.discussion_in(thread_id) as header:
