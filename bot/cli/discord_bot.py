@@ -1,5 +1,6 @@
 """`moothall run`, and `moothall start` for someone who may not have a token yet."""
 
+import gc
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -65,4 +66,6 @@ async def _run_bot(context: "Context") -> None:
     ):
         with progress:
             await parts.speaker.prepare()
+        # The libraries' objects never die, and walking them would stall every debate at each full collection.
+        gc.freeze()
         await run_bot(parts, discord_options(settings), announce)

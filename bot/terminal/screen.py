@@ -57,7 +57,8 @@ class Screen:
 
     def lines(self, lines: Iterable[Line], indent: int = 0) -> None:
         for line in lines:
-            if indent and self.console.is_terminal:
+            # Wrapping between words would break a link, which the terminal can wrap by itself.
+            if self.console.is_terminal and (indent or "://" not in line.text + line.url):
                 self.console.print(Padding.indent(_line(line), indent), width=self._width)
             else:
                 self.console.print(" " * indent, _line(line), sep="", soft_wrap=True)

@@ -1,0 +1,57 @@
+"""A real model in a thread. What it says varies, so only what the code guarantees is asserted."""
+
+import pytest
+
+from bot.adapters.models.embedded.model import EmbeddedModel
+from bot.core.events import Contributed, Ended, Passed, Spoke
+from tests.standins.hall import has, is_statement, open_hall
+from tests.standins.models.download import small_model_path
+from tests.standins.web import TITLE, Site
+
+pytestmark = [pytest.mark.real_model, pytest.mark.timeout(900)]
+
+SLOWEST = 600
+POINT = "What about students who cannot pay for a tool?"
+
+
+@pytest.fixture(scope="module")
+def gguf_path():
+    return small_model_path()
+
+
+async def test_from_start_through_a_reply_and_a_page_to_stop(gguf_path, monkeypatch):
+    prompts, complete = [], EmbeddedModel.complete
+
+    async def recording(self, request, *rest):
+        prompts.append(request.system + request.user)
+        return await complete(self, request, *rest)
+
+    monkeypatch.setattr(EmbeddedModel, "complete", recording)
+    async with open_hall(monkeypatch) as hall, Site() as site:
+        await hall.start_bot(MOOTHALL_MODEL=f"local:{gguf_path}", MOOTHALL_MODEL_TIMEOUT=str(SLOWEST))
+        thread = await hall.debate(rounds=2)
+        opening = await thread.wait_for(is_statement, SLOWEST)
+
+        fetching = await hall.mika.command(thread, "debate fetch-url", url=site.url())
+        assert TITLE in (await fetching.reply(SLOWEST)).text
+        reply = await hall.ren.say(thread, POINT, reply_to=opening)
+        # An answer quotes the point, and so does the notice of a turn that was given up.
+        await thread.wait_for(has(POINT), SLOWEST, after=reply)
+
+        await (await hall.mika.command(thread, "debate stop")).reply(SLOWEST)
+        ending = await thread.wait_for(has("Mika ended the debate"), SLOWEST)
+        [header] = await hall.parts.store.catalogue.history(None, 10)
+        records = (await hall.parts.store.log.load(header.id)).records
+        spent = await hall.parts.store.ledger.spent(header.id)
+
+    events = [record.event for record in records]
+    [point] = [record for record in records if isinstance(record.event, Contributed)]
+    [answer] = [event for event in events if isinstance(event, Spoke | Passed) and point.seq in event.answers]
+    statements = [event for event in events if isinstance(event, Spoke)]
+    posts = list(filter(is_statement, thread.messages))
+    assert answer.speaker == point.event.addressee == statements[0].speaker
+    assert len(posts) == len(statements) and all(statement.text for statement in statements)
+    assert any(TITLE in message.text for message in thread.messages)
+    assert any(POINT in prompt for prompt in prompts) and any("Northfield" in prompt for prompt in prompts)
+    assert isinstance(events[-1], Ended) and thread.messages[-1] is ending
+    assert spent.output_tokens > 0 and hall.model.count == 0
