@@ -19,7 +19,7 @@ from bot.discord_ui.listening import Listener
 from bot.discord_ui.options import FRONT, DiscordOptions
 from bot.discord_ui.recovering import Recovery
 from bot.discord_ui.replies import Interaction, acknowledge, reply_with_error
-from bot.discord_ui.sending import NO_PINGS
+from bot.discord_ui.sending import NO_PINGS, GlobalGate
 from bot.discord_ui.stage import Theatre, ThreadStage
 from bot.engine.parts import Parts
 from bot.engine.service import Service
@@ -60,9 +60,10 @@ class Moothall(commands.AutoShardedBot):
         self.service = Service(parts, lambda header: ThreadStage(self.theatre, header))
         self.listener = Listener(self.service, self.theatre)
         self.closings = Closings(self.service)
-        self.recovery = Recovery(self, self.service, self.listener, self.closings)
+        self.recovery = Recovery(self.theatre, self.service, self.listener, self.closings)
 
     async def setup_hook(self) -> None:
+        self.http._global_over = GlobalGate()
         self.add_dynamic_items(ActionButton)
         for cog in _COGS:
             await self.load_extension(cog)
@@ -70,12 +71,24 @@ class Moothall(commands.AutoShardedBot):
         if self.options.retention_days:
             self.tasks.start(self._expire_text())
 
-    async def __aexit__(self, *details: Any) -> None:
-        # While Discord can still be reached, so that a post in flight is recorded.
+    async def close(self) -> None:
+        """discord.py calls this after a fatal close code too. The engine stops while it can still post."""
         await self.tasks.close()
         await self.service.close()
         await self.theatre.identities.close()
-        await super().__aexit__(*details)
+        await super().close()
+
+    def dispatch(self, event: str, /, *args: Any, **kwargs: Any) -> None:
+        if event == "shard_connect":
+            self._notice_removals(args[0])
+        super().dispatch(event, *args, **kwargs)
+
+    def _notice_removals(self, shard: int) -> None:
+        """A fresh connection first lists its servers as unavailable. discord.py keeps those that it omits."""
+        for guild in list(self.guilds):
+            if guild.shard_id == shard and not guild.unavailable:
+                self._connection._remove_guild(guild)
+                self.dispatch("guild_remove", guild)
 
     async def on_message(self, message: discord.Message, /) -> None:
         """There are no prefix commands to look for."""

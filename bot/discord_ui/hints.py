@@ -1,6 +1,7 @@
 """Passing signs of work in a thread: the typing indicator, and a note while the model makes us wait."""
 
 import asyncio
+import time
 from contextlib import suppress
 
 import discord
@@ -13,6 +14,7 @@ HINT_PREFIX = "-# ⏳ "
 # Nobody feels kept waiting for less, and each request counts against Discord's limit.
 _PATIENCE = 3.0
 _TYPING_LASTS = 9.0
+_SHORTEST_NOTED_WAIT = 2.0
 
 
 class Hints:
@@ -23,10 +25,16 @@ class Hints:
         self._note: discord.Message | None = None
         self._noting = asyncio.Lock()
         self._has_note = False
+        self._due_at = 0.0
 
     def working(self, due_in: float) -> None:
         self.idle()
+        self._due_at = time.monotonic() + due_in
         self._typing = self._tasks.start(self._type(due_in + _PATIENCE))
+
+    def would_be_felt(self, wait: float) -> bool:
+        """Not if it is over while members are still reading. 0 is a wait of unknown length."""
+        return not wait or (wait >= _SHORTEST_NOTED_WAIT and time.monotonic() + wait > self._due_at)
 
     def idle(self) -> None:
         if self._typing:

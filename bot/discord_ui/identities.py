@@ -9,7 +9,7 @@ import discord
 
 from bot.core.cast import Persona
 from bot.discord_ui.permissions import Parent
-from bot.discord_ui.sending import TOO_MANY_WEBHOOKS
+from bot.discord_ui.sending import NETWORK_ERRORS, TOO_MANY_WEBHOOKS
 from bot.engine.ports import Presets
 from bot.views.post import display_name
 
@@ -38,7 +38,7 @@ class Identities:
         self._full: set[int] = set()
         self._locks: defaultdict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._session = aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(limit=0), raise_for_status=_refuse_server_errors
+            connector=aiohttp.TCPConnector(limit=0), middlewares=(_send_once,)
         )
 
     async def webhook_for(self, channel: Parent, persona: Persona) -> discord.Webhook | None:
@@ -92,6 +92,9 @@ class Identities:
                 raise
             if ours:
                 self._full.add(channel.id)
+        except NETWORK_ERRORS:
+            self.forget(channel.id)  # It may have been made all the same.
+            raise
         else:
             ours[name] = self._on_own_session(created)
 
@@ -105,9 +108,16 @@ def _may_manage(channel: Parent) -> bool:
     return not channel.guild.roles or channel.permissions_for(channel.guild.me).manage_webhooks
 
 
-async def _refuse_server_errors(response: aiohttp.ClientResponse) -> None:
-    """discord.py would silently send the post again, though Discord may have stored it."""
+async def _send_once(
+    request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType
+) -> aiohttp.ClientResponse:
+    """After a 5xx, or a reset on macOS or Windows, discord.py would repeat a post that may be stored."""
+    # Not aiohttp's own errors, whose text can hold the webhook's token.
+    try:
+        response = await send(request)
+        await response.read()
+    except OSError:
+        raise aiohttp.ClientError("The connection to Discord failed") from None
     if response.status >= 500:
-        response.release()
-        # Not aiohttp's own error, whose text holds the webhook's token.
         raise aiohttp.ClientError(f"Discord answered {response.status}")
+    return response

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from collections import Counter
 from contextlib import suppress
 from functools import partial
 
@@ -9,15 +10,18 @@ import discord
 
 from bot.core.discussion import Header
 from bot.core.errors import MoothallError
-from bot.core.events import Authored, Contributed, Ended, Resumed
+from bot.core.events import Authored, Ended, ReferenceAdded, Resumed
 from bot.core.state import State
 from bot.discord_ui.closings import Closings
-from bot.discord_ui.listening import Listener, is_from_member, text_of
+from bot.discord_ui.listening import Listener, _documents, is_from_member, text_of
 from bot.discord_ui.options import FRONT
 from bot.discord_ui.reconciling import is_hint
+from bot.discord_ui.revising import revise_posts
 from bot.discord_ui.sending import DEADLINE, DISCORD_ERRORS, is_passing
+from bot.discord_ui.stage import Theatre
 from bot.discord_ui.threads import closure, find_thread, meaning_of
 from bot.engine.patience import backoff
+from bot.engine.privacy import Rewritten
 from bot.engine.service import Service
 from bot.engine.stage import DeliveryDelayed, PlaceClosed
 
@@ -27,14 +31,14 @@ _AT_ONCE = 8
 
 
 class Recovery:
-    def __init__(
-        self, client: discord.Client, service: Service, listener: Listener, closings: Closings
-    ) -> None:
-        self._client = client
+    def __init__(self, theatre: Theatre, service: Service, listener: Listener, closings: Closings) -> None:
+        self._theatre = theatre
+        self._client = theatre.client
         self._service = service
         self._listener = listener
         self._closings = closings
         self._slots = asyncio.Semaphore(_AT_ONCE)
+        self._started_at = discord.utils.utcnow()
 
     async def catch_up(self, guild: discord.Guild) -> None:
         """Looks at unfinished discussions and open threads only, however many are stored."""
@@ -71,14 +75,21 @@ class Recovery:
                 messages = [message async for message in thread.history(limit=None, oldest_first=True)]
             was_live = header.id in self._service.sessions
             async with self._service.held(header.id) as state:
-                if closed := closure(thread):
-                    await self._service.shut_out(header.id, closed)
-                await self._follow_changes(header, state, messages)
+                changes = await self._follow_changes(state, messages)
                 for message in _unheard(state, messages):
                     await self._take_in(header, message)
-        for hint in () if was_live else filter(is_hint, messages):
-            with suppress(*DISCORD_ERRORS):
-                await asyncio.wait_for(hint.delete(), DEADLINE)
+                # Last, since what was just taken in may call for an answer.
+                if closed := closure(thread):
+                    await self._service.shut_out(header.id, closed)
+            # Only now, since revising waits for a post that is due, and none is sent while it is held.
+            for rewritten in filter(None, changes):
+                await self._service.patiently(partial(revise_posts, self._theatre, rewritten))
+            for message in self._edited(state, messages):
+                await self._listener.follow_edit(header, message)
+        for hint in filter(is_hint, messages):
+            if not was_live or hint.created_at < self._started_at:
+                with suppress(*DISCORD_ERRORS):
+                    await asyncio.wait_for(hint.delete(), DEADLINE)
 
     async def _take_in(self, header: Header, message: discord.Message) -> None:
         settings = await self._service.policies.settings(header.place.server)
@@ -90,33 +101,42 @@ class Recovery:
                 )
         await self._listener.take_in(header, message)
 
-    async def _follow_changes(self, header: Header, state: State, messages: list[discord.Message]) -> None:
+    async def _follow_changes(self, state: State, messages: list[discord.Message]) -> list[Rewritten | None]:
+        """In the log, before any prompt can hold the old words."""
+        privacy = self._service.privacy
+        changes = [
+            partial(privacy.edit_message, state.id, str(message.id), text_of(message))
+            for message in self._edited(state, messages)
+        ]
         # An empty history means that we may not read it, not that everything was deleted.
-        if not messages:
-            return
-        privacy, present = self._service.privacy, {str(message.id): message for message in messages}
-        gone = set()
-        for record in list(state.records):
-            event = record.event
-            if not (isinstance(event, Authored) and event.message_id and event.author):
-                continue
-            message = present.get(event.message_id)
-            if message is None:
-                gone.add(event.message_id)
-            elif (
-                isinstance(event, Contributed)
-                and message.edited_at
-                and message.application_id != self._client.application_id
-                and (text := text_of(message))
-            ):
-                await self._listener.apply(partial(privacy.edit_message, header.id, event.message_id, text))
-        if gone:
-            await self._listener.apply(partial(privacy.erase_messages, header.id, gone))
+        if messages and (gone := _logged(state) - {str(message.id) for message in messages}):
+            changes.append(partial(privacy.erase_messages, state.id, gone))
+        return [await self._service.patiently(change) for change in changes]
+
+    def _edited(self, state: State, messages: list[discord.Message]) -> list[discord.Message]:
+        logged, client = _logged(state), self._client
+        return [
+            message
+            for message in messages
+            if message.edited_at
+            and str(message.id) in logged
+            and message.application_id != client.application_id
+            if client.intents.message_content or text_of(message)
+        ]
+
+
+def _logged(state: State) -> set[str]:
+    """The messages whose words the log still holds."""
+    events = (record.event for record in state.records)
+    return {e.message_id for e in events if isinstance(e, Authored) and e.message_id and e.author}
 
 
 def _unheard(state: State, messages: list[discord.Message]) -> list[discord.Message]:
-    """Members' messages that are not in the log, other than those written while it was ended."""
-    heard = {record.event.message_id for record in state.records if isinstance(record.event, Authored)}
+    """What the log lacks of members' messages, other than those written while it was ended."""
+    events = [record.event for record in state.records if isinstance(record.event, Authored)]
+    # A message's attachments are logged one by one before its text, so it may have been cut off halfway.
+    attached = Counter(e.message_id for e in events if isinstance(e, ReferenceAdded) and e.author)
+    heard = {e.message_id for e in events if not (isinstance(e, ReferenceAdded) and e.author)}
     turns = [
         (r.at, isinstance(r.event, Ended)) for r in state.records if isinstance(r.event, Ended | Resumed)
     ]
@@ -127,9 +147,13 @@ def _unheard(state: State, messages: list[discord.Message]) -> list[discord.Mess
 
     # One that we have answered already held nothing that could be used.
     refused = {m.reference.message_id for m in messages if m.reference and m.guild and m.author == m.guild.me}
-    return [
+    unheard = [
         message
         for message in ([] if state.ended else messages)
         if is_from_member(message) and str(message.id) not in heard and message.id not in refused
         if not was_ended(message)
     ]
+    for message in unheard:
+        if count := attached[str(message.id)]:
+            message.attachments = _documents(message)[count:]
+    return [m for m in unheard if str(m.id) not in attached or m.attachments or text_of(m)]

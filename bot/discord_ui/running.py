@@ -52,7 +52,7 @@ def talking_to_discord(options: DiscordOptions) -> Iterator[None]:
     except discord.ConnectionClosed as error:
         if error.code == _AUTHENTICATION_FAILED:
             raise SetupError("discord.bad_token") from None
-        raise MoothallError("discord.closed", code=error.code) from None
+        raise SetupError("discord.closed", code=error.code) from None
     except (discord.GatewayNotFound, *DISCORD_ERRORS) as error:
         if isinstance(error, discord.HTTPException) and not is_passing(error):
             raise MoothallError("discord.rejected", status=error.status, code=error.code) from None

@@ -1,5 +1,6 @@
 """What every message that we send has in common."""
 
+import asyncio
 from typing import Any
 
 import aiohttp
@@ -16,6 +17,23 @@ DISCORD_ERRORS = (discord.HTTPException, *NETWORK_ERRORS)
 UNKNOWN_CHANNEL, UNKNOWN_SERVER, UNKNOWN_WEBHOOK = 10003, 10004, 10015
 TOO_MANY_WEBHOOKS = (30007, 30058)
 BAD_WEBHOOK_TOKEN, THREAD_ARCHIVED, THREAD_LOCKED = 50027, 50083, 160005
+
+
+class GlobalGate(asyncio.Event):
+    """discord.py holds every request back during a global 429, until the one that met it has slept.
+
+    If that one is cancelled, as typing often is, nothing would ever be sent again.
+    """
+
+    longest_shut = 5.0
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.set()
+
+    def clear(self) -> None:
+        super().clear()
+        asyncio.get_running_loop().call_later(self.longest_shut, self.set)
 
 
 def arguments(part: Part, subject: str = "") -> dict[str, Any]:

@@ -2,13 +2,14 @@
 
 import asyncio
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import discord
 
 from bot.core.cast import Persona
 from bot.core.discussion import Header, Receipt
-from bot.core.errors import StoreError
+from bot.core.errors import MoothallError
 from bot.core.events import Ended, Record, Resumed, Spoke
 from bot.core.language import length_of
 from bot.core.signals import Idle, Signal, Waiting, Working
@@ -16,7 +17,7 @@ from bot.core.state import State
 from bot.discord_ui.hints import Hints
 from bot.discord_ui.identities import Identities, username
 from bot.discord_ui.markup import Part, render
-from bot.discord_ui.reconciling import unrecorded_posts
+from bot.discord_ui.reconciling import Reconciler
 from bot.discord_ui.sending import (
     BAD_WEBHOOK_TOKEN,
     DEADLINE,
@@ -37,7 +38,11 @@ from bot.views.strings import say
 # Words, or characters, a second.
 _READING_SPEED = {"en": 4.0, "ja": 10.0}
 _SHORTEST_READ, _LONGEST_READ = 4.0, 25.0
-_SHORTEST_NOTED_WAIT = 2.0
+_LAST_LOOK_SECONDS = 3.0
+
+
+class _NoWebhook(DeliveryDelayed):
+    """Even a fresh one failed, as when another bot deletes each at once. The next try has a label."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,7 +67,10 @@ class ThreadStage:
         self._theatre = theatre
         self._place = header.place
         self._hints = Hints(theatre.client.get_partial_messageable(int(header.place.thread)))
-        self._resent = False
+        self._reconciler = Reconciler(
+            header.id, theatre.parts.store.log, theatre.identities, theatre.client.application_id
+        )
+        self._webhooks_failed_at = 0
 
     async def reading_seconds(self, state: State, record: Record) -> float:
         if not isinstance(record.event, Spoke):
@@ -80,7 +88,7 @@ class ThreadStage:
                 self._hints.working(due_in)
             case Idle():
                 self._hints.idle()
-            case Waiting(seconds=seconds) if not 0 < seconds < _SHORTEST_NOTED_WAIT:
+            case Waiting(seconds=seconds) if self._hints.would_be_felt(seconds):
                 self._hints.waiting(describe_wait(state.language, signal))
 
     async def show(self, state: State, record: Record, doubtful: bool) -> Sequence[Receipt]:
@@ -90,8 +98,6 @@ class ThreadStage:
         try:
             async with asyncio.timeout(DEADLINE):
                 return await self._deliver(state, record, post, doubtful)
-        except StoreError:
-            raise DeliveryDelayed from None
         except DISCORD_ERRORS as error:
             if isinstance(error, discord.HTTPException) and not is_passing(error):
                 raise meaning_of(error, self._theatre.client, self._place, state.language) or error from None
@@ -99,6 +105,10 @@ class ThreadStage:
 
     async def close(self) -> None:
         await self._hints.close()
+        if self._reconciler.expects_copies:
+            with suppress(MoothallError, DeliveryDelayed, *DISCORD_ERRORS):
+                async with asyncio.timeout(_LAST_LOOK_SECONDS):
+                    await self._reconciler.sweep(await find_thread(self._theatre.client, self._place))
 
     async def _deliver(self, state: State, record: Record, post: Post, doubtful: bool) -> list[Receipt]:
         thread = await find_thread(self._theatre.client, self._place)
@@ -106,19 +116,21 @@ class ThreadStage:
         if (closed := closure(thread)) and (thread.locked or not _is_asked_for(state, record)):
             raise closed
         self._hints.clear()
-        arrived: list[discord.Message] = []
-        # A send that we gave up on may still land after its replacement, so look once more.
-        if doubtful or self._resent:
-            receipts = await self._theatre.parts.store.log.receipts(state.id)
-            found = await unrecorded_posts(
-                thread, receipts, self._theatre.identities, self._theatre.client.application_id
-            )
-            arrived = found if doubtful else []
-        self._resent = doubtful and not arrived
+        if post.speaker and self._webhooks_failed_at == record.seq:
+            post = labelled(post, post.speaker)
         if post.speaker and not await self._theatre.identities.webhook_for(parent_of(thread), post.speaker):
             post = await self._labelled(state, thread, post, post.speaker)
-        for part in render(post)[len(arrived) :]:
-            arrived.append(await self._send(state, thread, post.speaker, part))
+        parts, arrived = render(post), []
+        if doubtful:
+            arrived = await self._reconciler.adopt(thread, parts, by_webhook=post.speaker is not None)
+        elif self._reconciler.expects_copies:
+            await self._reconciler.sweep(thread)
+        try:
+            for part in parts[len(arrived) :]:
+                arrived.append(await self._send(state, thread, post.speaker, part))
+        except _NoWebhook:
+            self._webhooks_failed_at = record.seq
+            raise
         return [
             Receipt(record.seq, n, str(sent.id), str(sent.webhook_id or "")) for n, sent in enumerate(arrived)
         ]
@@ -150,9 +162,11 @@ class ThreadStage:
             )
         except discord.HTTPException as error:
             # A webhook that was moved does not know this thread.
-            if not may_refresh or error.code not in (UNKNOWN_WEBHOOK, BAD_WEBHOOK_TOKEN, UNKNOWN_CHANNEL):
+            if error.code not in (UNKNOWN_WEBHOOK, BAD_WEBHOOK_TOKEN, UNKNOWN_CHANNEL):
                 raise
             identities.forget(thread.parent_id)
+            if not may_refresh:
+                raise _NoWebhook from None
             return await self._send_as(speaker, thread, part, subject, may_refresh=False)
         return sent
 

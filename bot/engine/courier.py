@@ -2,16 +2,18 @@
 
 import asyncio
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
+from typing import TypeVar
 
 from bot.core.discussion import Receipt
-from bot.core.events import Record
 from bot.engine.log import Log
 from bot.engine.patience import backoff, until_stored
 from bot.engine.ports import Clock
 from bot.engine.stage import DeliveryDelayed, Stage
 from bot.engine.store_port import LogStore
+
+T = TypeVar("T")
 
 
 class Courier:
@@ -41,35 +43,47 @@ class Courier:
         self._doubtful_through = 0
 
     async def deliver(self) -> None:
-        """Until nothing is left. Raises `PlaceClosed`."""
+        """Until nothing is left. Raises `PlaceClosed` or `Lost`."""
         while self.behind:
             seq = self._delivered + 1
             receipts = await self._show(seq)
             state = self._log.state
-            if seconds := await self._stage.reading_seconds(state, state.record(seq)):
+            if seconds := await self._patiently(
+                partial(self._stage.reading_seconds, state, state.record(seq))
+            ):
                 self._reading_until = asyncio.get_running_loop().time() + seconds
             await self.mark(seq, receipts)
+            if receipts and self.behind:
+                # No append has shown, since that post set out, that the backlog is still ours to post.
+                await self._patiently(self._log.confirm_ours)
 
     async def mark(self, seq: int, receipts: Sequence[Receipt] = ()) -> None:
         state = self._log.state
         idle = seq == state.last_seq and self._is_idle()
-        await until_stored(
-            partial(self._store.mark_delivered, state.id, seq, receipts, idle),
-            self._clock,
-            partial(self._stage.signal, state),
-        )
+        await self._patiently(partial(self._store.mark_delivered, state.id, seq, receipts, idle))
         self._delivered = seq
 
     async def _show(self, seq: int) -> Sequence[Receipt]:
         waits = backoff()
         while True:
-            record: Record = self._log.state.record(seq)
-            doubtful = seq <= self._doubtful_through
-            self._doubtful_through = max(self._doubtful_through, seq)
             try:
-                return await self._stage.show(self._log.state, record, doubtful)
+                return await self._patiently(partial(self._offer, seq))
             except DeliveryDelayed:
                 logging.getLogger(__name__).warning(
                     "Delivery to discussion %s is delayed", self._log.state.id
                 )
-                await self._clock.sleep(next(waits))
+            await self._clock.sleep(next(waits))
+            await self._patiently(self._log.confirm_ours)
+
+    async def _offer(self, seq: int) -> Sequence[Receipt]:
+        while True:
+            state, doubtful = self._log.state, seq <= self._doubtful_through
+            self._doubtful_through = max(self._doubtful_through, seq)
+            receipts = await self._stage.show(state, state.record(seq), doubtful)
+            # Words erased meanwhile may be in this post, which has no receipt to be revised by yet.
+            current = self._log.state
+            if not receipts or current is state or current.records[:seq] == state.records[:seq]:
+                return receipts
+
+    async def _patiently(self, work: Callable[[], Awaitable[T]]) -> T:
+        return await until_stored(work, self._clock, partial(self._stage.signal, self._log.state))

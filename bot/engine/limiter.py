@@ -65,7 +65,7 @@ class Limiter:
             self._slot_freed.clear()
             await self._slot_freed.wait()
         while True:
-            if (seconds := self._opens_at - self._clock.now()) > 0:
+            while (seconds := self._opens_at - self._clock.now()) > 0:
                 self._tell_waiters()
                 await self._clock.sleep(seconds)
             answer = await reserve()

@@ -42,18 +42,20 @@ class Log:
                 await self._reload()
         return None
 
-    async def append_result(self, epoch: int, event: Event, drafts: Sequence[Event]) -> None:
-        """Does nothing if the epoch has moved on."""
+    async def append_result(
+        self, epoch: int, event: Event, drafts: Sequence[Event], after: int | None = None
+    ) -> None:
+        """Does nothing if the epoch has moved on. `after` is the log's length before the first try."""
+        after = self.state.last_seq if after is None else after
         while self.header.epoch == epoch:
-            seen = self.state.last_seq
+            # An earlier try may have been committed just as the connection was lost.
+            if any(record.event == event for record in self.state.records[after:]):
+                return
             try:
                 await self._append(event, drafts, False, None)
                 return
             except Conflict:
                 await self._reload()
-                # An earlier try may have been committed just as the connection was lost.
-                if any(record.event == event for record in self.state.records[seen:]):
-                    return
 
     async def keep_drafts(self, epoch: int, drafts: Sequence[Event]) -> None:
         while self.header.epoch == epoch:
@@ -77,6 +79,10 @@ class Log:
             break
         return changed
 
+    async def confirm_ours(self) -> None:
+        """Raises `Lost`, as a write would."""
+        await self._load()
+
     async def _append(
         self, event: Event, drafts: Sequence[Event] | None, interrupt: bool, caps: Caps | None
     ) -> Record:
@@ -96,12 +102,15 @@ class Log:
         return record
 
     async def _reload(self) -> None:
+        self._adopt(await self._load())
+
+    async def _load(self) -> Stored:
         stored = await self._store.load(self.header.id)
         if stored is None:
             raise Lost("errors.unknown_discussion", id=self.header.id)
         if stored.header.owner != self.header.owner:
             raise Lost("errors.taken_over")
-        self._adopt(stored)
+        return stored
 
     def _adopt(self, stored: Stored) -> None:
         self.header = stored.header

@@ -98,8 +98,8 @@ class Runner:
         first = results[0]
         seconds = self._courier.reading_seconds_left if isinstance(first, Spoke | Evaluated) else 0
         if not seconds:
-            await self._write(partial(self._log.append_result, epoch, first, results[1:]))
-            self._on_append()
+            after = self._log.state.last_seq
+            await self._write(partial(self._log.append_result, epoch, first, results[1:], after))
         elif self._should_rewrite(first):
             await self._write(partial(self._log.keep_drafts, epoch, ()))
         elif results != self._log.drafts:
@@ -128,6 +128,8 @@ class Runner:
                 await write()
 
         await until_stored(locked, self._clock, self._signal)
+        # Saving drafts can lengthen the log too, by finding an input whose commit was in doubt.
+        self._on_append()
 
     async def _doze(self, seconds: float | None) -> None:
         self._changed.clear()

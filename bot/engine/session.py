@@ -2,13 +2,15 @@
 
 import asyncio
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
 
 from bot.core.events import Cause, Ended, Event, Paused, Record
 from bot.core.policy import Caps
 from bot.core.state import State
 from bot.engine.courier import Courier
 from bot.engine.log import Log, Lost
+from bot.engine.patience import until_stored
 from bot.engine.ports import Clock
 from bot.engine.runner import Performer, Runner
 from bot.engine.stage import PlaceClosed, PlaceGone, Stage
@@ -32,6 +34,7 @@ class Session:
         self.stage = stage
         self.courier = Courier(log, stage, store, clock, lambda: not self.runner.has_work)
         self.runner: Runner = Runner(log, stage, self.courier, performer, clock, self._send)
+        self._clock = clock
         self._on_quiet = on_quiet
         self._running: asyncio.Task[None] | None = None
         self._delivering: asyncio.Task[None] | None = None
@@ -55,12 +58,15 @@ class Session:
     ) -> Record | None:
         """Log an input. With `interrupt`, the model call in flight is cancelled, and never shown."""
         async with self.log.lock:
-            record = await self.log.append_input(
-                decide, interrupt=interrupt, drop_drafts=drop_drafts, caps=caps
-            )
-            if record and interrupt:
-                await cancel_and_wait(self._running)
-        return record
+            epoch = self.log.header.epoch
+            try:
+                return await self.log.append_input(
+                    decide, interrupt=interrupt, drop_drafts=drop_drafts, caps=caps
+                )
+            finally:
+                # Also when an earlier try turns out to have been committed, and this one is refused.
+                if self.log.header.epoch != epoch:
+                    await cancel_and_wait(self._running)
 
     async def rewrite(self, change: Callable[[Sequence[Record]], Sequence[Record]]) -> Sequence[Record]:
         async with self.log.lock:
@@ -88,7 +94,7 @@ class Session:
         self._send()
         self.runner.nudge()
         if not _alive(self._running) and self.runner.has_work:
-            self._running = asyncio.create_task(self._run())
+            self._running = asyncio.create_task(self._while_ours(self.runner.run))
             self._running.add_done_callback(self._finished)
 
     async def close(self, grace: float = 0) -> None:
@@ -102,25 +108,31 @@ class Session:
 
     def _send(self) -> None:
         if not self._closed and not _alive(self._delivering) and self.courier.behind:
-            self._delivering = asyncio.create_task(self._deliver())
+            self._delivering = asyncio.create_task(self._while_ours(self._deliver))
             self._delivering.add_done_callback(self._finished)
 
-    async def _run(self) -> None:
+    async def _while_ours(self, work: Callable[[], Awaitable[None]]) -> None:
         try:
-            await self.runner.run()
-        except Lost:
+            await work()
+        except Lost as reason:
+            log.info("Discussion %s no longer runs here: %s", self.state.id, reason.key)
             self._closed = True
-            await cancel_and_wait(self._delivering)
+            await cancel_and_wait(self._running, self._delivering)
 
     async def _deliver(self) -> None:
         try:
             await self.courier.deliver()
         except PlaceClosed as reason:
-            await self.shut_out(reason)
+            await self._give_up(reason)
+        except Lost:
+            raise
         except Exception:
             log.exception("Delivery to discussion %s failed", self.state.id)
-            await self.shut_out(PlaceClosed("errors.bug"))
+            await self._give_up(PlaceClosed("errors.bug"))
         self.runner.nudge()
+
+    async def _give_up(self, reason: PlaceClosed) -> None:
+        await until_stored(partial(self.shut_out, reason), self._clock, lambda signal: None)
 
     def _finished(self, task: asyncio.Task[None]) -> None:
         if not task.cancelled() and task.exception():

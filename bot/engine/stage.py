@@ -35,7 +35,10 @@ class Stage(Protocol):
         """How long after this record the next statement should appear."""
 
     async def show(self, state: State, record: Record, doubtful: bool) -> Sequence[Receipt]:
-        """Records come one at a time and in order. A doubtful one may have been shown already."""
+        """Records come one at a time and in order.
+
+        A doubtful one may have been shown already, in part or in words that have since been erased.
+        """
 
     def signal(self, state: State, signal: Signal) -> None: ...
 

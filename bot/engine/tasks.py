@@ -22,14 +22,19 @@ class Tasks:
 
     def __init__(self) -> None:
         self._running: set[asyncio.Task[Any]] = set()
+        self._closed = False
 
     def start(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
+        """After `close`, the work is cancelled before it begins."""
         task = asyncio.create_task(work)
+        if self._closed:
+            task.cancel()
         self._running.add(task)
         task.add_done_callback(self._finished)
         return task
 
     async def close(self) -> None:
+        self._closed = True
         while self._running - {asyncio.current_task()}:
             await cancel_and_wait(*self._running)
             self._running = {task for task in self._running if not task.done()}

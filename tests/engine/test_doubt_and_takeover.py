@@ -1,0 +1,149 @@
+"""A write that fails may have been committed, and a discussion may stop being ours at any time."""
+
+import asyncio
+
+import pytest
+
+from bot.core.errors import StoreError
+from bot.core.events import Paused, Spoke
+from bot.core.signals import Waiting
+from bot.engine.stage import DeliveryDelayed, PlaceClosed
+from tests.engine.fakes import until
+from tests.engine.rig import logged
+from tests.store.samples import MIKA, said
+
+
+@pytest.fixture
+def fail_once(monkeypatch):
+    def arrange(target, method, *, committed):
+        real, failures = getattr(target, method), [StoreError("store.unreachable")]
+
+        async def failing(*arguments, **options):
+            if not failures:
+                return await real(*arguments, **options)
+            if committed:
+                await real(*arguments, **options)
+            raise failures.pop()
+
+        monkeypatch.setattr(target, method, failing)
+
+    return arrange
+
+
+async def writing_the_first(new_process, **options):
+    process = new_process(**options)
+    process.performer.open.clear()
+    await process.take_up()
+    await until(lambda: process.performer.begun)
+    return process
+
+
+@pytest.mark.parametrize("committed", [False, True])
+@pytest.mark.parametrize("method", ["append", "mark_delivered", "reading_seconds"])
+async def test_a_failed_write_is_told_and_waited_out(new_process, store, fail_once, method, committed):
+    process = await writing_the_first(new_process)
+    fail_once(process.stage if method == "reading_seconds" else store.log, method, committed=committed)
+    process.performer.open.set()
+    await process.settle()
+    assert process.stage.statements == ["1", "2", "3"]
+    assert [s.detail.key for s in process.stage.signals if isinstance(s, Waiting)] == ["store.unreachable"]
+    assert not await store.catalogue.unfinished("discord", ["s"])
+
+
+async def test_a_doubtful_result_that_a_members_input_brings_to_light_is_logged_once(
+    new_process, store, fail_once
+):
+    process = await writing_the_first(new_process)
+    fail_once(store.log, "append", committed=True)
+    process.clock.running.clear()
+    process.performer.open.set()
+    await until(lambda: process.clock.sleeps)
+    await process.submit(said())
+    process.clock.running.set()
+    await process.settle()
+    assert [event.text for event in await logged(store) if isinstance(event, Spoke)] == ["1", "2", "3"]
+
+
+async def test_a_doubtful_input_that_saving_a_draft_brings_to_light_is_shown(new_process, store, fail_once):
+    process = await writing_the_first(new_process, pace=600)
+    process.performer.open.set()
+    process.performer.open.clear()
+    await until(lambda: process.performer.begun == 2)
+    fail_once(store.log, "append", committed=True)
+    with pytest.raises(StoreError):
+        await process.submit(Paused(author=MIKA), interrupt=True)
+    process.performer.open.set()
+    await process.settle()
+    assert process.stage.shown[-1] == Paused(author=MIKA)
+
+
+async def test_a_doubtful_pause_that_is_repeated_cancels_the_call(new_process, store, fail_once):
+    process = await writing_the_first(new_process)
+    fail_once(store.log, "append", committed=True)
+    async with process.sessions.open("d") as session:
+        with pytest.raises(StoreError):
+            await session.shut_out(PlaceClosed("discord.locked"))
+        await session.shut_out(PlaceClosed("discord.locked"))
+    assert process.performer.cancelled == 1
+
+
+async def test_a_closed_place_is_recorded_once_the_database_is_back(new_process, store, fail_once):
+    process = await writing_the_first(new_process)
+    process.stage.open.clear()
+    process.performer.open.set()
+    await until(lambda: process.stage.statements)
+    await process.submit(said())
+    process.stage.faults.append(PlaceClosed("discord.locked"))
+    fail_once(store.log, "append", committed=False)
+    process.stage.open.set()
+    await process.settle()
+    assert (await logged(store))[-1].cause.key == "discord.locked"
+
+
+async def test_a_reply_to_a_process_that_was_replaced_is_dropped(new_process):
+    old, new = await writing_the_first(new_process), new_process()
+    await new.take_up()
+    old.performer.open.set()
+    await old.settle()
+    await new.settle()
+    assert (old.stage.statements, old.performer.begun, new.stage.statements) == ([], 1, ["1", "2", "3"])
+
+
+async def test_a_process_that_was_replaced_does_not_retry_its_post(new_process):
+    old, new = await writing_the_first(new_process), new_process()
+    old.stage.faults.append(DeliveryDelayed())
+    old.clock.running.clear()
+    old.performer.open.set()
+    await until(lambda: old.clock.sleeps)
+    new.performer.begun = 1
+    await new.take_up()
+    await new.settle()
+    old.clock.running.set()
+    await old.settle()
+    assert (old.stage.statements, old.performer.begun, new.stage.statements) == ([], 1, ["1", "2", "3"])
+
+
+@pytest.mark.parametrize("how", ["taken over", "deleted"])
+async def test_a_backlog_is_not_posted_once_it_is_no_longer_ours(new_process, store, how):
+    old = await writing_the_first(new_process)
+    old.stage.open.clear()
+    old.performer.open.set()
+    await until(lambda: old.stage.statements)
+    await old.submit(Paused(author=MIKA), interrupt=True)
+    await (store.log.claim("d", "another") if how == "taken over" else store.log.delete("d"))
+    old.stage.open.set()
+    await old.settle()
+    assert isinstance(old.stage.shown[-1], Spoke)
+
+
+async def test_shutting_down_waits_for_the_post_in_flight(new_process, store):
+    process = await writing_the_first(new_process)
+    process.stage.open.clear()
+    process.performer.open.set()
+    await until(lambda: process.stage.statements)
+    closing = asyncio.create_task(process.sessions.close())
+    await until(lambda: not process.sessions.live("d"))
+    process.stage.open.set()
+    await closing
+    header = await store.catalogue.header("d")
+    assert (header.status, header.delivered, process.performer.begun) == ("running", header.last_seq, 1)

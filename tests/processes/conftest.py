@@ -1,0 +1,1 @@
+from tests.standins.postgres import postgres  # noqa: F401
