@@ -7,12 +7,12 @@ from bot.adapters.models import ModelAccess, open_model
 from bot.adapters.models.access import Progress, ignore_progress
 from bot.adapters.presets import PresetFiles
 from bot.adapters.references import ReferenceReader
-from bot.adapters.search import SearchAccess
+from bot.adapters.search import SearchAccess, open_search
 from bot.config import Settings
 from bot.discord_ui.options import DiscordOptions
 from bot.engine.caller import Caller
-from bot.engine.debates import Defaults
-from bot.engine.parts import Parts
+from bot.engine.models import Models
+from bot.engine.parts import Defaults, Parts
 from bot.engine.policies import Policies
 from bot.engine.ports import Clock
 from bot.store import open_store
@@ -25,21 +25,27 @@ async def open_parts(settings: Settings, on_progress: Progress = ignore_progress
     async with AsyncExitStack() as stack:
         store = await stack.enter_async_context(open_store(settings.database_url, settings.home))
         policies = Policies(store.memory, settings.caps)
-        callers = {}
-        for name in dict.fromkeys((settings.model, settings.judge_model)):
+
+        def open_caller(name: str) -> Caller:
             model = open_model(name, access)
             stack.push_async_callback(model.close)
-            rate = settings.rpm_for(name)
-            callers[name] = Caller(model, store.ledger, policies, clock, rate, settings.model_slots)
+            return Caller(model, store.ledger, policies, clock, settings.rpm_for(name), settings.model_slots)
+
+        models = Models(open_caller, settings.model, settings.judge_model)
+        # A missing key or address is named now, and not in the middle of a debate.
+        models.caller()
+        models.judge()
         yield Parts(
             store=store,
             policies=policies,
             presets=PresetFiles(),
             reader=await stack.enter_async_context(ReferenceReader(settings.allow_hosts)),
-            speaker=callers[settings.model],
-            judge=callers[settings.judge_model],
+            search=await stack.enter_async_context(open_search(search_access(settings))),
+            models=models,
             clock=clock,
-            defaults=Defaults(settings.history_depth, settings.language),
+            defaults=Defaults(
+                settings.history_depth, settings.language, grounding="google" in settings.search
+            ),
         )
 
 

@@ -17,7 +17,7 @@ from bot.discord_ui.options import FRONT
 from bot.discord_ui.replies import Interaction, acknowledge, language_for, reply, reply_with
 from bot.discord_ui.revising import revise_posts
 from bot.discord_ui.settings import RESETTABLE, SERVER_CAPS, Changes, changed, settings_post
-from bot.views.debate import where_text_goes
+from bot.views.opening import where_text_goes
 from bot.views.doctor import findings_post
 from bot.views.post import Button, notice
 from bot.views.status import usage_post

@@ -7,20 +7,26 @@ from pydantic import Field, model_validator
 from bot.core.frozen import Frozen
 
 MAX_ROUNDS = 30
-Role = Literal["for", "against", "chair", "judge"]
+MAX_SPEAKERS = 12
+Role = Literal["for", "against", "chair", "judge", "voice"]
+"""A "voice" has no side, and argues from its character."""
 Text = Annotated[str, Field(min_length=1)]
 
 
 class Persona(Frozen):
     id: Text
     name: Annotated[str, Field(min_length=1, max_length=70)]
-    role: Role
+    role: Role = "voice"
     emoji: str = ""
     colour: Annotated[str, Field(pattern=r"^#[0-9A-Fa-f]{6}$")]
     avatar: str = ""
     """A file in `personas/avatars`."""
     character: Text
     temperature: Annotated[float, Field(ge=0, le=2)] | None = None
+    model: str = ""
+    """As in `MOOTHALL_MODEL`; empty for the operator's default. Never an address or a key."""
+    search_angle: str = ""
+    """Words added to the topic when it searches."""
 
 
 class Focus(Frozen):
@@ -47,7 +53,7 @@ class Rubric(Frozen):
 
 class Preset(Frozen):
     name: Text
-    speakers: Annotated[tuple[Persona, ...], Field(min_length=1)]
+    speakers: Annotated[tuple[Persona, ...], Field(min_length=1, max_length=MAX_SPEAKERS)]
     judge: Persona | None = None
     rubric: Rubric | None = None
     rounds: Annotated[int, Field(ge=1, le=MAX_ROUNDS)] = 3
@@ -59,12 +65,31 @@ class Preset(Frozen):
     evaluate_every: Annotated[int, Field(ge=1)] = 3
     invite_every: Annotated[int, Field(ge=0)] = 0
     """The chair asks members for their own experience in every nth round; 0 for never."""
+    search_first: bool = False
+    """Every speaker searches in round 1."""
+    search_every: Annotated[int, Field(ge=0)] = 0
+    """The chair searches again after every n rounds; 0 for never."""
+    unsourced_figures: Literal["remove", "mark"] = "remove"
+    waits: bool = False
+    """A person chairs it, and it waits for them whenever its rounds are done."""
 
     @model_validator(mode="after")
     def _judge_has_a_rubric(self) -> Self:
         if self.judge and not self.rubric:
             raise ValueError("a preset with a judge needs a rubric")
         return self
+
+    @model_validator(mode="after")
+    def _cast_can_be_told_apart(self) -> Self:
+        for field in ("id", "name"):
+            values = [getattr(persona, field).casefold() for persona in self.cast]
+            if twice := next((value for value in values if values.count(value) > 1), None):
+                raise ValueError(f"two of the cast have the {field} {twice!r}")
+        return self
+
+    @property
+    def has_sides(self) -> bool:
+        return any(speaker.role in ("for", "against") for speaker in self.speakers)
 
     @property
     def cast(self) -> tuple[Persona, ...]:

@@ -9,6 +9,7 @@ from bot.core.cast import Preset
 from bot.core.errors import MoothallError
 from bot.core.frozen import Frozen
 from bot.core.language import Language
+from bot.core.sources import Citation, GroundedBy, Source
 
 EVENT_VERSION = 1
 
@@ -48,6 +49,26 @@ class Opened(Authored):
     recipients: tuple[str, ...] = ()
     """Who receives members' text; empty when it stays on the operator's machine."""
     small_model: bool = False
+    models: dict[str, str] = Field(default_factory=dict)
+    """By persona, for the introduction."""
+    search: tuple[str, ...] = ()
+    """The services that may be searched; empty when the debate keeps to the members' readings."""
+    grounded: bool = False
+    """A searching turn is one call that Google grounds."""
+
+
+class Restarted(Authored):
+    """The chair starts afresh in the same place."""
+
+    kind: Literal["restarted"] = "restarted"
+    topic: str
+    """Empty while the chair has yet to give one, and once erased."""
+
+
+class Ordered(Authored):
+    kind: Literal["order"] = "order"
+    text: str
+    """Empty once erased."""
 
 
 class Framed(Frozen):
@@ -64,6 +85,7 @@ class Contributed(Authored):
     link: str = ""
     addressee: str = ""
     """The persona that the member replied to."""
+    from_chair: bool = False
 
 
 class ReferenceAdded(Authored):
@@ -73,12 +95,25 @@ class ReferenceAdded(Authored):
     url: str = ""
 
 
+class Searched(Frozen):
+    kind: Literal["search"] = "search"
+    speaker: str
+    round: int
+    query: str
+    sources: tuple[Source, ...] = ()
+    failures: tuple[Cause, ...] = ()
+
+
 class Spoke(Frozen):
     kind: Literal["statement"] = "statement"
     speaker: str
     round: int
     """0 for an answer out of turn."""
     text: str
+    """With the marks that code put after its quotations."""
+    citations: tuple[Citation, ...] = ()
+    searched: bool = False
+    grounded_by: GroundedBy | None = None
     reasons: str = ""
     answers: tuple[int, ...] = ()
     """The contributions that it takes up. One made during the model call is not among them."""
@@ -156,7 +191,10 @@ class Noticed(Frozen):
 
 Event = (
     Opened
+    | Restarted
+    | Ordered
     | Framed
+    | Searched
     | Contributed
     | ReferenceAdded
     | Spoke

@@ -5,21 +5,26 @@ from typing import Self
 
 from bot.core.discussion import Status
 from bot.core.events import (
+    Authored,
     Contributed,
     Ended,
     Evaluated,
     Event,
     Framed,
     Opened,
+    Ordered,
     Passed,
     Paused,
     Record,
     ReferenceAdded,
+    Restarted,
     Rested,
     Resumed,
+    Searched,
     Spoke,
     ThinkingRequested,
 )
+from bot.core.sources import Source
 
 
 class State:
@@ -32,20 +37,37 @@ class State:
         self.preset = first.event.preset
         self.language = first.event.language
         self.records = [first]
+        self.heard: set[str] = set()
+        """The messages that have been logged."""
+        self.contributions: dict[int, Contributed] = {}
+        self.references: dict[int, ReferenceAdded] = {}
+        self.sources: list[Source] = []
+        """Source n is at n - 1. An erased one keeps its place, without its text."""
+        self.source_numbers: dict[int, tuple[int, ...]] = {}
+        """By the event that brought them."""
+        self.first_failed_search: int | None = None
+        self._begin(1, first.event.topic, first.event.rounds)
+
+    def _begin(self, seq: int, topic: str, rounds: int) -> None:
+        """Everything that the chair's "new debate" clears."""
+        self.began_at = seq
+        self.topic = topic
+        self.rounds = rounds
         self.framed: Framed | None = None
-        self.rounds = first.event.rounds
         self.turns_taken: dict[int, set[str]] = {}
         self.rounds_done = 0
         self.rounds_evaluated = 0
         self.thinking_rounds: set[int] = set()
         self.last_evaluation: Evaluated | None = None
         self.statements: list[Spoke] = []
-        self.contributions: dict[int, Contributed] = {}
+        self.passes_in_a_row = 0
         self.pending: dict[int, Contributed] = {}
-        self.references: dict[int, ReferenceAdded] = {}
+        self.orders: list[str] = []
+        self.searches: dict[tuple[int, str], tuple[int, ...]] = {}
+        """The sources found, by round and speaker."""
         self.paused: Paused | None = None
         self.ended: Ended | None = None
-        self.rested = False
+        self.rested = not topic and seq > 1
 
     @classmethod
     def fold(cls, discussion: str, records: Sequence[Record]) -> Self:
@@ -75,6 +97,8 @@ class State:
         match event:
             case Ended():
                 return "ended"
+            case Restarted():
+                return "running" if event.topic else "resting"
             case Resumed():
                 return "resting" if self.rested and event.rounds <= self.rounds else "running"
             case Paused() if not self.ended:
@@ -89,15 +113,28 @@ class State:
 
     def apply(self, record: Record) -> None:
         self.records.append(record)
-        match event := record.event:
+        event = record.event
+        if isinstance(event, Authored) and event.message_id:
+            self.heard.add(event.message_id)
+        match event:
+            case Restarted():
+                self._begin(record.seq, event.topic, self.preset.rounds)
+            case Ordered() if event.text:
+                self.orders.append(event.text)
+            case Searched():
+                self.searches[event.round, event.speaker] = self._add_sources(record.seq, event.sources)
+                if event.failures and self.first_failed_search is None:
+                    self.first_failed_search = record.seq
             case Framed():
                 self.framed = event
             case Contributed():
                 self.contributions[record.seq] = event
                 if event.text:
                     self.pending[record.seq] = event
-            case ReferenceAdded() if event.text:
-                self.references[record.seq] = event
+            case ReferenceAdded():
+                self._add_sources(record.seq, [Source(title=event.title, text=event.text, url=event.url)])
+                if event.text:
+                    self.references[record.seq] = event
             case Spoke():
                 self.statements.append(event)
                 self._take_turn(event)
@@ -121,7 +158,18 @@ class State:
             case Ended():
                 self.ended = event
 
+    def _add_sources(self, seq: int, sources: Sequence[Source]) -> tuple[int, ...]:
+        """What a second search finds again keeps its first number."""
+        numbers = []
+        for source in sources:
+            if not (source.credit and source in self.sources):
+                self.sources.append(source)
+            numbers.append(self.sources.index(source) + 1 if source.credit else len(self.sources))
+        self.source_numbers[seq] = tuple(numbers)
+        return self.source_numbers[seq]
+
     def _take_turn(self, turn: Spoke | Passed) -> None:
+        self.passes_in_a_row = self.passes_in_a_row + 1 if isinstance(turn, Passed) else 0
         for seq in turn.answers:
             self.pending.pop(seq, None)
         if turn.round:

@@ -15,11 +15,18 @@ class Turn:
     blind: bool = False
     reveals: bool = False
     invites: bool = False
+    searches: bool = False
 
 
 @dataclass(frozen=True, slots=True)
 class Frame:
     """Turn the topic into a motion with two positions."""
+
+
+@dataclass(frozen=True, slots=True)
+class Search:
+    speakers: tuple[Persona, ...]
+    round: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,4 +48,4 @@ class Announce:
     event: Event
 
 
-Step = Frame | Speak | Evaluate | Announce
+Step = Frame | Search | Speak | Evaluate | Announce

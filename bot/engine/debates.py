@@ -1,23 +1,32 @@
 """What people can do with a debate, whichever front end they use."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
 from bot.core.discussion import Place, Stored
 from bot.core.document import Document
 from bot.core.errors import MoothallError, SetupError
-from bot.core.events import Contributed, Event, Member, Opened, Record, ReferenceAdded, Spoke
+from bot.core.events import (
+    Contributed,
+    Event,
+    Member,
+    Opened,
+    Ordered,
+    Record,
+    ReferenceAdded,
+    Restarted,
+    Spoke,
+)
 from bot.core.language import Language, language_of
+from bot.core.model import ModelInfo
 from bot.core.state import State
 from bot.core.steps import Speak
-from bot.engine.caller import Caller
-from bot.engine.policies import Policies
-from bot.engine.ports import Clock, Presets
+from bot.engine.parts import Parts
 from bot.engine.sessions import Sessions
-from bot.engine.store_port import LogStore
 from bot.formats.rounds import controls
+from bot.formats.rounds.chairing import from_the_chair
 
 DEFAULT_PRESET = "panel"
 MAX_REFERENCES = 20
@@ -36,37 +45,17 @@ class Actor:
             raise MoothallError("errors.not_yours")
 
 
-@dataclass(frozen=True, slots=True)
-class Defaults:
-    history_depth: int = 6
-    language: Language | None = None
-
-
 class Debates:
-    def __init__(
-        self,
-        sessions: Sessions,
-        store: LogStore,
-        policies: Policies,
-        presets: Presets,
-        callers: Sequence[Caller],
-        clock: Clock,
-        defaults: Defaults,
-    ) -> None:
+    def __init__(self, sessions: Sessions, parts: Parts) -> None:
         self._sessions = sessions
-        self._store = store
-        self._policies = policies
-        self._presets = presets
-        self._callers = callers
-        self._clock = clock
-        self._defaults = defaults
+        self._parts = parts
+        self._store = parts.store.log
+        self._policies = parts.policies
 
     @property
     def recipients(self) -> tuple[str, ...]:
-        """Who receives members' text."""
-        return tuple(
-            dict.fromkeys(caller.info.recipient for caller in self._callers if caller.info.recipient)
-        )
+        """Who receives members' text, unless a persona names a model of its own."""
+        return _recipients((self._parts.speaker.info, self._parts.judge.info))
 
     async def plan(
         self,
@@ -78,31 +67,38 @@ class Debates:
         preset: str | None = None,
         language: Language | None = None,
         locale: Language = "en",
+        readings_only: bool = False,
     ) -> Opened:
         """Everything that can refuse a debate, before a thread is opened or a model called."""
         topic = controls.check_topic(topic)
         settings = await self._policies.settings(server)
-        language = language or language_of(topic) or settings.language or self._defaults.language or locale
-        models = [caller.info for caller in self._callers]
-        if language != "en" and any(model.english_only for model in models):
+        parts, defaults = self._parts, self._parts.defaults
+        language = language or language_of(topic) or settings.language or defaults.language or locale
+        cast = await parts.presets.preset(preset or settings.preset or DEFAULT_PRESET, language)
+        speakers = {speaker.id: parts.models.caller(speaker.model).info for speaker in cast.speakers}
+        models = speakers | ({cast.judge.id: parts.models.judge(cast.judge.model).info} if cast.judge else {})
+        if language != "en" and any(model.english_only for model in models.values()):
             raise SetupError("errors.english_only")
-        cast = await self._presets.preset(preset or settings.preset or DEFAULT_PRESET, language)
+        searches = not readings_only and (cast.search_first or cast.search_every > 0)
         opened = Opened(
             author=starter,
             topic=topic,
             language=language,
             preset=cast,
             rounds=cast.rounds if rounds is None else controls.check_rounds(rounds),
-            history_depth=self._defaults.history_depth,
-            recipients=self.recipients,
-            small_model=models[0].small,
+            history_depth=defaults.history_depth,
+            recipients=_recipients(models.values()),
+            small_model=any(model.small for model in speakers.values()),
+            models={persona: model.name for persona, model in models.items()},
+            search=parts.search.names if searches else (),
+            grounded=searches and defaults.grounding,
         )
         await self._store.check_running(server, starter.id, await self._policies.caps(server))
         return opened
 
     async def start(self, opened: Opened, place: Place, references: Sequence[Document] = ()) -> str:
         discussion = "".join(secrets.choice(_ID_ALPHABET) for _ in range(8))
-        first = Record(1, self._clock.now(), opened)
+        first = Record(1, self._parts.clock.now(), opened)
         caps = await self._policies.caps(place.server)
         header = await self._store.create(discussion, place, first, self._sessions.owner, caps)
         async with self._sessions.open(discussion, Stored(header, [first], ())) as session:
@@ -110,20 +106,37 @@ class Debates:
                 await session.submit(partial(_unless_known, added=_reference(document, opened.author)))
         return discussion
 
-    async def contribute(self, discussion: str, point: Contributed) -> None:
-        """Hearing the same message twice logs it once."""
+    async def contribute(self, discussion: str, point: Contributed, manages: bool = False) -> None:
+        """Hearing the same message twice logs it once. From whoever chairs, it may be a command."""
         point = point.model_copy(update={"text": controls.check_contribution(point.text)})
 
         def decide(state: State) -> Event | None:
             controls.require_open(state)
-            heard = point.message_id and any(
-                c.message_id == point.message_id for c in state.contributions.values()
-            )
+            if point.message_id in state.heard:
+                return None
             addressee = point.addressee or controls.addressee_in(point.text, state.preset)
-            return None if heard else point.model_copy(update={"addressee": addressee})
+            addressed = point.model_copy(update={"addressee": addressee})
+            is_starter = point.author and state.opened.author and point.author.id == state.opened.author.id
+            if state.preset.waits and (manages or is_starter):
+                return from_the_chair(state, addressed)
+            if not state.topic:
+                raise MoothallError("errors.topic_erased" if state.began_at == 1 else "chair.needs_topic")
+            return addressed
 
         async with self._sessions.open(discussion) as session:
-            await session.submit(decide)
+            event = decide(session.state)
+            afresh, caps = (
+                isinstance(event, Restarted),
+                await self._policies.caps(session.log.header.place.server),
+            )
+            await session.submit(
+                decide, interrupt=afresh, drop_drafts=afresh or isinstance(event, Ordered), caps=caps
+            )
+
+    async def order(self, discussion: str, actor: Actor, text: str) -> None:
+        async with self._sessions.open(discussion) as session:
+            actor.require_control(session.log.header.starter)
+            await session.submit(lambda state: controls.order(state, actor.member, text), drop_drafts=True)
 
     async def add_reference(
         self, discussion: str, by: Member, document: Document, message_id: str = ""
@@ -171,6 +184,10 @@ class Debates:
             actor.require_control(session.log.header.starter)
             caps = await self._policies.caps(session.log.header.place.server)
             await session.submit(lambda state: controls.resume(state, actor.member, more), caps=caps)
+
+
+def _recipients(models: Iterable[ModelInfo]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(model.recipient for model in models if model.recipient))
 
 
 def _reference(document: Document, by: Member | None, message_id: str = "") -> ReferenceAdded:

@@ -2,11 +2,19 @@
 
 from dataclasses import dataclass
 
+from bot.core.language import Language
 from bot.engine.caller import Caller
-from bot.engine.debates import Defaults
+from bot.engine.models import Models
 from bot.engine.policies import Policies
-from bot.engine.ports import Clock, Presets, Reader
+from bot.engine.ports import Clock, Presets, Reader, Search
 from bot.engine.store_port import Store
+
+
+@dataclass(frozen=True, slots=True)
+class Defaults:
+    history_depth: int = 6
+    language: Language | None = None
+    grounding: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,7 +23,16 @@ class Parts:
     policies: Policies
     presets: Presets
     reader: Reader
-    speaker: Caller
-    judge: Caller
+    search: Search
+    models: Models
     clock: Clock
     defaults: Defaults
+
+    @property
+    def speaker(self) -> Caller:
+        """The model of every persona that names none."""
+        return self.models.caller()
+
+    @property
+    def judge(self) -> Caller:
+        return self.models.judge()

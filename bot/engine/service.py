@@ -8,6 +8,7 @@ from bot.core.discussion import Header
 from bot.core.errors import MoothallError
 from bot.core.findings import Finding
 from bot.core.language import Language
+from bot.core.sources import Citation
 from bot.core.spending import Standing, UsageReport
 from bot.core.state import State
 from bot.engine.checkup import check_engine
@@ -19,6 +20,7 @@ from bot.engine.reports import usage_report
 from bot.engine.rounds.judge import Judge
 from bot.engine.rounds.performer import RoundsPerformer
 from bot.engine.sessions import Sessions
+from bot.engine.shelf import Shelf
 from bot.engine.stage import PlaceClosed, Stage
 
 T = TypeVar("T")
@@ -29,19 +31,11 @@ class Service:
         self.parts = parts
         self.store = parts.store
         self.policies = parts.policies
-        self.judge = Judge(parts.judge, parts.store.memory)
+        self.judge = Judge(parts.models, parts.store.memory)
         self.sessions = Sessions(
-            parts.store.log, parts.clock, lambda: RoundsPerformer(parts.speaker, self.judge), new_stage
+            parts.store.log, parts.clock, lambda: RoundsPerformer(parts, self.judge), new_stage
         )
-        self.debates = Debates(
-            self.sessions,
-            parts.store.log,
-            parts.policies,
-            parts.presets,
-            (parts.speaker, parts.judge),
-            parts.clock,
-            parts.defaults,
-        )
+        self.debates = Debates(self.sessions, parts)
         self.privacy = Privacy(self.sessions, parts.store, parts.clock)
 
     async def state(self, discussion: str) -> State:
@@ -54,13 +48,18 @@ class Service:
         return State.fold(discussion, stored.records)
 
     async def standing(self, discussion: str) -> Standing:
-        speaker, ledger = self.parts.speaker, self.store.ledger
+        first = (await self.state(discussion)).preset.speakers[0]
+        speaker, ledger = self.parts.models.caller(first.model), self.store.ledger
         return Standing(
             model=speaker.info.name,
             last_minute=await ledger.calls_since(speaker.info.name, self.parts.clock.now() - 60),
             per_minute=speaker.per_minute,
             spent=await ledger.spent(discussion),
         )
+
+    async def check_quote(self, discussion: str, quote: str) -> Citation:
+        library = await Shelf().library((await self.state(discussion)).sources)
+        return library.check(quote, library.numbers)
 
     async def usage(self, server: str) -> UsageReport:
         return await usage_report(self.store, server, self.parts.clock.now())

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from bot.core.cast import MAX_ROUNDS, Persona
+from bot.core.cast import MAX_ROUNDS
 from bot.core.events import (
     Authored,
     Cause,
@@ -11,19 +11,24 @@ from bot.core.events import (
     Evaluated,
     Framed,
     Noticed,
+    Ordered,
     Passed,
     Paused,
     Record,
     ReferenceAdded,
+    Restarted,
     Rested,
     Resumed,
+    Searched,
     Spoke,
     ThinkingRequested,
 )
 from bot.core.language import shorten
 from bot.core.state import State
 from bot.views.evaluation import evaluation_post
-from bot.views.post import Button, Card, Line, Post, display_name, notice
+from bot.views.opening import opening_card
+from bot.views.post import Button, Card, Line, Post, notice
+from bot.views.sources import footnotes
 from bot.views.strings import say
 
 _QUOTE_LENGTH = {"en": 80, "ja": 40}
@@ -36,7 +41,7 @@ def post_for(state: State, record: Record, how_to_join: str = "") -> Post | None
     text = partial(say, state.language)
     match event := record.event:
         case Framed():
-            return _opening_card(state, event, how_to_join)
+            return opening_card(state, event, how_to_join)
         case Spoke():
             return _statement(state, event)
         case Evaluated():
@@ -47,20 +52,22 @@ def post_for(state: State, record: Record, how_to_join: str = "") -> Post | None
             name = state.preset.persona(event.speaker).name
             line = Line(text("debate.passed", name=name, cause=tell(state, event.cause)))
             return Post((line, *_unanswered(state, event.answers)))
+        case Searched() if record.seq == state.first_failed_search:
+            causes = " ".join(tell(state, failure) for failure in event.failures)
+            return Post((Line(text("sources.search_failed", causes=causes), "note"),))
+        case Ordered() if event.text:
+            return notice(text("chair.ordered", name=author_name(state, event), text=event.text))
+        case Restarted():
+            return notice(text("chair.afresh" if event.topic else "chair.needs_topic"))
         case ThinkingRequested():
             return notice(text("debate.thinking", name=author_name(state, event), round=event.round))
         case Paused():
             buttons = _button(state, "continue", primary=True), _button(state, "stop")
             return notice(_halt(state, "paused", event), *buttons)
-        case Resumed():
+        case Resumed() if not state.preset.waits:
             return notice(text("debate.resumed", name=author_name(state, event), rounds=event.rounds))
         case Rested():
-            more = min(state.preset.rounds, MAX_ROUNDS - event.rounds)
-            offer = (
-                [Button("continue", text("debate.button_more", rounds=more), primary=True)] if more else []
-            )
-            finish = Button("stop", text("debate.button_finish"))
-            return notice(text("debate.rested", rounds=event.rounds), *offer, finish)
+            return _rest(state, event.rounds)
         case Ended():
             return Post((Line(_halt(state, "ended", event)), *_unanswered(state, event.unanswered)))
         case Noticed():
@@ -69,19 +76,16 @@ def post_for(state: State, record: Record, how_to_join: str = "") -> Post | None
             return None
 
 
-def statement_head(state: State, round_number: int, answers: Sequence[int]) -> tuple[Line, ...]:
+def statement_head(
+    state: State, round_number: int, answers: Sequence[int], searched: bool = False
+) -> tuple[Line, ...]:
     """What stands above a statement's own words, known before they are written."""
     quotes = _quotes(state, answers)
     if not round_number:
         return quotes
     focus = state.preset.focus_of(round_number).title
-    return (Line(say(state.language, "debate.round", round=round_number, focus=focus), "note"), *quotes)
-
-
-def where_text_goes(language: str, recipients: Sequence[str]) -> str:
-    return say(
-        language, "debate.sent_to" if recipients else "debate.stays_local", recipients=", ".join(recipients)
-    )
+    heading = say(state.language, "debate.round", round=round_number, focus=focus)
+    return (Line(f"{heading} 🔍" if searched else heading, "note"), *quotes)
 
 
 def tell(state: State, cause: Cause) -> str:
@@ -92,43 +96,28 @@ def author_name(state: State, event: Authored) -> str:
     return event.author.name if event.author else say(state.language, "debate.someone")
 
 
-def _opening_card(state: State, framed: Framed, how_to_join: str) -> Post:
-    text, opened = partial(say, state.language), state.opened
-    lines = [Line(_cast_line(state, framed, persona)) for persona in state.preset.cast]
-    lines += [Line(text("debate.rounds", rounds=opened.rounds)), Line("")]
-    if how_to_join:
-        lines.append(Line(how_to_join))
-    lines.append(Line(where_text_goes(state.language, opened.recipients)))
-    if opened.small_model:
-        lines.append(Line(text("debate.small_model")))
-    buttons = tuple(_button(state, action) for action in ("thinking", "pause", "stop"))
-    return Post(card=Card(framed.motion, tuple(lines)), buttons=buttons)
-
-
-def _cast_line(state: State, framed: Framed, persona: Persona) -> str:
-    position = {"for": framed.position_for, "against": framed.position_against}.get(persona.role, "")
-    # "The answer is yes: <the question>" is for the model; members have the question above.
-    if framed.motion in position and framed.motion != position:
-        position = ""
-    return say(
-        state.language,
-        "debate.cast_line_position" if position else "debate.cast_line",
-        role=say(state.language, f"debate.role_{persona.role}"),
-        name=display_name(persona),
-        position=position,
-    )
-
-
 def _statement(state: State, statement: Spoke) -> Post:
     text, speaker = partial(say, state.language), state.preset.persona(statement.speaker)
-    lines = [*statement_head(state, statement.round, statement.answers), Line(statement.text)]
+    lines = [
+        *statement_head(state, statement.round, statement.answers, statement.searched),
+        Line(statement.text),
+        *footnotes(state, statement),
+    ]
     if statement.invites:
         lines.append(Line(text("debate.invitation"), "note"))
     card = None
-    if statement.round in state.thinking_rounds:
+    if statement.reasons or statement.round in state.thinking_rounds:
         reasons = statement.reasons or text("debate.no_reasons")
         card = Card(text("debate.reasons"), (Line(reasons),), speaker.colour)
     return Post(tuple(lines), speaker, card)
+
+
+def _rest(state: State, rounds: int) -> Post:
+    text, area = partial(say, state.language), "chair" if state.preset.waits else "debate"
+    more = min(state.preset.rounds, MAX_ROUNDS - rounds)
+    label = text("chair.button_more") if more == 1 else text("debate.button_more", rounds=more)
+    offer = [Button("continue", label, primary=True)] if more else []
+    return notice(text(f"{area}.rested", rounds=rounds), *offer, Button("stop", text("debate.button_finish")))
 
 
 def _reference(state: State, seq: int, added: ReferenceAdded) -> Post:
@@ -136,7 +125,7 @@ def _reference(state: State, seq: int, added: ReferenceAdded) -> Post:
     credit = say(
         state.language,
         "debate.reference",
-        number=list(state.references).index(seq) + 1,
+        number=state.source_numbers[seq][0],
         name=author_name(state, added),
     )
     preview = Line(shorten(added.text[: length * 4].removeprefix(added.title), length))

@@ -3,6 +3,7 @@
 from typing import Any
 
 from bot.core.events import Contributed, Evaluated, Framed, Record, ReferenceAdded, Spoke
+from bot.core.sources import Citation
 from bot.core.state import State
 from bot.views.debate import author_name, post_for
 from bot.views.post import Post
@@ -30,6 +31,9 @@ def json_line(state: State, record: Record) -> dict[str, Any] | None:
                 "round": event.round or None,
                 "answers": event.answers,
                 "reasons": event.reasons or None,
+                "searched": event.searched,
+                "citations": [_citation(state, citation) for citation in event.citations],
+                "grounded_by": event.grounded_by.model_dump() if event.grounded_by else None,
             }
     post = post_for(state, record)
     if post is None:
@@ -45,6 +49,19 @@ def json_line(state: State, record: Record) -> dict[str, Any] | None:
             "measures": event.measures.model_dump(),
         }
     return line | {"kind": "notice", "event": event.kind, "text": _plain(post)}
+
+
+def _citation(state: State, citation: Citation) -> dict[str, Any]:
+    source = state.sources[citation.source - 1] if citation.source else None
+    return {
+        "source": citation.source or None,
+        "title": source and source.title,
+        "url": source and source.url,
+        "page": citation.page,
+        "quote": citation.quote or None,
+        "found": citation.result == "found" if citation.quote else None,
+        "context": citation.context or None,
+    }
 
 
 def _plain(post: Post) -> str:

@@ -10,7 +10,7 @@ _ATTEMPTS = 2
 
 
 async def frame(state: State, caller: Caller, account: Account) -> Framed:
-    topic, language = state.opened.topic, state.language
+    topic, language = state.topic, state.language
     guided = (await caller.prepare()).small and language == "en"
     if not guided and framing.is_yes_no(topic, language):
         return framing.as_asked(topic, language)

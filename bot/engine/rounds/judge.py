@@ -9,6 +9,7 @@ from bot.core.model import ModelRequest
 from bot.core.state import State
 from bot.core.steps import Evaluate
 from bot.engine.caller import Account, Caller
+from bot.engine.models import Models
 from bot.engine.store_port import Memory
 from bot.formats.rounds import scoring
 from bot.formats.rounds.scoring import Scorecard
@@ -18,15 +19,15 @@ _UNREADABLE = (Fault.EMPTY, Fault.BLOCKED, Fault.TOO_LONG)
 
 
 class Judge:
-    def __init__(self, caller: Caller, memory: Memory) -> None:
-        self.caller = caller
+    def __init__(self, models: Models, memory: Memory) -> None:
+        self._models = models
         self._memory = memory
         self._checking = asyncio.Lock()
 
     async def evaluate(self, state: State, step: Evaluate, account: Account) -> Evaluated:
         card = None
         if reliable := await self.is_reliable(state, account):
-            request = scoring.scoring_request(state, step, self.caller.info.context_tokens)
+            request = scoring.scoring_request(state, step, self._caller(state).info.context_tokens)
             card = await self._score(state, account, "evaluation", request)
         return scoring.evaluation(state, step, card, reliable)
 
@@ -34,7 +35,7 @@ class Judge:
         """Checked once for each model, rubric and language."""
         assert state.preset.rubric
         good, bad = scoring.check_requests(state)
-        name = (await self.caller.prepare()).name
+        name = (await self._caller(state).prepare()).name
         key = f"judge:{name}:{sha256(good.system.encode()).hexdigest()[:16]}"
         if (known := await self._memory.recall(key)) is None:
             async with self._checking:
@@ -46,13 +47,17 @@ class Judge:
                     await self._memory.remember(key, known)
         return known == "passed"
 
+    def _caller(self, state: State) -> Caller:
+        assert state.preset.judge
+        return self._models.judge(state.preset.judge.model)
+
     async def _score(
         self, state: State, account: Account, purpose: str, request: ModelRequest
     ) -> Scorecard | None:
         assert state.preset.rubric
         for _ in range(_ATTEMPTS):
             try:
-                reply = await self.caller.call(account, purpose, request)
+                reply = await self._caller(state).call(account, purpose, request)
             except ModelError as error:
                 if error.fault not in _UNREADABLE:
                     raise

@@ -3,28 +3,39 @@
 import asyncio
 from collections.abc import Sequence
 
-from bot.core.events import Ended, Event
+from bot.core.cast import Persona
+from bot.core.events import Ended, Event, Noticed, Searched
 from bot.core.state import State
-from bot.core.steps import Announce, Evaluate, Frame, Speak, Step
-from bot.engine.caller import Account, Caller
+from bot.core.steps import Announce, Evaluate, Frame, Search, Speak, Step
+from bot.engine.caller import Account
+from bot.engine.parts import Parts
 from bot.engine.rounds.framer import frame
 from bot.engine.rounds.judge import Judge
-from bot.engine.rounds.shelf import Shelf
-from bot.engine.rounds.speaker import Speaker
+from bot.engine.rounds.speaker import take_turn
+from bot.engine.rounds.writer import Writer
+from bot.engine.searching import find_sources
+from bot.engine.shelf import Shelf
+from bot.evidence.marks import without_marks
 from bot.formats.rounds.repetition import Said
+from bot.formats.rounds.research import search_query
 
 
 class RoundsPerformer:
-    def __init__(self, caller: Caller, judge: Judge) -> None:
-        self._caller = caller
+    def __init__(self, parts: Parts, judge: Judge) -> None:
+        self._parts = parts
         self._judge = judge
         self._shelf = Shelf()
         self._said = Said()
+        self._said_since = 1
 
     async def perform(self, state: State, step: Step, account: Account, streams: bool) -> Sequence[Event]:
         match step:
             case Frame():
-                return (await frame(state, self._caller, account),)
+                return (
+                    await frame(state, self._parts.models.caller(state.preset.speakers[0].model), account),
+                )
+            case Search():
+                return await asyncio.gather(*(self._search(state, s, step.round) for s in step.speakers))
             case Speak():
                 return await self._speak(state, step, account, streams)
             case Evaluate():
@@ -32,18 +43,46 @@ class RoundsPerformer:
             case Announce():
                 return (step.event,)
 
+    async def _search(self, state: State, speaker: Persona, round_number: int) -> Searched:
+        query = search_query(state, speaker)
+        sources, failures = await find_sources(self._parts.search, query, state.language)
+        return Searched(
+            speaker=speaker.id, round=round_number, query=query, sources=sources, failures=failures
+        )
+
     async def _speak(self, state: State, step: Speak, account: Account, streams: bool) -> Sequence[Event]:
-        await self._caller.prepare()
-        for statement in state.statements[self._said.statements :]:
-            self._said.add(statement.text)
-        speakers = (
-            Speaker(state, turn, self._caller, account, self._shelf, self._said, streams and index == 0)
+        models, library, said = (
+            self._parts.models,
+            await self._shelf.library(state.sources),
+            self._recall(state),
+        )
+        has_one_model = len({models.caller(speaker.model) for speaker in state.preset.speakers}) == 1
+        writers = (
+            Writer(
+                state,
+                turn,
+                models.caller(turn.speaker.model),
+                account,
+                library,
+                said,
+                streams and not index,
+                has_one_model,
+            )
             for index, turn in enumerate(step.turns)
         )
-        outcomes = await asyncio.gather(*(speaker.speak() for speaker in speakers), return_exceptions=True)
-        events = [outcome for outcome in outcomes if not isinstance(outcome, BaseException)]
+        outcomes = await asyncio.gather(*map(take_turn, writers), return_exceptions=True)
+        # What is paid for is kept. A turn that failed beside it is simply due again.
+        events = [event for outcome in outcomes if isinstance(outcome, list) for event in outcome]
         if not events:
             raise next(outcome for outcome in outcomes if isinstance(outcome, BaseException))
-        # What is paid for is kept. A turn that failed beside it is simply due again.
-        turns = [event for event in events if not isinstance(event, Ended)]
-        return (*turns, *[event for event in events if isinstance(event, Ended)][:1])
+        notice, end = (
+            [event for event in events if isinstance(event, kind)][:1] for kind in (Noticed, Ended)
+        )
+        return (*notice, *(event for event in events if not isinstance(event, Noticed | Ended)), *end)
+
+    def _recall(self, state: State) -> Said:
+        if self._said_since != state.began_at:
+            self._said, self._said_since = Said(), state.began_at
+        for statement in state.statements[self._said.statements :]:
+            self._said.add(without_marks(statement.text))
+        return self._said

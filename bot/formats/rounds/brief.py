@@ -7,22 +7,17 @@ from bot.core.events import Contributed, Spoke
 from bot.core.model import ModelRequest
 from bot.core.state import State
 from bot.core.steps import Turn
+from bot.evidence.library import Excerpt
 
-
-@dataclass(frozen=True, slots=True)
-class Excerpt:
-    source: int
-    """The reference's number, from 1."""
-    title: str
-    text: str
+RECENT_POINTS = 10
 
 
 @dataclass(frozen=True, slots=True)
 class Brief:
-    requests: tuple[ModelRequest, ...]
-    """Their replies, one after another, make the statement."""
-    material: str
-    """What was at hand, other than agents' words: only its figures may be given."""
+    parts: tuple[ModelRequest | str, ...]
+    """Replies, and text that code wrote, which one after another make the statement."""
+    excerpts: Sequence[Excerpt]
+    """Those that the model was shown."""
 
 
 def points_of(state: State, turn: Turn) -> list[Contributed]:
@@ -44,9 +39,16 @@ def statement_to_answer(state: State, turn: Turn) -> Spoke | None:
     return next((s for s in reversed(visible_statements(state, turn)) if s.speaker not in ignored), None)
 
 
-def passage_query(state: State, turn: Turn) -> str:
-    """The words by which this turn's passages are chosen."""
+def chair_comments(state: State, turn: Turn) -> list[Contributed]:
+    """Taken up earlier in this round, and meant for every speaker in it."""
+    recent = state.statements[-len(state.preset.speakers) :] if turn.round else ()
+    answered = (state.contributions[seq] for s in recent if s.round == turn.round for seq in s.answers)
+    return [point for point in answered if point.from_chair and point.text and not point.addressee]
+
+
+def peoples_words(state: State, turn: Turn) -> str:
+    """Whose figures an agent may repeat without a source."""
     assert state.framed
-    latest = statement_to_answer(state, turn)
-    points = (point.text for point in points_of(state, turn))
-    return " ".join((state.framed.motion, *points, latest.text if latest else ""))
+    points = (*list(state.contributions.values())[-RECENT_POINTS:], *points_of(state, turn))
+    framing = (state.topic, state.framed.motion, state.framed.position_for, state.framed.position_against)
+    return "\n".join((*framing, *state.orders, *(f"{name_of(point)} {point.text}" for point in points)))

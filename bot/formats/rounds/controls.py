@@ -5,11 +5,12 @@ import unicodedata
 
 from bot.core.cast import MAX_ROUNDS, Preset
 from bot.core.errors import MoothallError, SetupError
-from bot.core.events import Ended, Member, Paused, Resumed, ThinkingRequested
+from bot.core.events import Ended, Member, Ordered, Paused, Resumed, ThinkingRequested
 from bot.core.state import State
 
 MAX_TOPIC = 300
 MAX_CONTRIBUTION = 4000
+MAX_ORDERS = 1000
 
 
 def check_rounds(rounds: int) -> int:
@@ -66,10 +67,10 @@ def pause(state: State, by: Member | None) -> Paused:
     return Paused(author=by)
 
 
-def resume(state: State, by: Member | None, more: int | None) -> Resumed:
+def resume(state: State, by: Member | None, more: int | None, message_id: str = "") -> Resumed:
     """Without a number: pick up where it was cut off, or else add the preset's rounds."""
-    if not state.opened.topic:
-        raise MoothallError("errors.topic_erased")
+    if not state.topic:
+        raise MoothallError("errors.topic_erased" if state.began_at == 1 else "chair.needs_topic")
     if more is not None:
         check_rounds(more)
     elif state.status == "running":
@@ -80,7 +81,16 @@ def resume(state: State, by: Member | None, more: int | None) -> Resumed:
         more = state.preset.rounds
     if more and state.rounds >= MAX_ROUNDS and state.status in ("running", "resting"):
         raise MoothallError("errors.last_round", most=MAX_ROUNDS)
-    return Resumed(author=by, rounds=min(state.rounds + more, MAX_ROUNDS))
+    return Resumed(author=by, message_id=message_id, rounds=min(state.rounds + more, MAX_ROUNDS))
+
+
+def order(state: State, by: Member | None, text: str, message_id: str = "") -> Ordered:
+    """Orders stay in every prompt, so there is room for only so many."""
+    require_open(state)
+    text = " ".join(check_contribution(text).split())
+    if (length := len(text) + sum(map(len, state.orders))) > MAX_ORDERS:
+        raise MoothallError("chair.orders_full", length=length, most=MAX_ORDERS)
+    return Ordered(author=by, message_id=message_id, text=text)
 
 
 def reveal_thinking(state: State, by: Member | None) -> ThinkingRequested:

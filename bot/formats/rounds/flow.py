@@ -1,9 +1,9 @@
 """Who does what next."""
 
-from bot.core.cast import Persona
-from bot.core.events import Cause, Ended, Rested
+from bot.core.cast import MAX_ROUNDS, Persona
+from bot.core.events import Cause, Ended, Framed, Rested, Resumed
 from bot.core.state import State
-from bot.core.steps import Announce, Evaluate, Frame, Speak, Step, Turn
+from bot.core.steps import Announce, Evaluate, Frame, Search, Speak, Step, Turn
 
 # A 90-word statement can do justice to no more; the rest wait for the next one.
 POINTS_PER_STATEMENT = 3
@@ -12,23 +12,26 @@ POINTS_PER_STATEMENT = 3
 def next_step(state: State) -> Step | None:
     if state.ended or state.paused:
         return None
-    if not state.opened.topic:
-        return (
-            None
-            if state.rested and not state.pending
-            else Announce(Ended(cause=Cause(key="errors.topic_erased")))
-        )
+    if not state.topic:
+        # Either the chair has yet to give one, or it was erased.
+        is_idle = state.rested and not state.pending
+        return None if is_idle else Announce(Ended(cause=Cause(key="errors.topic_erased")))
     if state.framed is None:
-        return Frame()
+        as_it_is = Framed(motion=state.topic, position_for="", position_against="")
+        return Frame() if state.preset.has_sides else Announce(as_it_is)
     evaluation = _due_evaluation(state)
     scheduled = [] if evaluation else _next_speakers(state)
     if answer := _answer_out_of_turn(state, scheduled[0] if scheduled else None):
         return Speak((answer,))
     if evaluation:
         return evaluation
+    if scheduled and (search := _due_search(state)):
+        return search
     if scheduled:
         first, *others = scheduled
         return Speak((_turn(state, first, _points_for(state, first)), *(_turn(state, s) for s in others)))
+    if state.rounds < MAX_ROUNDS and any(point.from_chair for point in state.pending.values()):
+        return Announce(Resumed(rounds=state.rounds + 1))
     return None if state.rested else Announce(Rested(rounds=state.rounds))
 
 
@@ -36,6 +39,24 @@ def _due_evaluation(state: State) -> Evaluate | None:
     if state.preset.judge and state.rounds_done - state.rounds_evaluated >= state.preset.evaluate_every:
         return Evaluate(state.rounds_evaluated + 1, state.rounds_done)
     return None
+
+
+def _due_search(state: State) -> Search | None:
+    """A round's searches are made together, before it."""
+    number = state.rounds_done + 1
+    due = [
+        s
+        for s in state.preset.speakers
+        if _searches(state, s, number) and (number, s.id) not in state.searches
+    ]
+    return Search(tuple(due), number) if due and state.opened.search else None
+
+
+def _searches(state: State, speaker: Persona, number: int) -> bool:
+    if number == 1:
+        return state.preset.search_first
+    every = state.preset.search_every
+    return speaker.role == "chair" and every > 0 and (number - 1) % every == 0
 
 
 def _next_speakers(state: State) -> list[Persona]:
@@ -62,21 +83,28 @@ def _turn(state: State, speaker: Persona, answers: tuple[int, ...] = ()) -> Turn
         blind=_is_blind(state, speaker),
         reveals=number in state.thinking_rounds,
         invites=speaker.role == "chair" and invite_every > 0 and number % invite_every == 0,
+        searches=_searches(state, speaker, number),
     )
 
 
 def _answer_out_of_turn(state: State, scheduled: Persona | None) -> Turn | None:
     """For the oldest point that the next scheduled speaker cannot take."""
     for point in state.pending.values():
-        speaker = _addressee(state, point.addressee) or scheduled or _longest_silent(state)
-        if speaker != scheduled:
-            return Turn(speaker, 0, _points_for(state, speaker))
+        speaker = _addressee(state, point.addressee) or scheduled
+        # Where a person chairs, a point for nobody in particular waits for the next round.
+        if speaker is None and (not state.preset.waits or state.rounds == MAX_ROUNDS):
+            speaker = _longest_silent(state)
+        if speaker and speaker != scheduled:
+            return Turn(speaker, 0, _points_for(state, speaker, out_of_turn=True))
     return None
 
 
-def _points_for(state: State, speaker: Persona) -> tuple[int, ...]:
+def _points_for(state: State, speaker: Persona, out_of_turn: bool = False) -> tuple[int, ...]:
+    takers = (
+        (speaker,) if state.preset.waits and out_of_turn and state.rounds < MAX_ROUNDS else (speaker, None)
+    )
     open_to_speaker = [
-        seq for seq, point in state.pending.items() if _addressee(state, point.addressee) in (None, speaker)
+        seq for seq, point in state.pending.items() if _addressee(state, point.addressee) in takers
     ]
     return tuple(open_to_speaker[:POINTS_PER_STATEMENT])
 

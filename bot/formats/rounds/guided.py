@@ -1,4 +1,7 @@
-"""A turn's prompts for a small model: its side restated, one thing to answer, a new angle, a prefill."""
+"""A turn's prompts for a small model: its side restated, one thing to answer, a new angle, a prefill.
+
+It cannot copy a source faithfully, so it only chooses a sentence, which code then quotes.
+"""
 
 from collections.abc import Sequence
 from random import Random
@@ -6,96 +9,134 @@ from random import Random
 from bot.core.events import Contributed
 from bot.core.language import shorten
 from bot.core.model import Guide, ModelRequest
+from bot.core.sentences import is_complete, split_sentences
 from bot.core.state import State
 from bot.core.steps import Turn
-from bot.formats.rounds.brief import Brief, Excerpt, name_of, points_of, statement_to_answer
-from bot.formats.rounds.gate import Flaw
+from bot.evidence.library import Excerpt
+from bot.evidence.marks import without_marks
+from bot.evidence.quotes import is_quotable
+from bot.formats.rounds.brief import Brief, chair_comments, name_of, points_of, statement_to_answer
 from bot.formats.wording import phrase, quoted, wording
 
 _OLDER_POINT_LENGTH = 300
 _NAME_LENGTH = 32
+_CHARACTER_LENGTH = 400
+_QUOTABLE_WORDS = range(8, 36)
+_CANDIDATES = 4
+# Half the pool of angles, so that a second try is about something else.
+_RETRY_STRIDE = 5
 
 
-def guided_brief(state: State, turn: Turn, excerpts: Sequence[Excerpt], flaw: Flaw | None) -> Brief:
-    script = _Script(state, turn, excerpts, retry=flaw is not None)
-    points = points_of(state, turn)
-    requests = [script.answer(point, whole=point is points[-1]) for point in points]
-    if turn.speaker.role == "chair":
-        requests += script.chair(briefly=bool(points))
-    elif len(points) < 2:
-        requests.append(script.argue(briefly=bool(points)))
-    material = (state.opened.topic, *(e.text for e in excerpts), *(f"{name_of(p)} {p.text}" for p in points))
-    return Brief(tuple(requests), "\n".join(material))
-
-
-def reasons_request(state: State, turn: Turn, statement: str) -> ModelRequest:
-    return _Script(state, turn, (), retry=False).reasons(statement)
-
-
-class _Script:
-    def __init__(self, state: State, turn: Turn, excerpts: Sequence[Excerpt], retry: bool) -> None:
+class Script:
+    def __init__(self, state: State, turn: Turn, retry: bool = False) -> None:
         assert state.framed
         self._state, self._turn, self._role = state, turn, turn.speaker.role
         claims = {"for": state.framed.position_for, "against": state.framed.position_against}
         self._values = {
             "name": turn.speaker.name,
-            "claim_for": _as_clause(claims["for"]),
-            "claim_against": _as_clause(claims["against"]),
+            "character": shorten(turn.speaker.character, _CHARACTER_LENGTH),
+            "topic": quoted(state.framed.motion),
             "claim": _as_clause(claims.get(self._role, "")),
         }
-        self._source = phrase("small", "turn.source", text=quoted(excerpts[0].text)) if excerpts else ""
         spoken = sum(1 for statement in state.statements if statement.speaker == turn.speaker.id)
-        self._position = spoken + (5 if retry else 0)
+        self._position = spoken + _RETRY_STRIDE * retry
 
-    def argue(self, briefly: bool) -> ModelRequest:
-        latest = statement_to_answer(self._state, self._turn)
-        stage = self._state.preset.focus_of(self._turn.round).id if self._turn.round else ""
-        if briefly:
-            stage = "further"
-        elif latest is None:
-            stage = "opening"
-        elif stage not in ("rebut", "propose"):
-            stage = "survey"
-        heard = ""
-        if latest and stage == "rebut":
-            heard = phrase("small", "turn.opponent", text=quoted(latest.text))
-        return self._request(stage, heard, sentences=1 if briefly else 2)
+    def quotable(self, excerpts: Sequence[Excerpt]) -> dict[str, Excerpt]:
+        """Sentences to choose from. A turn that answers a member, or proposes, has no room for one."""
+        if self._turn.answers or (self._role != "chair" and self._stage() == "propose"):
+            return {}
+        found = {
+            sentence: excerpt
+            for excerpt in excerpts
+            for sentence in map(quoted, split_sentences(excerpt.text))
+            if len(sentence.split()) in _QUOTABLE_WORDS and is_complete(sentence) and is_quotable(sentence)
+            if sentence[0].isupper() and not set(sentence) & set('"“”[]‹›*_`/')
+        }
+        return dict(list(found.items())[:_CANDIDATES])
 
-    def answer(self, point: Contributed, whole: bool) -> ModelRequest:
+    def choice_request(self, sentences: Sequence[str]) -> ModelRequest:
+        role = wording("small")[self._role]
+        listed = "\n".join(f"- {sentence}" for sentence in sentences)
+        return ModelRequest(
+            role["system"].format(**self._values),
+            f"{listed}\n\n{role['choose'].format(**self._values)}",
+            max_tokens=120,
+            temperature=0,
+            guide=Guide(choices=tuple(sentences)),
+        )
+
+    def brief(self, quotation: tuple[str, Excerpt] | None) -> Brief:
+        points = points_of(self._state, self._turn)
+        parts: list[ModelRequest | str] = [self._answer(point, whole=point is points[-1]) for point in points]
+        cited: list[ModelRequest | str] = []
+        if quotation:
+            cited = [phrase("small", "turn.quotation", text=quotation[0], source=quotation[1].source)]
+        if self._role == "chair":
+            question = self._request("invite" if self._turn.invites else "question", self._debaters())
+            middle: list[ModelRequest | str] = [
+                self._request("agreed", self._debaters()),
+                cited[0] if cited else self._request("overlooked"),
+            ]
+            parts += [question] if points else [*middle, question]
+        elif not points:
+            parts += [self._argue(1 if cited else 2), *cited]
+        elif len(points) == 1 and self._role != "voice":
+            parts.append(self._request("further", self._heard(points[0], whole=True)))
+        return Brief(tuple(parts), [quotation[1]] if quotation else [])
+
+    def reasons_request(self, statement: str) -> ModelRequest:
+        return self._request("reasons", phrase("small", "turn.own", text=quoted(without_marks(statement))))
+
+    def _stage(self) -> str:
+        if statement_to_answer(self._state, self._turn) is None:
+            return "opening"
+        stage = self._state.preset.focus_of(self._turn.round).id
+        return stage if stage in wording("small")[self._role] else "survey"
+
+    def _argue(self, sentences: int) -> ModelRequest:
+        stage, latest = self._stage(), statement_to_answer(self._state, self._turn)
+        heard = [self._heard(comment, whole=True) for comment in chair_comments(self._state, self._turn)[-1:]]
+        if not heard and latest and wording("small")[self._role][stage].get("hears"):
+            name = self._state.preset.persona(latest.speaker).name
+            heard = [phrase("small", "turn.debater", name=name, text=quoted(without_marks(latest.text)))]
+        return self._request(stage, "".join(heard), sentences)
+
+    def _answer(self, point: Contributed, whole: bool) -> ModelRequest:
+        sentences = 2 if self._role == "voice" and len(self._turn.answers) == 1 else 1
+        return self._request("answer", self._heard(point, whole), sentences, member=_member(point))
+
+    def _heard(self, point: Contributed, whole: bool) -> str:
         text = quoted(point.text if whole else shorten(point.text, _OLDER_POINT_LENGTH))
-        member = shorten(quoted(name_of(point)), _NAME_LENGTH)
-        heard = phrase("small", "turn.member", member=member, text=text)
-        return self._request("answer", heard, sentences=1, member=member)
+        return phrase("small", "turn.member", member=_member(point), text=text)
 
-    def chair(self, briefly: bool) -> list[ModelRequest]:
+    def _debaters(self) -> str:
         latest = {statement.speaker: statement.text for statement in self._state.statements[-6:]}
-        heard = "\n".join(
-            phrase("small", "turn.debater", name=speaker.name, text=quoted(latest[speaker.id]))
+        return "\n".join(
+            phrase("small", "turn.debater", name=speaker.name, text=quoted(without_marks(latest[speaker.id])))
             for speaker in self._state.preset.speakers
             if speaker.role != "chair" and speaker.id in latest
         )
-        question = "invite" if self._turn.invites else "question"
-        stages = (question,) if briefly else ("agreed", "overlooked", question)
-        return [self._request(stage, heard if stage == "agreed" else "", sentences=1) for stage in stages]
 
-    def reasons(self, statement: str) -> ModelRequest:
-        return self._request("reasons", phrase("small", "turn.own", text=quoted(statement)), sentences=1)
-
-    def _request(self, stage: str, heard: str, sentences: int, member: str = "") -> ModelRequest:
+    def _request(self, stage: str, heard: str = "", sentences: int = 1, member: str = "") -> ModelRequest:
         role = wording("small")[self._role]
         values = self._values | {"angle": self._pick(role["angles"]), "member": member}
-        parts = (self._source, heard, role[stage]["ask"].format(**values))
+        orders = (phrase("small", "turn.order", text=quoted(order)) for order in self._state.orders)
         return ModelRequest(
-            role["system"].format(**values),
-            "\n\n".join(part for part in parts if part),
-            max_tokens=50 * sentences + 10,
+            " ".join((role["system"].format(**values), *orders)),
+            f"{heard}\n\n{role[stage]['ask'].format(**values)}".strip(),
+            max_tokens=50 * sentences + 20,
             temperature=self._turn.speaker.temperature,
             guide=Guide(self._pick(role[stage]["leads"]).format(**values), sentences),
         )
 
     def _pick(self, pool: list[str]) -> str:
-        """In an order of the debate's own, without a repeat until the pool is used up."""
-        return Random(self._state.id).sample(pool, len(pool))[self._position % len(pool)]
+        """In an order of the speaker's own, without a repeat until the pool is used up."""
+        order = Random(f"{self._state.id}{self._turn.speaker.id}").sample(pool, len(pool))
+        return order[self._position % len(pool)]
+
+
+def _member(point: Contributed) -> str:
+    return shorten(quoted(name_of(point)), _NAME_LENGTH)
 
 
 def _as_clause(claim: str) -> str:

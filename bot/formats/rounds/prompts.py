@@ -8,10 +8,11 @@ from bot.core.language import estimate_tokens, shorten
 from bot.core.model import ModelRequest
 from bot.core.state import State
 from bot.core.steps import Turn
+from bot.evidence.library import Excerpt
 from bot.formats.replies import object_schema
 from bot.formats.rounds.brief import (
     Brief,
-    Excerpt,
+    chair_comments,
     name_of,
     points_of,
     statement_to_answer,
@@ -27,20 +28,25 @@ _OLDER_POINT_LENGTH = 600
 
 
 def brief_for(
-    state: State, turn: Turn, excerpts: Sequence[Excerpt], context_tokens: int, flaw: Flaw | None
+    state: State,
+    turn: Turn,
+    excerpts: Sequence[Excerpt],
+    context_tokens: int,
+    flaw: Flaw | None,
+    grounded: bool = False,
 ) -> Brief:
     """Whatever the window, the motion, the side and the newest member point stay whole."""
-    assert state.framed
     say = partial(phrase, state.language)
-    system, task = _system(state, turn), _task(state, turn, flaw)
-    points = points_of(state, turn)
+    system, task = _system(state, turn), _task(state, turn, flaw, bool(excerpts))
+    points = chair_comments(state, turn) + points_of(state, turn)
     point_lines = [_point_line(point, whole=point is points[-1]) for point in points]
     max_tokens = _reply_tokens(state) * (2 if turn.reveals else 1)
     fixed = "\n".join((system, task, *point_lines))
     room = context_tokens - max_tokens - _TEMPLATE_TOKENS - estimate_tokens(fixed)
-    source_lines, history_lines = _fit(state, turn, excerpts, room)
+    shown, history_lines = _fit(state, turn, excerpts, room)
+    no_sources = say("speak.use_search" if grounded else "speak.no_sources")
     sections = (
-        [say("speak.sources"), *source_lines] if source_lines else [say("speak.no_sources")],
+        [say("speak.sources"), *map(_source_line, shown)] if shown else [no_sources],
         [say("speak.history"), *history_lines] if history_lines else [],
         [say("speak.points"), *point_lines] if point_lines else [],
         [task],
@@ -51,19 +57,15 @@ def brief_for(
         max_tokens,
         turn.speaker.temperature,
         schema=REASONED_STATEMENT if turn.reveals else None,
+        grounded=grounded,
     )
-    framing = (
-        state.opened.topic,
-        state.framed.motion,
-        state.framed.position_for,
-        state.framed.position_against,
-    )
-    return Brief((request,), "\n".join((*framing, *source_lines, *point_lines)))
+    return Brief((request,), shown)
 
 
 def statement_line(state: State, statement: Spoke) -> str:
     name = state.preset.persona(statement.speaker).name
-    return f'<statement by="{_attribute(name)}">{quoted(statement.text)}</statement>'
+    unchecked = ' checked="no"' if statement.grounded_by else ""
+    return f'<statement by="{_attribute(name)}"{unchecked}>{quoted(statement.text)}</statement>'
 
 
 def _reply_tokens(state: State) -> int:
@@ -73,24 +75,27 @@ def _reply_tokens(state: State) -> int:
 def _system(state: State, turn: Turn) -> str:
     assert state.framed
     say, preset, speaker = partial(phrase, state.language), state.preset, turn.speaker
+    orders = (say("speak.order", text=quoted(order)) for order in state.orders)
     return say(
         "speak.system",
         name=speaker.name,
         others=", ".join(other.name for other in preset.speakers if other.id != speaker.id),
         character=speaker.character.strip(),
-        motion=state.framed.motion,
+        motion=quoted(state.framed.motion),
         side=say(f"speak.side_{speaker.role}", **state.framed.model_dump()),
-        rules="\n".join(f"- {rule}" for rule in preset.rules),
+        rules="\n".join(f"- {rule}" for rule in (*preset.rules, *orders)),
         # Models overshoot, and the cut would take the last sentence: often the chair's question.
         target=preset.max_length * 2 // 3,
         limit=preset.max_length,
     )
 
 
-def _task(state: State, turn: Turn, flaw: Flaw | None) -> str:
+def _task(state: State, turn: Turn, flaw: Flaw | None, has_sources: bool) -> str:
     say = partial(phrase, state.language)
     names = ", ".join(dict.fromkeys(quoted(name_of(point)) for point in points_of(state, turn)))
     lines = _round_task(state, turn, names) if turn.round else [say("speak.answer_only", names=names)]
+    if has_sources:
+        lines.append(say("speak.bring_in" if turn.speaker.role == "chair" and turn.round else "speak.cite"))
     if turn.reveals:
         lines.append(say("speak.reasons"))
     if flaw:
@@ -106,6 +111,8 @@ def _round_task(state: State, turn: Turn, names: str) -> list[str]:
         lines.append(say("speak.problem", problem=quoted(evaluation.problem)))
     if names:
         lines.append(say("speak.answer", names=names))
+    elif chair_comments(state, turn):
+        lines.append(say("speak.chair_comment"))
     if turn.speaker.role == "chair":
         lines.append(say("speak.chair"))
     elif (latest := statement_to_answer(state, turn)) is None:
@@ -119,7 +126,8 @@ def _round_task(state: State, turn: Turn, names: str) -> list[str]:
 
 def _point_line(point: Contributed, whole: bool) -> str:
     text = point.text if whole else shorten(point.text, _OLDER_POINT_LENGTH)
-    return f'<member by="{_attribute(name_of(point))}">{quoted(text)}</member>'
+    role = ' role="chair"' if point.from_chair else ""
+    return f'<member by="{_attribute(name_of(point))}"{role}>{quoted(text)}</member>'
 
 
 def _source_line(excerpt: Excerpt) -> str:
@@ -131,14 +139,13 @@ def _attribute(text: str) -> str:
     return quoted(text).replace('"', "'")
 
 
-def _fit(state: State, turn: Turn, excerpts: Sequence[Excerpt], room: int) -> tuple[list[str], list[str]]:
+def _fit(state: State, turn: Turn, excerpts: Sequence[Excerpt], room: int) -> tuple[list[Excerpt], list[str]]:
     """Fills the room in order of need: the latest two statements, the speaker's own, sources, the rest."""
     statements = visible_statements(state, turn)
     newest_first = range(len(statements) - 1, -1, -1)
     recent = newest_first[: state.opened.history_depth]
     own = [index for index in newest_first if statements[index].speaker == turn.speaker.id][:OWN_MEMORY]
     history: dict[int, str] = {}
-    sources: list[str] = []
 
     def fits(line: str) -> bool:
         nonlocal room
@@ -154,8 +161,6 @@ def _fit(state: State, turn: Turn, excerpts: Sequence[Excerpt], room: int) -> tu
                 history[index] = line
 
     remember([*recent[:2], *own])
-    for excerpt in excerpts:
-        if fits(line := _source_line(excerpt)):
-            sources.append(line)
+    sources = [excerpt for excerpt in excerpts if fits(_source_line(excerpt))]
     remember(recent)
     return sources, [history[index] for index in sorted(history)]

@@ -1,0 +1,34 @@
+"""Sources, and what statements take from them."""
+
+from typing import Literal
+
+from bot.core.frozen import Frozen
+
+
+class Source(Frozen):
+    title: str
+    text: str
+    url: str = ""
+    credit: str = ""
+    """Where a search found it; empty for one of the members' readings."""
+
+
+class Citation(Frozen):
+    """Made by code, never by a model."""
+
+    source: int
+    """Its number, from 1; 0 for a quotation that names no source and is in none."""
+    quote: str = ""
+    result: Literal["cited", "found", "not_found", "too_short"] = "cited"
+    context: str = ""
+    """The sentence around a quotation that was found."""
+    page: int | None = None
+    offset: int | None = None
+    """Where in the source's text, when known."""
+
+
+class GroundedBy(Frozen):
+    """Google's own sources for a statement. We show them, and never fetch or check them."""
+
+    links: tuple[tuple[str, str], ...]
+    queries: tuple[str, ...]

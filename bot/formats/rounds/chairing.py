@@ -1,0 +1,48 @@
+"""What a line from the person in the chair means."""
+
+import re
+import unicodedata
+
+from bot.core.cast import MAX_ROUNDS
+from bot.core.errors import MoothallError
+from bot.core.events import Contributed, Event, Opened, Restarted
+from bot.core.state import State
+from bot.formats.rounds import controls
+
+_ONE_MORE = re.compile(r"\.|。|(?:continue|続けて(?:ください)?)[.。!]?")
+_ROUNDS = re.compile(r"\d{1,9}")
+_ORDER = re.compile(r"(?:order\s*[:：]|命令です[\s:：、。,.]*)(.*)", re.IGNORECASE | re.DOTALL)
+_AFRESH = re.compile(r"(?:new debate|新たな議論)(?:[\s.。!！]*|\s*[:：\n]\s*(.+))", re.IGNORECASE | re.DOTALL)
+
+
+def from_the_chair(state: State, line: Contributed) -> Event:
+    text = line.text.strip()
+    folded = unicodedata.normalize("NFKC", text).casefold()
+    if afresh := _AFRESH.fullmatch(text):
+        return _restart(line, controls.check_topic(afresh[1]) if afresh[1] else "")
+    if not state.topic and state.began_at > 1:
+        return _restart(
+            line, controls.check_topic(_last_topic(state) if _ONE_MORE.fullmatch(folded) else text)
+        )
+    if _ONE_MORE.fullmatch(folded):
+        # After a pause, the round that was cut off is that one more.
+        cut_off = state.paused and state.rounds_done < state.rounds
+        return controls.resume(state, line.author, None if cut_off else 1, line.message_id)
+    if _ROUNDS.fullmatch(folded):
+        if not int(folded):
+            raise MoothallError("errors.rounds", most=MAX_ROUNDS)
+        return controls.resume(state, line.author, min(int(folded), MAX_ROUNDS), line.message_id)
+    if order := _ORDER.fullmatch(text):
+        return controls.order(state, line.author, order[1], line.message_id)
+    return line.model_copy(update={"from_chair": True})
+
+
+def _restart(line: Contributed, topic: str) -> Restarted:
+    return Restarted(author=line.author, message_id=line.message_id, topic=topic)
+
+
+def _last_topic(state: State) -> str:
+    events = (record.event for record in reversed(state.records))
+    return next(
+        (event.topic for event in events if isinstance(event, Opened | Restarted) and event.topic), ""
+    )

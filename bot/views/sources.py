@@ -1,0 +1,83 @@
+"""Sources and checks, as code found them. The wording is "found in source", never "true"."""
+
+from collections.abc import Sequence
+from functools import partial
+from urllib.parse import urlencode
+
+from bot.core.events import Spoke
+from bot.core.language import shorten
+from bot.core.sources import Citation, GroundedBy, Source
+from bot.core.state import State
+from bot.evidence.marks import UNSOURCED
+from bot.views.post import Line, Post
+from bot.views.strings import say
+
+_TITLE_LENGTH = 80
+_QUOTE_LENGTH = 120
+_QUOTES_PER_SOURCE = 5
+
+
+def footnotes(state: State, statement: Spoke) -> list[Line]:
+    if statement.grounded_by:
+        return _grounding(state.language, statement.grounded_by)
+    lines = []
+    for citation in statement.citations:
+        lines += _citation(state.language, state.sources, citation)
+    if UNSOURCED in statement.text:
+        lines.append(Line(say(state.language, "sources.unsourced"), "note"))
+    return [line for index, line in enumerate(lines) if line not in lines[:index]]
+
+
+def check_post(language: str, sources: Sequence[Source], citation: Citation) -> Post:
+    if citation.result != "found":
+        return Post((Line(say(language, f"sources.check_{citation.result}")),))
+    source = _source(language, sources, citation.source, citation.page)
+    return Post((Line(say(language, "sources.check_found")), Line(citation.context, "quote"), source))
+
+
+def sources_post(language: str, state: State) -> Post:
+    text, lines = partial(say, language), []
+    citations = [c for r in state.records if isinstance(r.event, Spoke) for c in r.event.citations]
+    for number, source in enumerate(state.sources, 1):
+        if not source.text:
+            continue
+        listed = _source(language, state.sources, number, None)
+        quotes = dict.fromkeys(c for c in citations if c.source == number and c.quote)
+        lines.append(Line(listed.text, url=listed.url))
+        for citation in list(quotes)[-_QUOTES_PER_SOURCE:]:
+            quote = shorten(citation.quote, _QUOTE_LENGTH)
+            lines.append(Line(text(f"sources.quoted_{citation.result}", quote=quote), "note"))
+        if len(quotes) > _QUOTES_PER_SOURCE:
+            lines.append(Line(text("sources.earlier", count=len(quotes) - _QUOTES_PER_SOURCE), "note"))
+    return Post((Line(text("sources.title"), "heading"), *lines) if lines else (Line(text("sources.none")),))
+
+
+def _citation(language: str, sources: Sequence[Source], citation: Citation) -> list[Line]:
+    lines = [_source(language, sources, citation.source, citation.page)] if citation.source else []
+    if citation.result == "found":
+        lines.append(Line(say(language, "sources.found", context=citation.context), "note"))
+    elif citation.result != "cited":
+        key = "sources.in_none" if not citation.source and citation.result == "not_found" else None
+        quote = shorten(citation.quote, _QUOTE_LENGTH)
+        lines.append(Line(say(language, key or f"sources.quoted_{citation.result}", quote=quote), "note"))
+    return lines
+
+
+def _source(language: str, sources: Sequence[Source], number: int, page: int | None) -> Line:
+    source = sources[number - 1]
+    title = shorten(source.title, _TITLE_LENGTH) or say(language, "debate.erased")
+    details = (title, say(language, "sources.page", page=page) if page else "", source.credit)
+    return Line(f"[{number}] {' · '.join(filter(None, details))}", "note", source.url)
+
+
+def _grounding(language: str, grounded_by: GroundedBy) -> list[Line]:
+    searches = (
+        Line(
+            say(language, "sources.google_query", query=query),
+            "note",
+            f"https://www.google.com/search?{urlencode({'q': query})}",
+        )
+        for query in grounded_by.queries
+    )
+    links = (Line(title, "note", url) for title, url in grounded_by.links)
+    return [Line(say(language, "sources.grounded"), "note"), *links, *searches]

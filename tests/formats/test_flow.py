@@ -1,0 +1,89 @@
+"""Whatever members do, and whenever, the format keeps its promises."""
+
+import asyncio
+import contextlib
+from functools import cache
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from bot.adapters.presets import PresetFiles
+from bot.core.errors import MoothallError
+from bot.core.events import Contributed, Evaluated, Framed, Measures, Opened, Record, Resumed, Searched, Spoke
+from bot.core.state import State
+from bot.core.steps import Announce, Evaluate, Frame, Search, Speak
+from bot.formats.rounds import controls
+from bot.formats.rounds.chairing import from_the_chair
+from bot.formats.rounds.flow import next_step
+
+
+@cache
+def preset(name):
+    return asyncio.run(PresetFiles().preset(name, "en"))
+
+
+def results(state, step):
+    match step:
+        case Frame():
+            return [Framed(motion="m", position_for="f", position_against="a")]
+        case Search():
+            return [Searched(speaker=speaker.id, round=step.round, query="q") for speaker in step.speakers]
+        case Speak():
+            return [
+                Spoke(speaker=t.speaker.id, round=t.round, text="t", answers=t.answers, seen=state.last_seq)
+                for t in step.turns
+            ]
+        case Evaluate():
+            measures = Measures(repetition=0, points=0, points_answered=0)
+            return [
+                Evaluated(
+                    first_round=step.first_round,
+                    last_round=step.last_round,
+                    verdict="good",
+                    measures=measures,
+                )
+            ]
+        case Announce():
+            return [step.event]
+    return []
+
+
+def log(state, events):
+    for event in events:
+        expected = state.status_after(event)
+        state.apply(Record(state.last_seq + 1, 0, event))
+        assert state.status == expected
+
+
+ACTIONS = {
+    "step": lambda state: results(state, next_step(state)),
+    "write": lambda state: [Contributed(text="a point")],
+    "reply": lambda state: [Contributed(text="why?", addressee=state.preset.cast[-1].id)],
+    "chair": lambda state: [from_the_chair(state, Contributed(text="hm"))] if state.preset.waits else [],
+    "pause": lambda state: [controls.pause(state, None)],
+    "stop": lambda state: [controls.stop(state, None)],
+    "continue": lambda state: [controls.resume(state, None, None)],
+    "extend": lambda state: [controls.resume(state, None, 14)],
+}
+
+
+@given(
+    st.sampled_from(["panel", "oxford", "roundtable"]),
+    st.lists(st.sampled_from([*ACTIONS, *["step"] * 9]), max_size=60),
+)
+def test_every_turn_is_taken_once_and_every_point_answered_once(name, actions):
+    opened = Opened(topic="t", language="en", preset=preset(name), rounds=2, history_depth=6, search=("s",))
+    state = State("id", Record(1, 0, opened))
+    for action in actions:
+        with contextlib.suppress(MoothallError):
+            log(state, ACTIONS[action](state))
+    log(state, [Resumed(rounds=min(state.rounds + 1, 30))])
+    for _ in range(400):
+        log(state, results(state, next_step(state)))
+    assert (next_step(state), state.status) == (None, "resting")
+    in_turn = [(statement.round, statement.speaker) for statement in state.statements if statement.round]
+    assert in_turn == [(n + 1, speaker.id) for n in range(state.rounds) for speaker in state.preset.speakers]
+    assert sorted(seq for statement in state.statements for seq in statement.answers) == list(
+        state.contributions
+    )
+    assert vars(State.fold("id", state.records)) == vars(state)

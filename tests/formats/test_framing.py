@@ -1,0 +1,45 @@
+import pytest
+
+from bot.formats.rounds.framing import is_yes_no
+from bot.formats.rounds.guided_framing import from_claim, readings
+
+
+@pytest.mark.parametrize(
+    ("topic", "language", "expected"),
+    [
+        ("Is nuclear power safe?", "en", True),
+        ("should we ban zoos", "en", True),
+        ("Should we tax cars or fuel?", "en", False),
+        ("How should exams change?", "en", False),
+        ("Digital currency", "en", False),
+        ("Should we ban zoos?", "ja", False),
+        ("宿題は必要か？", "ja", True),
+        ("試験はどう変わるべきか", "ja", False),
+        ("紙か、デジタルか", "ja", False),
+        ("AIと教育の未来", "ja", False),
+    ],
+)
+def test_yes_no_questions(topic, language, expected):
+    assert is_yes_no(topic, language) == expected
+
+
+@pytest.mark.parametrize(
+    ("topic", "against"),
+    [
+        ("We should ban zoos", "We should not ban zoos."),
+        ("Homework shouldn't be graded.", "Homework should be graded."),
+    ],
+)
+def test_code_negates_a_claim(topic, against):
+    assert from_claim(topic).position_against == against
+
+
+@pytest.mark.parametrize("topic", ["remote work", "How cities should grow", "Should we do what we should do"])
+def test_other_topics_are_no_claim(topic):
+    assert from_claim(topic) is None
+
+
+def test_every_place_for_the_verb_is_offered():
+    found = readings("Can small shops survive?")
+    assert list(found) == ["Small can shops survive.", "Small shops can survive."]
+    assert found["Small shops can survive."].position_against == "Small shops cannot survive."

@@ -1,0 +1,193 @@
+"""The engine with its real store and presets, between a scripted model and a stage that only records."""
+
+import asyncio
+import contextlib
+import inspect
+from collections import deque
+
+from bot.adapters.presets import PresetFiles
+from bot.core.discussion import Place
+from bot.core.document import Document
+from bot.core.events import Contributed, Member, Spoke
+from bot.core.model import ModelInfo, Reply, Usage
+from bot.core.policy import Caps
+from bot.core.search import Hit, Results
+from bot.engine.caller import Caller
+from bot.engine.debates import Actor
+from bot.engine.models import Models
+from bot.engine.parts import Defaults, Parts
+from bot.engine.policies import Policies
+from bot.engine.ports import Clock
+from bot.engine.service import Service
+from bot.store import open_store
+from bot.views.debate import post_for
+from tests.standins.debater import Debater
+
+TOPIC = "Should universities allow AI tools in exams?"
+MIKA, REN = Member(id="1", name="Mika"), Member(id="2", name="Ren")
+
+
+class ScriptedModel:
+    """Replies from `script` first: text, a `Reply`, an exception, or a function of the request."""
+
+    def __init__(self, name, debater, **info):
+        self.info = ModelInfo(**{"name": name, "recipient": "", "context_tokens": 16_000} | info)
+        self.script = deque()
+        self.respond = debater
+        self.requests = []
+
+    async def prepare(self):
+        pass
+
+    async def complete(self, request, on_text=None):
+        self.requests.append(request)
+        reply = self.script.popleft() if self.script else self.respond
+        reply = reply(request) if callable(reply) else reply
+        reply = await reply if inspect.isawaitable(reply) else reply
+        if isinstance(reply, Exception):
+            raise reply
+        reply = reply if isinstance(reply, Reply) else Reply(reply, Usage(10, 10))
+        for start in range(0, len(reply.text) if on_text else 0, 7):
+            on_text(reply.text[start : start + 7])
+        return reply
+
+    def price(self, input_tokens, output_tokens):
+        return None
+
+
+class ScriptedSearch:
+    def __init__(self):
+        self.names = ()
+        self.queries = []
+        self.failures = ()
+        self.texts = lambda query: ()
+
+    async def search(self, query, language):
+        self.queries.append(query)
+        documents = (
+            Document(text[:20], text, f"https://found.test/{len(text)}") for text in self.texts(query)
+        )
+        return Results(tuple(Hit(document, "Encyclopedia") for document in documents), self.failures)
+
+
+class RecordingStage:
+    streams = False
+    burst_seconds = 0
+
+    def __init__(self):
+        self.signals = []
+
+    async def reading_seconds(self, state, record):
+        return 0
+
+    async def show(self, state, record, doubtful):
+        post_for(state, record)
+        return ()
+
+    def signal(self, state, signal):
+        self.signals.append(signal)
+
+    async def close(self):
+        pass
+
+
+class HastyClock(Clock):
+    def __init__(self):
+        self.skipped = 0
+
+    def now(self):
+        return super().now() + self.skipped
+
+    async def sleep(self, seconds):
+        self.skipped += seconds
+        await asyncio.sleep(0)
+
+
+class Table:
+    def __init__(self, store):
+        self.debater = Debater()
+        self.models = {}
+        self.model = self.add_model("scripted")
+        self.search = ScriptedSearch()
+        self.stage = RecordingStage()
+        self.presets = PresetFiles()
+        self.defaults = Defaults()
+        self.store = store
+        self.service = None
+
+    def add_model(self, name, **info):
+        self.models[name] = ScriptedModel(name, self.debater, **info)
+        return self.models[name]
+
+    def use_model(self, **info):
+        self.model = self.add_model("scripted", **info)
+
+    def open_service(self):
+        clock, policies = HastyClock(), Policies(self.store.memory, Caps())
+        models = Models(
+            lambda n: Caller(self.models[n], self.store.ledger, policies, clock, 0), "scripted", "scripted"
+        )
+        parts = Parts(self.store, policies, self.presets, None, self.search, models, clock, self.defaults)
+        self.service = Service(parts, lambda header: self.stage)
+
+    async def begin(self, topic=TOPIC, readings=(), **options):
+        if self.service is None:
+            self.open_service()
+        opened = await self.service.debates.plan("", MIKA, topic, **options)
+        documents = [
+            Document(f"Reading {n}", text, f"https://read.test/{n}") for n, text in enumerate(readings, 1)
+        ]
+        self.id = await self.service.debates.start(opened, Place("test"), documents)
+
+    async def debate(self, topic=TOPIC, **options):
+        """Runs one until it has nothing to do, and returns its state."""
+        await self.begin(topic, **options)
+        return await self.settled()
+
+    async def settled(self):
+        await self.service.sessions.until_quiet(self.id)
+        return await self.service.state(self.id)
+
+    async def write(self, text, by=REN, **fields):
+        await self.service.debates.contribute(self.id, Contributed(author=by, text=text, **fields))
+
+    async def say(self, text, by=REN, **fields):
+        await self.write(text, by, **fields)
+        return await self.settled()
+
+    async def more(self, rounds=None):
+        await self.service.debates.resume(self.id, Actor(MIKA), rounds)
+        return await self.settled()
+
+
+def events(state, kind):
+    return [record.event for record in state.records if isinstance(record.event, kind)]
+
+
+def turns(state):
+    return [(statement.round, statement.speaker) for statement in events(state, Spoke)]
+
+
+def shown(state):
+    """The text of every post."""
+    posts = filter(None, (post_for(state, record) for record in state.records))
+    return [
+        "\n".join(
+            (
+                *(line.text for line in post.lines),
+                *((post.card.title, *(line.text for line in post.card.lines)) if post.card else ()),
+            )
+        )
+        for post in posts
+    ]
+
+
+@contextlib.asynccontextmanager
+async def open_table(folder):
+    async with open_store("", folder) as store:
+        table = Table(store)
+        try:
+            yield table
+        finally:
+            if table.service:
+                await table.service.close()
