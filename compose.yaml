@@ -16,7 +16,8 @@ x-shard: &shard
   build: .
   env_file: .env
   init: true
-  restart: unless-stopped
+  # Not for ever: Discord resets the token of a bot that logs in 1,000 times in a day.
+  restart: on-failure:10
   stop_grace_period: 30s
   depends_on:
     postgres:

@@ -2,9 +2,7 @@
 
 import asyncio
 from contextlib import suppress
-from functools import partial
 from typing import cast
-from weakref import WeakValueDictionary
 
 import discord
 from discord import app_commands
@@ -12,22 +10,20 @@ from discord.app_commands import Choice, Range
 from discord.ext import commands
 
 from bot.core.cast import MAX_ROUNDS
-from bot.core.discussion import Header, Place
-from bot.core.document import Document
+from bot.core.discussion import Header
 from bot.core.errors import MoothallError, StoreError
-from bot.core.events import Contributed, Opened
+from bot.core.events import Contributed
 from bot.core.language import Language, language_of_locale
 from bot.discord_ui.access import actor_of, member_of, visible_history
 from bot.discord_ui.client import Moothall
-from bot.discord_ui.commands import LANGUAGES, described
+from bot.discord_ui.commands import LANGUAGES, choice, described
 from bot.discord_ui.markup import render
-from bot.discord_ui.opening import home_for, open_thread
-from bot.discord_ui.options import FRONT
-from bot.discord_ui.permissions import Parent
+from bot.discord_ui.opening import home_for
 from bot.discord_ui.replies import Interaction, acknowledge, language_for, reply, reply_with
 from bot.discord_ui.sending import DEADLINE, DISCORD_ERRORS, arguments
 from bot.discord_ui.threads import closure, link_to
 from bot.views.post import Line, Post, notice
+from bot.views.sources import check_post, sources_post
 from bot.views.status import history_line, history_post, status_post, title_of
 from bot.views.strings import explain, say
 
@@ -40,15 +36,16 @@ class Debate(commands.GroupCog, group_name="debate", group_description=described
     def __init__(self, bot: Moothall) -> None:
         self.bot = bot
         self.service = bot.service
-        self._starting: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         bot.buttons.update({"stop": self._stop, "pause": self._pause, "continue": self._resume})
         bot.buttons["thinking"] = self._reveal_thinking
 
     @app_commands.command(description=described("start"))
     @app_commands.describe(
-        **{name: described(name) for name in ("topic", "rounds", "preset", "url", "language")}
+        **{name: described(name) for name in ("topic", "rounds", "preset", "url", "language", "sources")}
     )
-    @app_commands.choices(language=LANGUAGES)
+    @app_commands.choices(
+        language=LANGUAGES, sources=[choice(f"commands.{name}", name) for name in ("search", "readings")]
+    )
     async def start(
         self,
         interaction: Interaction,
@@ -57,12 +54,12 @@ class Debate(commands.GroupCog, group_name="debate", group_description=described
         preset: str | None = None,
         url: str | None = None,
         language: str | None = None,
+        sources: str | None = None,
     ) -> None:
         await acknowledge(interaction)
         server, starter = await self.bot.admit(interaction), member_of(interaction.user)
         channel = home_for(interaction, await self.service.policies.settings(server))
-        plan = partial(
-            self.service.debates.plan,
+        opened = await self.service.debates.plan(
             server,
             starter,
             topic,
@@ -70,14 +67,10 @@ class Debate(commands.GroupCog, group_name="debate", group_description=described
             preset=preset,
             language=cast(Language | None, language),
             locale=language_of_locale(channel.guild.preferred_locale.value),
+            readings_only=sources == "readings",
         )
-        references = []
-        if url:
-            await plan()  # A debate that would be refused fetches nothing.
-            references.append(await self.service.parts.reader.read_url(url))
-        # One at a time, or starts that pass the caps together would each leave an empty thread.
-        async with self._starting.setdefault(server, asyncio.Lock()):
-            place = await self._open(channel, await plan(), references)
+        references = [await self.service.parts.reader.read_url(url)] if url else []
+        _, place = await self.bot.starter.start(channel, opened, references)
         await reply(
             interaction, Post((Line(say(language_for(interaction), "discord.started"), url=link_to(place)),))
         )
@@ -122,8 +115,28 @@ class Debate(commands.GroupCog, group_name="debate", group_description=described
         header = await self.bot.enter(interaction)
         await self._require_open(interaction, header)
         document = await self.service.parts.reader.read_url(url)
-        await self.service.debates.add_reference(header.id, member_of(interaction.user), document)
+        await self.service.discussions.add_reference(header.id, member_of(interaction.user), document)
         await reply_with(interaction, "discord.reference_added", title=document.title)
+
+    @app_commands.command(description=described("list_sources"))
+    async def sources(self, interaction: Interaction) -> None:
+        state = await self.service.state((await self.bot.enter(interaction)).id)
+        await reply(interaction, sources_post(language_for(interaction), state))
+
+    @app_commands.command(description=described("check"))
+    @app_commands.describe(quote=described("quote"))
+    async def check(self, interaction: Interaction, quote: str) -> None:
+        state = await self.service.state((await self.bot.enter(interaction)).id)
+        citation = await self.service.check_quote(state, quote)
+        await reply(interaction, check_post(language_for(interaction), state.sources, citation))
+
+    @app_commands.command(description=described("order"))
+    @app_commands.describe(text=described("order_text"))
+    async def order(self, interaction: Interaction, text: str) -> None:
+        header = await self.bot.enter(interaction)
+        await self.bot.admit(interaction)
+        await self.service.debates.order(header.id, actor_of(interaction, header), text)
+        await reply_with(interaction, "chair.order_taken")
 
     @app_commands.command(name="reveal-thinking", description=described("reveal_thinking"))
     async def reveal_thinking(self, interaction: Interaction) -> None:
@@ -149,7 +162,10 @@ class Debate(commands.GroupCog, group_name="debate", group_description=described
         )
         try:
             async with self.bot.listener.discussion_in(int(header.place.thread)):
-                await self.service.patiently(lambda: self.service.debates.contribute(header.id, point))
+                manages = actor_of(interaction, header).manages
+                await self.service.patiently(
+                    lambda: self.service.discussions.contribute(header.id, point, manages)
+                )
         except MoothallError as error:
             # The usual reply would overwrite the point.
             [refusal] = render(notice(explain(language_for(interaction), error)))
@@ -184,40 +200,27 @@ class Debate(commands.GroupCog, group_name="debate", group_description=described
         headers = await visible_history(interaction, self.service, str(interaction.guild_id), typed)
         return [Choice(name=history_line(language_for(interaction), h), value=h.id) for h in headers]
 
-    async def _open(self, channel: Parent, opened: Opened, references: list[Document]) -> Place:
-        thread = await asyncio.wait_for(open_thread(channel, opened), DEADLINE)
-        place = Place(FRONT, str(channel.guild.id), str(channel.id), str(thread.id))
-        try:
-            await self.service.debates.start(opened, place, references)
-        except MoothallError:
-            with suppress(*DISCORD_ERRORS):
-                await asyncio.wait_for(thread.edit(archived=True), DEADLINE)
-            raise
-        return place
-
     async def _stop(self, interaction: Interaction, discussion: str) -> None:
         header = await self.bot.enter(interaction, discussion)
-        await self.service.debates.stop(header.id, actor_of(interaction, header))
+        await self.service.discussions.stop(header.id, actor_of(interaction, header))
         await reply_with(interaction, "discord.stopped")
 
     async def _pause(self, interaction: Interaction, discussion: str) -> None:
         header = await self.bot.enter(interaction, discussion)
-        await self.service.debates.pause(header.id, actor_of(interaction, header))
+        await self.service.discussions.pause(header.id, actor_of(interaction, header))
         await reply_with(interaction, "discord.paused")
 
     async def _resume(self, interaction: Interaction, discussion: str, rounds: int | None = None) -> None:
         header = await self.bot.enter(interaction, discussion)
         await self.bot.admit(interaction)
-        await self.service.debates.resume(header.id, actor_of(interaction, header), rounds)
+        await self.service.discussions.resume(header.id, actor_of(interaction, header), rounds)
         done = Line(say(language_for(interaction), "discord.continued"), url=link_to(header.place))
         await reply(interaction, Post((done,)))
 
     async def _reveal_thinking(self, interaction: Interaction, discussion: str) -> None:
         header = await self.bot.enter(interaction, discussion)
         await self.bot.admit(interaction)
-        number = await self.service.debates.reveal_thinking(header.id, member_of(interaction.user))
-        state = await self.service.state(header.id)
-        is_coming = state.status == "running" and number <= state.rounds
+        number, is_coming = await self.service.debates.reveal_thinking(header.id, member_of(interaction.user))
         await reply_with(
             interaction, "discord.will_reveal" if is_coming else "discord.will_reveal_later", round=number
         )

@@ -17,7 +17,7 @@ from bot.discord_ui.options import FRONT
 from bot.discord_ui.replies import Interaction, acknowledge, language_for, reply, reply_with
 from bot.discord_ui.revising import revise_posts
 from bot.discord_ui.settings import RESETTABLE, SERVER_CAPS, Changes, changed, settings_post
-from bot.views.opening import where_text_goes
+from bot.views.common import what_is_searched, where_text_goes
 from bot.views.doctor import findings_post
 from bot.views.post import Button, notice
 from bot.views.status import usage_post
@@ -65,7 +65,12 @@ class General(commands.GroupCog, group_name="moothall", group_description=descri
         await reply_with(
             interaction,
             "discord.privacy",
-            sent=where_text_goes(language, self.service.debates.recipients),
+            sent=" ".join(
+                (
+                    where_text_goes(language, self.service.discussions.recipients),
+                    *what_is_searched(language, self.service.parts.search_recipients),
+                )
+            ),
             retention=say(language, "discord.retention" if days else "discord.no_retention", days=days),
         )
 

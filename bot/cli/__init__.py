@@ -35,6 +35,7 @@ def build_app() -> typer.Typer:
         records.delete,
         records.usage,
         references.read,
+        references.check,
         doctor.doctor,
     ):
         app.command()(command)

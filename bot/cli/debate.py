@@ -14,6 +14,9 @@ def debate(
     preset: Annotated[str | None, typer.Option(help="The cast and its rules; panel by default.")] = None,
     url: Sources = None,
     language: LanguageOption = None,
+    readings_only: Annotated[
+        bool, typer.Option("--readings-only", help="Use the references, and no search.")
+    ] = False,
     model: ModelOption = None,
     as_json: AsJson = False,
 ) -> None:
@@ -25,7 +28,7 @@ def debate(
     from bot.cli.sittings import Request, hold_debate
     from bot.core.language import language_of
 
-    request = Request(topic, rounds, preset, tuple(url or ()), language)
+    request = Request(topic, rounds, preset, tuple(url or ()), language, readings_only)
     work = partial(hold_debate, request=request, as_json=as_json)
     launch(work, model=model, language=language or language_of(topic))
 

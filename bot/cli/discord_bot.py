@@ -62,10 +62,10 @@ async def _run_bot(context: "Context") -> None:
     settings, progress = context.settings, ModelProgress(context.language)
     async with (
         open_parts(settings, progress) as parts,
-        serve_health(parts, settings.health_host, settings.health_port),
+        serve_health(parts, settings.health_host, settings.health_port) as health,
     ):
         with progress:
             await parts.speaker.prepare()
         # The libraries' objects never die, and walking them would stall every debate at each full collection.
         gc.freeze()
-        await run_bot(parts, discord_options(settings), announce)
+        await run_bot(parts, discord_options(settings), announce, health.watch)

@@ -56,6 +56,8 @@ async def _engine(context: "Context") -> "list[Finding]":
     try:
         async with open_parts(context.settings, progress) as parts:
             with progress:
-                return await check_engine(parts, Judge(parts.models, parts.store.memory), "", context.language)
+                return await check_engine(
+                    parts, Judge(parts.models, parts.store.memory), "", context.language
+                )
     except MoothallError as error:
         return [Finding("problem", Cause.of(error))]

@@ -1,11 +1,12 @@
 """Wires the engine to the terminal for one debate."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
 from bot.app import open_parts
 from bot.cli.launch import FAILURE, Context, tell
+from bot.core.cast import Persona
 from bot.core.discussion import Place
 from bot.core.errors import MoothallError, SetupError
 from bot.core.language import Language
@@ -15,7 +16,7 @@ from bot.terminal.keyboard import is_interactive, plain_lines, prompted_lines
 from bot.terminal.progress import ModelProgress
 from bot.terminal.sitting import FRONT, Sitting, operator, read_source
 from bot.terminal.stage import TerminalStage
-from bot.views.debate import tell as tell_cause
+from bot.views.common import tell as tell_cause
 from bot.views.strings import say
 
 
@@ -26,18 +27,20 @@ class Request:
     preset: str | None = None
     sources: tuple[str, ...] = ()
     language: Language | None = None
+    readings_only: bool = False
 
 
 @dataclass(frozen=True, slots=True)
-class _Hall:
+class Hall:
     service: Service
     stage: TerminalStage
     progress: ModelProgress
     as_json: bool
 
-    async def prepare_model(self) -> None:
+    async def prepare_models(self, cast: Sequence[Persona]) -> None:
         with self.progress:
-            await self.service.parts.speaker.prepare()
+            for persona in cast:
+                await self.service.parts.models.caller(persona.model).prepare()
 
     async def sit(self, discussion: str, language: Language) -> int:
         interactive = is_interactive()
@@ -60,7 +63,7 @@ class _Hall:
 
 
 async def hold_debate(context: Context, request: Request, as_json: bool) -> int:
-    async with _open_hall(context, as_json) as hall:
+    async with open_hall(context, as_json) as hall:
         debates, parts = hall.service.debates, hall.service.parts
         opened = await debates.plan(
             "",
@@ -70,14 +73,17 @@ async def hold_debate(context: Context, request: Request, as_json: bool) -> int:
             preset=request.preset,
             language=request.language,
             locale=context.language,
+            readings_only=request.readings_only,
         )
         references = [await read_source(parts.reader, source) for source in request.sources]
-        await hall.prepare_model()
-        return await hall.sit(await debates.start(opened, Place(FRONT), references), opened.language)
+        await hall.prepare_models(opened.preset.speakers)
+        return await hall.sit(
+            await hall.service.discussions.start(opened, Place(FRONT), references), opened.language
+        )
 
 
 async def resume_debate(context: Context, discussion: str, rounds: int | None, as_json: bool) -> int:
-    async with _open_hall(context, as_json) as hall:
+    async with open_hall(context, as_json) as hall:
         service = hall.service
         header = await service.store.catalogue.header(discussion)
         if header is None:
@@ -85,14 +91,13 @@ async def resume_debate(context: Context, discussion: str, rounds: int | None, a
         if header.place.front != FRONT:
             raise SetupError("terminal.not_here", id=discussion)
         state = await service.state(discussion)
-        if state.language != "en" and service.parts.speaker.info.english_only:
-            raise SetupError("errors.english_only")
+        service.discussions.require_language(state)
         if rounds is not None:
             check_rounds(rounds)
-        await hall.prepare_model()
+        await hall.prepare_models(state.cast)
         hall.stage.replay(state, header.delivered)
         if rounds is not None or state.paused or (state.ended and not state.rested):
-            await service.debates.resume(discussion, operator(state.language), rounds)
+            await service.discussions.resume(discussion, operator(state.language), rounds)
         elif state.ended:
             tell(say(state.language, "terminal.add_rounds", id=discussion))
             return 0
@@ -103,12 +108,12 @@ async def resume_debate(context: Context, discussion: str, rounds: int | None, a
 
 
 @asynccontextmanager
-async def _open_hall(context: Context, as_json: bool) -> AsyncIterator[_Hall]:
+async def open_hall(context: Context, as_json: bool) -> AsyncIterator[Hall]:
     progress = ModelProgress(context.language)
     stage = TerminalStage(as_json=as_json, interactive=is_interactive(), pace=context.settings.pace or 0)
     async with open_parts(context.settings, progress) as parts:
         service = Service(parts, lambda header: stage)
         try:
-            yield _Hall(service, stage, progress, as_json)
+            yield Hall(service, stage, progress, as_json)
         finally:
             await service.close()

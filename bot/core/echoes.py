@@ -33,6 +33,9 @@ class Echoes:
 
     def add_document(self, text: str, spoken: Iterable[str]) -> None:
         """A document can be huge, so only its runs that occur in `spoken` are held."""
+        spoken, flat = list(spoken), " ".join(text.split())
+        # The sentence around a quotation may be shorter than a run.
+        self._keep({tuple(_words(excerpt)) for excerpt in spoken if _words(excerpt) and excerpt in flat})
         said = {run for statement in spoken for run in _runs(_words(statement), _DOCUMENT_RUN)}
         for paragraph in text.splitlines() if said else ():
             self._keep(said.intersection(_runs(_words(paragraph), _DOCUMENT_RUN)))

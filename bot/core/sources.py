@@ -1,6 +1,7 @@
 """Sources, and what statements take from them."""
 
-from typing import Literal
+from collections.abc import Callable
+from typing import Literal, Self
 
 from bot.core.frozen import Frozen
 
@@ -26,9 +27,15 @@ class Citation(Frozen):
     offset: int | None = None
     """Where in the source's text, when known."""
 
+    def reworded(self, change: Callable[[str], str]) -> Self:
+        return self.model_copy(update={"quote": change(self.quote), "context": change(self.context)})
+
 
 class GroundedBy(Frozen):
     """Google's own sources for a statement. We show them, and never fetch or check them."""
 
     links: tuple[tuple[str, str], ...]
     queries: tuple[str, ...]
+
+    def reworded(self, change: Callable[[str], str]) -> Self:
+        return self.model_copy(update={"queries": tuple(map(change, self.queries))})

@@ -6,6 +6,10 @@ from bot.core.cast import Persona
 from bot.core.events import Event
 
 
+class Step:
+    __slots__ = ()
+
+
 @dataclass(frozen=True, slots=True)
 class Turn:
     speaker: Persona
@@ -19,33 +23,30 @@ class Turn:
 
 
 @dataclass(frozen=True, slots=True)
-class Frame:
+class Frame(Step):
     """Turn the topic into a motion with two positions."""
 
 
 @dataclass(frozen=True, slots=True)
-class Search:
+class Search(Step):
     speakers: tuple[Persona, ...]
     round: int
 
 
 @dataclass(frozen=True, slots=True)
-class Speak:
+class Speak(Step):
     turns: tuple[Turn, ...]
     """More than one are written at the same time, and shown in this order."""
 
 
 @dataclass(frozen=True, slots=True)
-class Evaluate:
+class Evaluate(Step):
     first_round: int
     last_round: int
 
 
 @dataclass(frozen=True, slots=True)
-class Announce:
+class Announce(Step):
     """Log an event that needs no model."""
 
     event: Event
-
-
-Step = Frame | Search | Speak | Evaluate | Announce

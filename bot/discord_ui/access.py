@@ -7,7 +7,7 @@ from bot.core.errors import MoothallError
 from bot.core.events import Member
 from bot.core.policy import ServerSettings
 from bot.discord_ui.replies import Interaction
-from bot.engine.debates import Actor
+from bot.engine.discussions import Actor
 from bot.engine.service import Service
 
 _HISTORY_LENGTH = 15
@@ -25,6 +25,14 @@ def actor_of(interaction: Interaction, header: Header) -> Actor:
         parent = interaction.user.guild.get_channel(int(header.place.channel))
         held = parent.permissions_for(interaction.user) if parent else interaction.user.guild_permissions
     return Actor(member_of(interaction.user), manages=held.manage_threads or held.administrator)
+
+
+def manages_threads(message: discord.Message) -> bool:
+    parent = message.channel.parent if isinstance(message.channel, discord.Thread) else None
+    author = message.author
+    return bool(
+        parent and isinstance(author, discord.Member) and parent.permissions_for(author).manage_threads
+    )
 
 
 def has_role(user: discord.User | discord.Member, settings: ServerSettings) -> bool:

@@ -71,6 +71,8 @@ async def _check_server(guild: discord.Guild, bot_id: int, language: str) -> lis
     """A channel hidden from the bot was probably hidden on purpose."""
     me = await guild.fetch_member(bot_id)
     channels = [channel for channel in await guild.fetch_channels() if isinstance(channel, Parent)]
+    if not channels:
+        return [_missing("view_channel", guild.name, language, True)]
     gaps = {channel.name: lacking(channel, me) for channel in channels}
     gaps = {channel: names for channel, names in gaps.items() if names != ["view_channel"]} or gaps
     is_usable = any(not set(names) & set(NEEDED) for names in gaps.values())

@@ -11,7 +11,7 @@ from discord.ext import commands
 from bot.core.discussion import Header
 from bot.core.errors import MoothallError, StoreError
 from bot.discord_ui.access import can_see, has_role
-from bot.discord_ui.buttons import ActionButton, Handler
+from bot.discord_ui.buttons import ActionButton, ActionMenu, Handler
 from bot.discord_ui.closings import Closings
 from bot.discord_ui.commands import sync_if_changed
 from bot.discord_ui.identities import Identities
@@ -21,6 +21,7 @@ from bot.discord_ui.recovering import Recovery
 from bot.discord_ui.replies import Interaction, acknowledge, reply_with_error
 from bot.discord_ui.sending import NO_PINGS, GlobalGate
 from bot.discord_ui.stage import Theatre, ThreadStage
+from bot.discord_ui.starting import Starter
 from bot.engine.parts import Parts
 from bot.engine.service import Service
 from bot.engine.tasks import Tasks
@@ -58,13 +59,14 @@ class Moothall(commands.AutoShardedBot):
         self.buttons: dict[str, Handler] = {}
         self.theatre = Theatre(self, Identities(self, parts.presets), parts, options.pace)
         self.service = Service(parts, lambda header: ThreadStage(self.theatre, header))
+        self.starter = Starter(self.service)
         self.listener = Listener(self.service, self.theatre)
         self.closings = Closings(self.service)
         self.recovery = Recovery(self.theatre, self.service, self.listener, self.closings)
 
     async def setup_hook(self) -> None:
         self.http._global_over = GlobalGate()
-        self.add_dynamic_items(ActionButton)
+        self.add_dynamic_items(ActionButton, ActionMenu)
         for cog in _COGS:
             await self.load_extension(cog)
         await sync_if_changed(self.tree, self.service.store.memory)

@@ -12,8 +12,8 @@ import discord
 from bot.core.discussion import Header
 from bot.core.document import Document
 from bot.core.errors import FetchError, MoothallError
-from bot.core.events import Contributed, Evaluated, Member, Spoke
-from bot.discord_ui.access import has_role, member_of
+from bot.core.events import Contributed, Member
+from bot.discord_ui.access import has_role, manages_threads, member_of
 from bot.discord_ui.identities import username
 from bot.discord_ui.proxies import Original, Proxies
 from bot.discord_ui.refusals import Refusals
@@ -37,7 +37,7 @@ def text_of(message: discord.Message) -> str:
     return _CUSTOM_EMOJI.sub(r"\1", "\n".join((message.clean_content, *forwarded))).strip()
 
 
-def _documents(message: discord.Message) -> list[discord.Attachment]:
+def documents_of(message: discord.Message) -> list[discord.Attachment]:
     return [each for each in message.attachments if not (each.content_type or "").startswith(_MEDIA)]
 
 
@@ -83,7 +83,7 @@ class Listener:
         await self.apply(lambda: privacy.edit_message(header.id, message_id, text_of(message)))
         state = await self._service.patiently(lambda: self._service.state(header.id))
         attached = [each for each in state.references.values() if each.message_id == message_id]
-        if len(attached) > len(_documents(message)) and (author := attached[0].author):
+        if len(attached) > len(documents_of(message)) and (author := attached[0].author):
             # The log does not say which file was removed, so those that remain are read again.
             await self.apply(lambda: privacy.erase_attachments(header.id, message_id))
             await self._add_documents(header, message, author)
@@ -116,7 +116,7 @@ class Listener:
             raise MoothallError("discord.unreadable")
         # First, so that the answer to the message can draw on them.
         refusals = await self._add_documents(header, message, author)
-        if len(message.attachments) > len(_documents(message)):
+        if len(message.attachments) > len(documents_of(message)):
             refusals.append(MoothallError("discord.media"))
         if text:
             point = Contributed(
@@ -126,7 +126,7 @@ class Listener:
                 link=message.jump_url,
                 addressee=await self._addressee(header, message),
             )
-            await self._service.debates.contribute(header.id, point)
+            await self._service.discussions.contribute(header.id, point, manages_threads(message))
             self._proxies.heard(message.channel.id, point)
         if refusals:
             raise refusals[0]
@@ -139,11 +139,13 @@ class Listener:
     ) -> list[MoothallError]:
         """Returns why any could not be added."""
         refusals = []
-        for attachment in _documents(message):
+        for attachment in documents_of(message):
             try:
                 document = await self._read(attachment)
                 await self._service.patiently(
-                    partial(self._service.debates.add_reference, header.id, author, document, str(message.id))
+                    partial(
+                        self._service.discussions.add_reference, header.id, author, document, str(message.id)
+                    )
                 )
             except MoothallError as error:
                 refusals.append(error)
@@ -163,14 +165,11 @@ class Listener:
             return ""
         state, answered = await self._service.state(header.id), message.reference.resolved
         if isinstance(answered, discord.Message) and answered.webhook_id:
-            return next((p.id for p in state.preset.cast if username(p) == answered.author.name), "")
+            return next((p.id for p in state.cast if username(p) == answered.author.name), "")
         for receipt in await self._service.store.log.receipts(header.id):
             if receipt.message_id == str(message.reference.message_id):
-                match state.record(receipt.seq).event:
-                    case Spoke(speaker=speaker):
-                        return speaker
-                    case Evaluated() if state.preset.judge:
-                        return state.preset.judge.id
+                post = self._theatre.post_for(state, state.record(receipt.seq))
+                return post.speaker.id if post and post.speaker else ""
         return ""
 
     async def _replace(self, header: Header, original: Original) -> None:
@@ -187,6 +186,6 @@ class Listener:
         )
         privacy = self._service.privacy
         await self.apply(lambda: privacy.replace_message(header.id, point.message_id, replacement))
-        if _documents(repost):
+        if documents_of(repost):
             await self.apply(lambda: privacy.erase_attachments(header.id, point.message_id))
             await self._add_documents(header, repost, point.author)

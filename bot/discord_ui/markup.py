@@ -9,7 +9,7 @@ import discord
 
 from bot.core.language import shorten
 from bot.discord_ui.splitting import split_message
-from bot.views.post import Button, Card, Line, Post
+from bot.views.post import Button, Card, File, Line, Menu, Post
 
 _MARKUP = re.compile(r"(https?://[\w%/:?&=#~+,;.!$-]{0,500}[\w/=])|[\\*_~|`<\[\]]|(?<=:)/(?=/)", re.ASCII)
 _LINE_START = re.compile(r"^([ \t]*)([>#+-])", re.MULTILINE)
@@ -28,6 +28,8 @@ class Part:
     content: str = ""
     embed: discord.Embed | None = None
     buttons: tuple[Button, ...] = ()
+    menus: tuple[Menu, ...] = ()
+    files: tuple[File, ...] = ()
 
 
 def escape(text: str) -> str:
@@ -43,7 +45,7 @@ def render(post: Post) -> list[Part]:
         replace(parts[-1] if parts else Part(), embed=first),
         *(Part(embed=e) for e in more),
     ]
-    return [*parts[:-1], replace(parts[-1], buttons=post.buttons)]
+    return [*parts[:-1], replace(parts[-1], buttons=post.buttons, menus=post.menus, files=post.files)]
 
 
 def _embeds(card: Card) -> list[discord.Embed]:

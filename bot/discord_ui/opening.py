@@ -1,12 +1,11 @@
 """Opens a public thread for a new discussion."""
 
 from contextlib import suppress
-from functools import partial
 
 import discord
 
 from bot.core.errors import MoothallError
-from bot.core.events import Opened
+from bot.core.events import Opening
 from bot.core.language import shorten
 from bot.core.policy import ServerSettings
 from bot.discord_ui.markup import Part, render
@@ -14,7 +13,7 @@ from bot.discord_ui.permissions import Parent, permission_error
 from bot.discord_ui.replies import Interaction, language_for
 from bot.discord_ui.sending import DISCORD_ERRORS, arguments
 from bot.views.post import notice
-from bot.views.strings import say
+from bot.views.posts import announcement_text
 
 _NAME_LIMIT = 100
 
@@ -48,14 +47,12 @@ def require_listed(channel: Parent, settings: ServerSettings) -> None:
         raise MoothallError("discord.channel_not_allowed")
 
 
-def announcement(opened: Opened) -> Part:
+def announcement(opened: Opening) -> Part:
     """The message that the thread hangs from. It has the thread's ID."""
-    text = partial(say, opened.language)
-    name = opened.author.name if opened.author else text("debate.someone")
-    return render(notice(text("discord.opened", name=name, topic=opened.topic or text("debate.erased"))))[0]
+    return render(notice(announcement_text(opened)))[0]
 
 
-async def open_thread(channel: Parent, opened: Opened) -> discord.Thread:
+async def open_thread(channel: Parent, opened: Opening) -> discord.Thread:
     name, starter = shorten(opened.topic, _NAME_LIMIT), arguments(announcement(opened))
     try:
         if isinstance(channel, discord.ForumChannel):

@@ -13,7 +13,7 @@ from bot.core.errors import MoothallError
 from bot.core.events import Authored, Ended, ReferenceAdded, Resumed
 from bot.core.state import State
 from bot.discord_ui.closings import Closings
-from bot.discord_ui.listening import Listener, _documents, is_from_member, text_of
+from bot.discord_ui.listening import Listener, documents_of, is_from_member, text_of
 from bot.discord_ui.options import FRONT
 from bot.discord_ui.reconciling import is_hint
 from bot.discord_ui.revising import revise_posts
@@ -93,7 +93,7 @@ class Recovery:
 
     async def _take_in(self, header: Header, message: discord.Message) -> None:
         settings = await self._service.policies.settings(header.place.server)
-        if settings.roles and message.guild:
+        if message.guild and (settings.roles or str(message.author.id) != header.starter):
             # History, unlike the gateway, does not say which roles an author has.
             with suppress(discord.NotFound):
                 message.author = await asyncio.wait_for(
@@ -155,5 +155,5 @@ def _unheard(state: State, messages: list[discord.Message]) -> list[discord.Mess
     ]
     for message in unheard:
         if count := attached[str(message.id)]:
-            message.attachments = _documents(message)[count:]
+            message.attachments = documents_of(message)[count:]
     return [m for m in unheard if str(m.id) not in attached or m.attachments or text_of(m)]

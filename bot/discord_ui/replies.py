@@ -31,9 +31,13 @@ async def acknowledge(interaction: Interaction) -> None:
 async def reply(interaction: Interaction, post: Post, subject: str = "") -> None:
     first, *rest = render(post)
     if interaction.response.is_done():
-        view = arguments(first, subject).get("view")
+        extras = arguments(first, subject)
         await interaction.edit_original_response(
-            content=first.content or None, embed=first.embed, view=view, allowed_mentions=NO_PINGS
+            content=first.content or None,
+            embed=first.embed,
+            view=extras.get("view"),
+            attachments=extras.get("files", ()),
+            allowed_mentions=NO_PINGS,
         )
     else:
         await interaction.response.send_message(ephemeral=True, **arguments(first, subject))

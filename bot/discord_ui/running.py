@@ -1,6 +1,6 @@
 """Connects to Discord, and says in a sentence why when it cannot."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Protocol
 
@@ -21,11 +21,17 @@ class Announce(Protocol):
     def __call__(self, key: str, **values: str) -> None: ...
 
 
-async def run_bot(parts: Parts, options: DiscordOptions, announce: Announce) -> None:
+async def run_bot(
+    parts: Parts,
+    options: DiscordOptions,
+    announce: Announce,
+    watch: Callable[[Moothall], None] = lambda bot: None,
+) -> None:
     """Until cancelled, or until Discord closes the connection with a code that no retry would mend."""
     with talking_to_discord(options):
         try:
             async with Moothall(parts, options, message_content=True) as bot:
+                watch(bot)
                 await bot.login(options.token)
                 assert bot.application_id
                 announce("terminal.invite", url=invite_url(bot.application_id))
@@ -33,6 +39,7 @@ async def run_bot(parts: Parts, options: DiscordOptions, announce: Announce) -> 
         except discord.PrivilegedIntentsRequired:
             announce("discord.no_intent")
             async with Moothall(parts, options, message_content=False) as bot:
+                watch(bot)
                 await bot.start(options.token)
 
 

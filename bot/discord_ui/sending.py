@@ -1,6 +1,7 @@
 """What every message that we send has in common."""
 
 import asyncio
+from io import BytesIO
 from typing import Any
 
 import aiohttp
@@ -46,8 +47,10 @@ def arguments(part: Part, subject: str = "") -> dict[str, Any]:
     else:
         # A link in a member's or a model's text gets no preview.
         found["suppress_embeds"] = True
-    if part.buttons:
-        found["view"] = view_of(part.buttons, subject)
+    if part.buttons or part.menus:
+        found["view"] = view_of(part.buttons, part.menus, subject)
+    if part.files:
+        found["files"] = [discord.File(BytesIO(file.content), file.name) for file in part.files]
     return found
 
 

@@ -30,8 +30,8 @@ from bot.discord_ui.sending import (
 from bot.discord_ui.threads import closure, find_thread, meaning_of, parent_of
 from bot.engine.parts import Parts
 from bot.engine.stage import DeliveryDelayed
-from bot.views.debate import post_for
 from bot.views.post import Line, Post, display_name, notice
+from bot.views.posts import post_for
 from bot.views.status import describe_wait
 from bot.views.strings import say
 

@@ -1,7 +1,7 @@
 """The one way to a model: every call is capped, limited, counted and, where that can help, retried."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from dataclasses import dataclass, replace
 from typing import Protocol
 
@@ -26,6 +26,8 @@ _RETRY_SECONDS = {
 }
 _LONGEST_RETRY_WAIT = 120
 _SMALLEST_WINDOW = 1024
+# Dollars: Google bills each query, and one grounded call may run several.
+_GROUNDING_ESTIMATE = 4 * 0.014
 # The provider may have finished, and billed, a reply that we never saw.
 _MAYBE_BILLED = (Fault.TIMEOUT, Fault.CUT)
 
@@ -76,7 +78,7 @@ class Caller:
         purpose: str,
         request: ModelRequest,
         listener: Listener | None = None,
-        retry: bool = True,
+        give_up_on: Container[Fault] = (),
     ) -> Reply:
         """Raises `ModelError`, `CapError` or `StoreError`."""
         await self._model.prepare()
@@ -90,7 +92,7 @@ class Caller:
                     listener.start_over()
                 if error.fault is Fault.TOO_LONG and error.context_tokens:
                     self._learned_window = max(error.context_tokens, _SMALLEST_WINDOW)
-                waits = _RETRY_SECONDS.get(error.fault, ()) if retry else ()
+                waits = _RETRY_SECONDS.get(error.fault, ()) if error.fault not in give_up_on else ()
                 if attempt >= len(waits):
                     raise
                 await self._wait_to_retry(account, error, waits[attempt])
@@ -107,9 +109,10 @@ class Caller:
         self, account: Account, purpose: str, request: ModelRequest, listener: Listener | None
     ) -> Reply:
         input_tokens = estimate_tokens(request.system) + estimate_tokens(request.user)
-        estimate = Usage(
-            input_tokens, request.max_tokens, self._model.price(input_tokens, request.max_tokens)
-        )
+        cost = self._model.price(input_tokens, request.max_tokens)
+        if cost is not None and request.grounded:
+            cost += _GROUNDING_ESTIMATE
+        estimate = Usage(input_tokens, request.max_tokens, cost)
 
         async def reserve() -> Reservation | WindowFull:
             caps = await self._policies.caps(account.server)

@@ -1,15 +1,15 @@
 """Tries the database, the model and the judge for real."""
 
-from bot.core.errors import MoothallError
+from bot.core.errors import Fault, MoothallError
 from bot.core.events import Cause, Opened, Record
 from bot.core.findings import Finding, finding
 from bot.core.language import Language
 from bot.core.model import ModelRequest
-from bot.core.state import State
 from bot.engine.caller import Account
-from bot.engine.debates import DEFAULT_PRESET
 from bot.engine.parts import Parts
+from bot.engine.rounds.debates import DEFAULT_PRESET
 from bot.engine.rounds.judge import Judge
+from bot.formats.rounds.state import DebateState
 
 _PING = ModelRequest("You answer in one word.", "Say hello.", max_tokens=16)
 
@@ -21,7 +21,7 @@ async def check_engine(parts: Parts, judge: Judge, server: str, language: Langua
     try:
         await parts.store.memory.recall("doctor")
         findings.append(finding("ok", "doctor.store"))
-        await parts.speaker.call(account, "doctor", _PING, retry=False)
+        await parts.speaker.call(account, "doctor", _PING, give_up_on=set(Fault))
         model = parts.speaker.info
         findings.append(finding("ok", "doctor.model", model=model.name))
         if model.small:
@@ -36,7 +36,7 @@ async def check_engine(parts: Parts, judge: Judge, server: str, language: Langua
     return findings
 
 
-async def _sample_debate(parts: Parts, language: Language) -> State:
+async def _sample_debate(parts: Parts, language: Language) -> DebateState:
     preset = await parts.presets.preset(DEFAULT_PRESET, language)
     opened = Opened(topic="", language=language, preset=preset, rounds=preset.rounds, history_depth=0)
-    return State("", Record(1, 0, opened))
+    return DebateState("", Record(1, 0, opened))

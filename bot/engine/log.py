@@ -10,6 +10,7 @@ from bot.core.policy import Caps
 from bot.core.state import State
 from bot.engine.ports import Clock
 from bot.engine.store_port import LogStore
+from bot.formats.rules import fold
 
 
 class Lost(MoothallError):
@@ -24,7 +25,7 @@ class Log:
         self._store = store
         self._clock = clock
         self.header = stored.header
-        self.state = State.fold(stored.header.id, stored.records)
+        self.state = fold(stored.header.id, stored.records)
         self.drafts = stored.drafts
 
     async def append_input(
@@ -114,5 +115,5 @@ class Log:
 
     def _adopt(self, stored: Stored) -> None:
         self.header = stored.header
-        self.state = State.fold(stored.header.id, stored.records)
+        self.state = fold(stored.header.id, stored.records)
         self.drafts = stored.drafts

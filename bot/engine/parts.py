@@ -34,5 +34,9 @@ class Parts:
         return self.models.caller()
 
     @property
+    def search_recipients(self) -> tuple[str, ...]:
+        return (*self.search.names, *["Google"] * self.defaults.grounding)
+
+    @property
     def judge(self) -> Caller:
         return self.models.judge()

@@ -10,12 +10,12 @@ from bot.core.erasure import amend, erase
 from bot.core.errors import MoothallError
 from bot.core.events import Authored, Contributed, Record, ReferenceAdded
 from bot.core.state import State
-from bot.engine.debates import Actor
+from bot.engine.discussions import Actor
 from bot.engine.log import Log, Lost
 from bot.engine.ports import Clock
 from bot.engine.sessions import Sessions
 from bot.engine.store_port import Store
-from bot.formats.rounds.controls import MAX_CONTRIBUTION
+from bot.formats.controls import MAX_CONTRIBUTION
 
 Change = Callable[[Sequence[Record]], Sequence[Record]]
 _DAY = 86_400

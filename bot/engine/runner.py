@@ -5,28 +5,23 @@ import logging
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import Protocol
+from typing import Any
 
 from bot.core.errors import MoothallError, StoreError
 from bot.core.events import Cause, Evaluated, Event, Paused, Spoke
 from bot.core.signals import Idle, Signal, Working
-from bot.core.state import State
 from bot.core.steps import Announce, Speak, Step
 from bot.engine.caller import Account
 from bot.engine.courier import Courier
 from bot.engine.log import Log
 from bot.engine.patience import until_stored
+from bot.engine.performer import Performer
 from bot.engine.ports import Clock
 from bot.engine.stage import Stage
-from bot.formats.rounds.flow import next_step
+from bot.formats.rules import next_step
 
 log = logging.getLogger(__name__)
 _LONGEST_BURST = 4
-
-
-class Performer(Protocol):
-    async def perform(self, state: State, step: Step, account: Account, streams: bool) -> Sequence[Event]:
-        """At least one event. A `MoothallError` pauses the discussion with that cause."""
 
 
 class Runner:
@@ -35,7 +30,7 @@ class Runner:
         log: Log,
         stage: Stage,
         courier: Courier,
-        performer: Performer,
+        performer: Performer[Any],
         clock: Clock,
         on_append: Callable[[], None],
     ) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from bot.core.discussion import Header
 from bot.core.errors import MoothallError
@@ -12,16 +12,19 @@ from bot.core.sources import Citation
 from bot.core.spending import Standing, UsageReport
 from bot.core.state import State
 from bot.engine.checkup import check_engine
-from bot.engine.debates import Debates
+from bot.engine.discussions import Discussions
 from bot.engine.parts import Parts
 from bot.engine.patience import until_stored
+from bot.engine.performer import Performer
 from bot.engine.privacy import Privacy
 from bot.engine.reports import usage_report
+from bot.engine.rounds.debates import Debates
 from bot.engine.rounds.judge import Judge
 from bot.engine.rounds.performer import RoundsPerformer
 from bot.engine.sessions import Sessions
-from bot.engine.shelf import Shelf
+from bot.engine.shelf import check_quote
 from bot.engine.stage import PlaceClosed, Stage
+from bot.formats.rules import fold
 
 T = TypeVar("T")
 
@@ -32,10 +35,14 @@ class Service:
         self.store = parts.store
         self.policies = parts.policies
         self.judge = Judge(parts.models, parts.store.memory)
+        performers: dict[str, Callable[[], Performer[Any]]] = {
+            "rounds": lambda: RoundsPerformer(parts, self.judge),
+        }
         self.sessions = Sessions(
-            parts.store.log, parts.clock, lambda: RoundsPerformer(parts, self.judge), new_stage
+            parts.store.log, parts.clock, lambda header: performers[header.format](), new_stage
         )
-        self.debates = Debates(self.sessions, parts)
+        self.discussions = Discussions(self.sessions, parts)
+        self.debates = Debates(self.sessions, self.discussions, parts)
         self.privacy = Privacy(self.sessions, parts.store, parts.clock)
 
     async def state(self, discussion: str) -> State:
@@ -45,10 +52,10 @@ class Service:
         stored = await self.store.log.load(discussion)
         if stored is None:
             raise MoothallError("errors.unknown_discussion", id=discussion)
-        return State.fold(discussion, stored.records)
+        return fold(discussion, stored.records)
 
     async def standing(self, discussion: str) -> Standing:
-        first = (await self.state(discussion)).preset.speakers[0]
+        first = (await self.state(discussion)).cast[0]
         speaker, ledger = self.parts.models.caller(first.model), self.store.ledger
         return Standing(
             model=speaker.info.name,
@@ -57,9 +64,10 @@ class Service:
             spent=await ledger.spent(discussion),
         )
 
-    async def check_quote(self, discussion: str, quote: str) -> Citation:
-        library = await Shelf().library((await self.state(discussion)).sources)
-        return library.check(quote, library.numbers)
+    async def check_quote(self, state: State, quote: str) -> Citation:
+        if not any(source.text for source in state.sources):
+            raise MoothallError("sources.none")
+        return await check_quote(state.sources, quote)
 
     async def usage(self, server: str) -> UsageReport:
         return await usage_report(self.store, server, self.parts.clock.now())

@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
+from typing import Any
 
 from bot.core.events import Cause, Ended, Event, Paused, Record
 from bot.core.policy import Caps
@@ -11,8 +12,9 @@ from bot.core.state import State
 from bot.engine.courier import Courier
 from bot.engine.log import Log, Lost
 from bot.engine.patience import until_stored
+from bot.engine.performer import Performer
 from bot.engine.ports import Clock
-from bot.engine.runner import Performer, Runner
+from bot.engine.runner import Runner
 from bot.engine.stage import PlaceClosed, PlaceGone, Stage
 from bot.engine.store_port import LogStore
 from bot.engine.tasks import cancel_and_wait
@@ -25,7 +27,7 @@ class Session:
         self,
         log: Log,
         stage: Stage,
-        performer: Performer,
+        performer: Performer[Any],
         store: LogStore,
         clock: Clock,
         on_quiet: Callable[[], None],

@@ -6,12 +6,13 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from functools import partial
+from typing import Any
 
 from bot.core.discussion import Header, Stored
 from bot.core.errors import MoothallError
 from bot.engine.log import Log, Lost
+from bot.engine.performer import Performer
 from bot.engine.ports import Clock
-from bot.engine.runner import Performer
 from bot.engine.session import Session
 from bot.engine.stage import Stage
 from bot.engine.store_port import LogStore
@@ -33,7 +34,7 @@ class Sessions:
         self,
         store: LogStore,
         clock: Clock,
-        new_performer: Callable[[], Performer],
+        new_performer: Callable[[Header], Performer[Any]],
         new_stage: Callable[[Header], Stage],
     ) -> None:
         self.owner = secrets.token_hex(8)
@@ -101,7 +102,7 @@ class Sessions:
         session = Session(
             Log(self._store, self._clock, stored),
             self._new_stage(stored.header),
-            self._new_performer(),
+            self._new_performer(stored.header),
             self._store,
             self._clock,
             partial(self._evict_if_quiet, discussion),

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Sequence
 
-from bot.core.sources import Source
+from bot.core.sources import Citation, Source
 from bot.evidence.library import Library, Volume
 
 
@@ -17,3 +17,9 @@ class Shelf:
             known = self._volumes
             self._volumes = await asyncio.to_thread(lambda: {s: known.get(s) or Volume(s) for s in sources})
         return Library([self._volumes[source] for source in sources])
+
+
+async def check_quote(sources: Sequence[Source], quote: str) -> Citation:
+    """For a person's quotation, which names no source."""
+    library = await Shelf().library(sources)
+    return library.check(quote, library.numbers)

@@ -21,7 +21,7 @@ class LogStore(Protocol):
     """
 
     async def create(self, discussion: str, place: Place, first: Record, owner: str, caps: Caps) -> Header:
-        """Start a log with its `Opened` event. Raises `CapError` as `check_running` does."""
+        """Start a log with its `Opening`. Raises `CapError` as `check_running` does."""
 
     async def check_running(self, server: str, member: str, caps: Caps) -> None:
         """Raise `CapError` if the server, or the member in it, may not have one more debate running."""

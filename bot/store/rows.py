@@ -9,7 +9,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from bot.core.discussion import Header, Place
 from bot.core.errors import StoreError
-from bot.core.events import EVENT_VERSION, EVENTS, Authored, Event, Opened, Record
+from bot.core.events import EVENT_VERSION, EVENTS, Authored, Event, Opening, Record
 from bot.store.schema import discussions
 
 T = TypeVar("T")
@@ -73,6 +73,6 @@ def draft_columns(drafts: Sequence[Event]) -> dict[str, Any]:
 
 
 def opening_columns(first: Record) -> dict[str, Any]:
-    if first.seq != 1 or not isinstance(first.event, Opened):
-        raise ValueError("a log starts with Opened, at 1")
+    if first.seq != 1 or not isinstance(first.event, Opening):
+        raise ValueError("a log starts with Opening, at 1")
     return {"format": first.event.format, "title": first.event.topic, "starter": author_of(first.event)}

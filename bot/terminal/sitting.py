@@ -10,13 +10,14 @@ from bot.core.document import Document
 from bot.core.errors import MoothallError
 from bot.core.events import Contributed, Member
 from bot.core.language import Language
-from bot.engine.debates import Actor
+from bot.engine.discussions import Actor
 from bot.engine.ports import Reader
 from bot.engine.service import Service
 from bot.engine.tasks import cancel_and_wait
 from bot.terminal.keyboard import QUIT
 from bot.terminal.stage import TerminalStage
 from bot.views.post import notice
+from bot.views.sources import check_post, sources_post
 from bot.views.status import status_post
 from bot.views.strings import explain, say
 
@@ -44,9 +45,12 @@ class Sitting:
         self._busy = asyncio.Lock()
         self._commands: dict[str, Callable[[str], Awaitable[object]]] = {
             "/continue": self._continue,
-            "/pause": lambda _: service.debates.pause(discussion, self._actor),
-            "/stop": lambda _: service.debates.stop(discussion, self._actor),
+            "/pause": lambda _: service.discussions.pause(discussion, self._actor),
+            "/stop": lambda _: service.discussions.stop(discussion, self._actor),
             "/thinking": lambda _: service.debates.reveal_thinking(discussion, self._actor.member),
+            "/order": lambda text: service.debates.order(discussion, self._actor, text),
+            "/sources": self._sources,
+            "/check": self._check,
             "/status": self._status,
             "/url": self._add_reference,
             "/help": self._help,
@@ -78,7 +82,7 @@ class Sitting:
                     if command.startswith("/"):
                         await self._obey(command, "".join(argument))
                     elif command:
-                        await self._service.debates.contribute(
+                        await self._service.discussions.contribute(
                             self._id, Contributed(author=self._actor.member, text=line)
                         )
             except MoothallError as error:
@@ -101,7 +105,7 @@ class Sitting:
                 self._id in self._service.sessions
                 and (await self._service.state(self._id)).status == "running"
             ):
-                await self._service.debates.pause(self._id, self._actor)
+                await self._service.discussions.pause(self._id, self._actor)
 
     async def _obey(self, command: str, argument: str) -> None:
         if command not in self._commands:
@@ -111,17 +115,26 @@ class Sitting:
     async def _continue(self, argument: str) -> None:
         if argument and not (argument.isdecimal() and len(argument) < 6):
             raise MoothallError("terminal.needs_number", command="/continue")
-        await self._service.debates.resume(self._id, self._actor, int(argument) if argument else None)
+        await self._service.discussions.resume(self._id, self._actor, int(argument) if argument else None)
 
     async def _status(self, _: str) -> None:
         state, standing = await self._service.state(self._id), await self._service.standing(self._id)
         self._stage.answer(status_post(self._language, state, standing))
 
+    async def _sources(self, _: str) -> None:
+        self._stage.answer(sources_post(self._language, await self._service.state(self._id)))
+
+    async def _check(self, quote: str) -> None:
+        state = await self._service.state(self._id)
+        self._stage.answer(
+            check_post(self._language, state.sources, await self._service.check_quote(state, quote))
+        )
+
     async def _add_reference(self, source: str) -> None:
         if not source:
             raise MoothallError("terminal.needs_source", command="/url")
         document = await read_source(self._service.parts.reader, source.strip("\"'"))
-        await self._service.debates.add_reference(self._id, self._actor.member, document)
+        await self._service.discussions.add_reference(self._id, self._actor.member, document)
 
     async def _help(self, _: str) -> None:
         self._stage.answer(notice(say(self._language, "terminal.help")))

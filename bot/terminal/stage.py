@@ -11,9 +11,10 @@ from bot.core.sentences import split_sentences
 from bot.core.signals import Idle, Retracted, Sentence, Signal, Waiting, Working
 from bot.core.state import State
 from bot.terminal.screen import OutputClosed, Screen, print_json
-from bot.views.debate import author_name, post_for, statement_head
-from bot.views.lines import json_line
+from bot.views.common import author_name
+from bot.views.debate.statement import turn_head
 from bot.views.post import Line, Post
+from bot.views.posts import json_line, post_for
 from bot.views.status import describe_wait
 from bot.views.strings import say
 
@@ -91,7 +92,7 @@ class TerminalStage:
             state, record, say(state.language, "terminal.how_to_join") if self._interactive else ""
         )
         if isinstance(event, Spoke) and post:
-            self._draw_statement(state, event, post)
+            self._draw_statement(event, post)
         elif isinstance(event, Contributed) and event.text:
             self._draw_between_statements(
                 Post((Line(author_name(state, event), "heading"), Line(event.text)))
@@ -110,7 +111,7 @@ class TerminalStage:
                 case Sentence(turn, text):
                     if not self._streamed:
                         self._speaker = turn.speaker
-                        self.out.speaker(turn.speaker, statement_head(state, turn.round, turn.answers))
+                        self.out.speaker(turn.speaker, turn_head(state, turn))
                     self._streamed += text
                     self._draw_sentences(text)
                 case Retracted():
@@ -124,16 +125,16 @@ class TerminalStage:
         with suppress(OutputClosed):
             self._end_stream()
 
-    def _draw_statement(self, state: State, statement: Spoke, post: Post) -> None:
+    def _draw_statement(self, statement: Spoke, post: Post) -> None:
         assert post.speaker
-        head = statement_head(state, statement.round, statement.answers)
+        words = post.lines.index(Line(statement.text))
         if not statement.text.startswith(self._streamed):
             self._end_stream()
         if not self._streamed:
-            self.out.speaker(post.speaker, head)
+            self.out.speaker(post.speaker, post.lines[:words])
         self._draw_sentences(statement.text.removeprefix(self._streamed))
         self._streamed = ""
-        self.out.lines(post.lines[len(head) + 1 :], indent=3)
+        self.out.lines(post.lines[words + 1 :], indent=3)
         if post.card:
             self.out.card(post.card)
         self.out.say("")

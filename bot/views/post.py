@@ -28,6 +28,29 @@ class Button:
     action: str
     label: str
     primary: bool = False
+    argument: str = ""
+    """What in the discussion it acts on. Never a member's words."""
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    value: str
+    label: str
+    description: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Menu:
+    action: str
+    placeholder: str
+    choices: tuple[Choice, ...]
+    """The chosen one's value is the action's argument."""
+
+
+@dataclass(frozen=True, slots=True)
+class File:
+    name: str
+    content: bytes
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +60,8 @@ class Post:
     """None is Moothall itself."""
     card: Card | None = None
     buttons: tuple[Button, ...] = ()
+    menus: tuple[Menu, ...] = ()
+    files: tuple[File, ...] = ()
 
 
 def display_name(persona: Persona) -> str:
@@ -45,3 +70,8 @@ def display_name(persona: Persona) -> str:
 
 def notice(text: str, *buttons: Button) -> Post:
     return Post((Line(text),), buttons=buttons)
+
+
+def plain_text(post: Post) -> str:
+    card = (post.card.title, *(line.text for line in post.card.lines)) if post.card else ()
+    return "\n".join((*(line.text for line in post.lines), *card))

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from functools import partial
 from urllib.parse import urlencode
 
-from bot.core.events import Spoke
 from bot.core.language import shorten
 from bot.core.sources import Citation, GroundedBy, Source
 from bot.core.state import State
@@ -17,13 +16,11 @@ _QUOTE_LENGTH = 120
 _QUOTES_PER_SOURCE = 5
 
 
-def footnotes(state: State, statement: Spoke) -> list[Line]:
-    if statement.grounded_by:
-        return _grounding(state.language, statement.grounded_by)
+def footnotes(state: State, text: str, citations: Sequence[Citation]) -> list[Line]:
     lines = []
-    for citation in statement.citations:
+    for citation in citations:
         lines += _citation(state.language, state.sources, citation)
-    if UNSOURCED in statement.text:
+    if UNSOURCED in text:
         lines.append(Line(say(state.language, "sources.unsourced"), "note"))
     return [line for index, line in enumerate(lines) if line not in lines[:index]]
 
@@ -37,7 +34,7 @@ def check_post(language: str, sources: Sequence[Source], citation: Citation) -> 
 
 def sources_post(language: str, state: State) -> Post:
     text, lines = partial(say, language), []
-    citations = [c for r in state.records if isinstance(r.event, Spoke) for c in r.event.citations]
+    citations = [citation for record in state.records for citation in record.event.cited()]
     for number, source in enumerate(state.sources, 1):
         if not source.text:
             continue
@@ -50,6 +47,19 @@ def sources_post(language: str, state: State) -> Post:
         if len(quotes) > _QUOTES_PER_SOURCE:
             lines.append(Line(text("sources.earlier", count=len(quotes) - _QUOTES_PER_SOURCE), "note"))
     return Post((Line(text("sources.title"), "heading"), *lines) if lines else (Line(text("sources.none")),))
+
+
+def citation_fields(sources: Sequence[Source], citation: Citation) -> dict[str, object]:
+    source = sources[citation.source - 1] if citation.source else None
+    return {
+        "source": citation.source or None,
+        "title": source and source.title,
+        "url": source and source.url,
+        "page": citation.page,
+        "quote": citation.quote or None,
+        "found": citation.result == "found" if citation.quote else None,
+        "context": citation.context or None,
+    }
 
 
 def _citation(language: str, sources: Sequence[Source], citation: Citation) -> list[Line]:
@@ -70,7 +80,7 @@ def _source(language: str, sources: Sequence[Source], number: int, page: int | N
     return Line(f"[{number}] {' · '.join(filter(None, details))}", "note", source.url)
 
 
-def _grounding(language: str, grounded_by: GroundedBy) -> list[Line]:
+def grounding_notes(language: str, grounded_by: GroundedBy) -> list[Line]:
     searches = (
         Line(
             say(language, "sources.google_query", query=query),

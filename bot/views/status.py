@@ -10,8 +10,9 @@ from bot.core.language import shorten
 from bot.core.signals import Waiting
 from bot.core.spending import Spent, Standing, UsageReport
 from bot.core.state import State
-from bot.views.debate import tell
+from bot.views.common import tell
 from bot.views.post import Line, Post
+from bot.views.posts import progress
 from bot.views.strings import say
 
 _TITLE_LENGTH = 60
@@ -20,7 +21,7 @@ _TITLE_LENGTH = 60
 def status_post(language: str, state: State, standing: Standing) -> Post:
     text = partial(say, language)
     status = text(f"status.{state.status}")
-    lines = [text("status.round", round=max(state.rounds_begun, 1), rounds=state.rounds, status=status)]
+    lines = [text("status.progress", progress=progress(language, state), status=status)]
     if (halt := state.ended or state.paused) and halt.cause:
         lines.append(tell(state, halt.cause))
     if state.pending:

@@ -2,8 +2,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.core.erasure import amend, erase
-from bot.core.events import Contributed, Framed, Member, Record, ReferenceAdded
-from bot.core.state import State
+from bot.core.events import Contributed, Framed, Member, Ordered, Record, ReferenceAdded, Restarted, Searched
+from bot.core.sources import Citation
+from bot.formats.rules import fold
 from tests.store.samples import MIKA, opened, said, spoke
 
 REN = Member(id="2", name="Ren")
@@ -24,7 +25,7 @@ def after(records, changed):
 
 
 def statements(records, changed):
-    return [statement.text for statement in State.fold("d", after(records, changed)).statements]
+    return [statement.text for statement in fold("d", after(records, changed)).statements]
 
 
 def by(member):
@@ -115,8 +116,23 @@ def test_erasure_is_complete_final_and_keeps_the_order_and_others_points(events)
     erased = after(records, erase(records, by(REN)))
 
     assert not erase(erased, by(REN))
-    assert State.fold("d", erased).turns_taken == State.fold("d", records).turns_taken
+    assert fold("d", erased).turns_taken == fold("d", records).turns_taken
     for old, new in zip(records, erased, strict=True):
         assert (old.seq, old.event.kind) == (new.seq, new.event.kind)
         if isinstance(old.event, Contributed):
             assert new.event == (Contributed(text="") if old.event.author == REN else old.event)
+
+
+def test_orders_topics_queries_and_quoted_attachments_go_too():
+    citation = Citation(source=1, quote="Wombat pay was low", result="found", context="Wombat pay was low.")
+    records = log(
+        Searched(speaker="pro", round=1, query="quokka bakeries"),
+        ReferenceAdded(author=MIKA, message_id="7", title="notes", text="First line.\nWombat pay was low."),
+        spoke('It says "Wombat pay was low" [1 ✓].').model_copy(update={"citations": (citation,)}),
+        Ordered(author=MIKA, text="Mention the numbat"),
+        Restarted(author=MIKA, topic="Platypus farming"),
+        Framed(motion="Platypus farming", position_for="", position_against=""),
+        topic="Quokka bakeries",
+    )
+    left = "".join(r.event.model_dump_json() for r in after(records, erase(records, by(MIKA), topic=True)))
+    assert [word for word in ("quokka", "wombat", "numbat", "platypus") if word in left.lower()] == []

@@ -21,7 +21,9 @@ async def logged(store):
 class Process:
     def __init__(self, store, pace=0):
         self.clock, self.performer, self.stage = FakeClock(), FakePerformer(), FakeStage(pace)
-        self.sessions = Sessions(store.log, self.clock, lambda: self.performer, lambda header: self.stage)
+        self.sessions = Sessions(
+            store.log, self.clock, lambda header: self.performer, lambda header: self.stage
+        )
 
     @property
     def drafts(self):

@@ -170,7 +170,7 @@ async def test_retrying_can_be_declined(store):
     rig = Rig(store)
     rig.fail(Fault.OVERLOADED)
     with pytest.raises(ModelError):
-        await rig.call(retry=False)
+        await rig.call(give_up_on=set(Fault))
     assert rig.times == [0]
 
 

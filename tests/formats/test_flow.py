@@ -10,11 +10,12 @@ from hypothesis import strategies as st
 from bot.adapters.presets import PresetFiles
 from bot.core.errors import MoothallError
 from bot.core.events import Contributed, Evaluated, Framed, Measures, Opened, Record, Resumed, Searched, Spoke
-from bot.core.state import State
 from bot.core.steps import Announce, Evaluate, Frame, Search, Speak
+from bot.formats.controls import pause, stop
 from bot.formats.rounds import controls
-from bot.formats.rounds.chairing import from_the_chair
-from bot.formats.rounds.flow import next_step
+from bot.formats.rounds.chairing import hear
+from bot.formats.rounds.state import DebateState
+from bot.formats.rules import fold, next_step
 
 
 @cache
@@ -59,9 +60,9 @@ ACTIONS = {
     "step": lambda state: results(state, next_step(state)),
     "write": lambda state: [Contributed(text="a point")],
     "reply": lambda state: [Contributed(text="why?", addressee=state.preset.cast[-1].id)],
-    "chair": lambda state: [from_the_chair(state, Contributed(text="hm"))] if state.preset.waits else [],
-    "pause": lambda state: [controls.pause(state, None)],
-    "stop": lambda state: [controls.stop(state, None)],
+    "chair": lambda state: [hear(state, Contributed(text="hm"), True)],
+    "pause": lambda state: [pause(state, None)],
+    "stop": lambda state: [stop(state, None)],
     "continue": lambda state: [controls.resume(state, None, None)],
     "extend": lambda state: [controls.resume(state, None, 14)],
 }
@@ -73,7 +74,7 @@ ACTIONS = {
 )
 def test_every_turn_is_taken_once_and_every_point_answered_once(name, actions):
     opened = Opened(topic="t", language="en", preset=preset(name), rounds=2, history_depth=6, search=("s",))
-    state = State("id", Record(1, 0, opened))
+    state = DebateState("id", Record(1, 0, opened))
     for action in actions:
         with contextlib.suppress(MoothallError):
             log(state, ACTIONS[action](state))
@@ -86,4 +87,4 @@ def test_every_turn_is_taken_once_and_every_point_answered_once(name, actions):
     assert sorted(seq for statement in state.statements for seq in statement.answers) == list(
         state.contributions
     )
-    assert vars(State.fold("id", state.records)) == vars(state)
+    assert vars(fold("id", state.records)) == vars(state)

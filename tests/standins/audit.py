@@ -1,8 +1,8 @@
 """Holds a thread against its discussion's log."""
 
-from bot.core.state import State
 from bot.discord_ui.hints import HINT_PREFIX
-from bot.views.debate import post_for
+from bot.formats.rules import fold
+from bot.views.posts import post_for
 
 
 def is_rest(message):
@@ -24,7 +24,7 @@ async def header_of(store, thread):
 
 async def state_of(store, thread):
     stored = await store.log.load((await header_of(store, thread)).id)
-    return State.fold(stored.header.id, stored.records)
+    return fold(stored.header.id, stored.records)
 
 
 async def audit(store, thread, rounds):

@@ -9,7 +9,8 @@ library teacher budget canteen laptop pupil council window garden harbour orchar
 timetable printer corridor bicycle kitchen workshop lecture archive stadium village factory station
 uniform notebook calendar volunteer apprentice neighbour pharmacy ferry market theatre nursery tunnel
 """
-_KANJI = "図書 教員 予算 食堂 端末 生徒 議会 校庭 港湾 果樹 橋梁 診療 博物 時間 印刷 廊下 通学 厨房 工房 講義 文書 球場"
+_KANJI = "図書 教員 予算 食堂 端末 生徒 議会 校庭 港湾 果樹 橋梁 診療 博物 時間 印刷 "
+_KANJI += "廊下 通学 厨房 工房 講義 文書 球場"
 
 
 class Debater:

@@ -11,9 +11,9 @@ import discord
 
 from bot.app import discord_options, open_parts
 from bot.config import load_settings
-from bot.core.state import State
 from bot.discord_ui.running import run_bot
 from bot.discord_ui.stage import ThreadStage
+from bot.formats.rules import fold
 from tests.standins.debater import Debater
 from tests.standins.discord import LoopbackDiscord
 from tests.standins.models import LoopbackOpenAI
@@ -110,7 +110,7 @@ class Hall:
 
     async def state(self, thread):
         [header] = await self.parts.store.catalogue.in_threads([str(thread.id)])
-        return State.fold(header.id, (await self.parts.store.log.load(header.id)).records)
+        return fold(header.id, (await self.parts.store.log.load(header.id)).records)
 
     async def points(self, thread):
         """The members' words that the store holds."""

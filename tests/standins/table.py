@@ -13,14 +13,15 @@ from bot.core.model import ModelInfo, Reply, Usage
 from bot.core.policy import Caps
 from bot.core.search import Hit, Results
 from bot.engine.caller import Caller
-from bot.engine.debates import Actor
+from bot.engine.discussions import Actor
 from bot.engine.models import Models
 from bot.engine.parts import Defaults, Parts
 from bot.engine.policies import Policies
 from bot.engine.ports import Clock
 from bot.engine.service import Service
 from bot.store import open_store
-from bot.views.debate import post_for
+from bot.views.post import plain_text
+from bot.views.posts import post_for
 from tests.standins.debater import Debater
 
 TOPIC = "Should universities allow AI tools in exams?"
@@ -137,7 +138,7 @@ class Table:
         documents = [
             Document(f"Reading {n}", text, f"https://read.test/{n}") for n, text in enumerate(readings, 1)
         ]
-        self.id = await self.service.debates.start(opened, Place("test"), documents)
+        self.id = await self.service.discussions.start(opened, Place("test"), documents)
 
     async def debate(self, topic=TOPIC, **options):
         """Runs one until it has nothing to do, and returns its state."""
@@ -149,14 +150,14 @@ class Table:
         return await self.service.state(self.id)
 
     async def write(self, text, by=REN, **fields):
-        await self.service.debates.contribute(self.id, Contributed(author=by, text=text, **fields))
+        await self.service.discussions.contribute(self.id, Contributed(author=by, text=text, **fields))
 
     async def say(self, text, by=REN, **fields):
         await self.write(text, by, **fields)
         return await self.settled()
 
     async def more(self, rounds=None):
-        await self.service.debates.resume(self.id, Actor(MIKA), rounds)
+        await self.service.discussions.resume(self.id, Actor(MIKA), rounds)
         return await self.settled()
 
 
@@ -170,16 +171,7 @@ def turns(state):
 
 def shown(state):
     """The text of every post."""
-    posts = filter(None, (post_for(state, record) for record in state.records))
-    return [
-        "\n".join(
-            (
-                *(line.text for line in post.lines),
-                *((post.card.title, *(line.text for line in post.card.lines)) if post.card else ()),
-            )
-        )
-        for post in posts
-    ]
+    return [plain_text(post) for record in state.records if (post := post_for(state, record))]
 
 
 @contextlib.asynccontextmanager

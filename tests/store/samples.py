@@ -6,6 +6,7 @@ from bot.core.discussion import Place
 from bot.core.events import Cause, Member, Record
 from bot.core.model import Usage
 from bot.core.policy import Caps
+from bot.core.sources import Citation, GroundedBy, Source
 from bot.core.spending import Call
 
 NOON = 1_767_268_800.0  # 2026-01-01 UTC
@@ -38,12 +39,21 @@ def said(text="What about the cost?", author=REN):
 def every_kind():
     cause = Cause(key="caps.debate_cost", values={"limit": 0.5, "calls": 3, "model": "m"})
     measures = events.Measures(repetition=0.25, points=2, points_answered=1)
+    found = Source(title="Exams", text="Exams test.", url="https://example.org/exams", credit="Wikipedia")
+    citation = Citation(source=1, quote="One", result="found", context="One.", page=1, offset=0)
+    grounded_by = GroundedBy(links=(("example.org", "https://example.org/g"),), queries=("exams",))
     return [
         opened(),
         events.Framed(motion="Exams should allow AI tools", position_for="Yes", position_against="No"),
         said("お金を払えない学生はどうなりますか？"),
         events.ReferenceAdded(author=MIKA, title="A study", text="One.\fTwo.", url="https://example.org/"),
+        events.Searched(speaker="pro", round=1, query="exams", sources=(found,), failures=(cause,)),
         spoke(),
+        events.Spoke(
+            speaker="pro", round=0, text='"One" [1 ✓]', seen=5, citations=(citation,), searched=True
+        ),
+        events.Spoke(speaker="pro", round=0, text="Grounded.", seen=6, grounded_by=grounded_by),
+        events.Ordered(author=MIKA, text="Be brief"),
         events.Passed(speaker="pro", round=1, cause=cause, answers=(3,)),
         events.Evaluated(first_round=1, last_round=1, verdict="good", scores={"depth": 4}, measures=measures),
         events.ThinkingRequested(author=REN, round=1),
@@ -51,6 +61,7 @@ def every_kind():
         events.Resumed(author=MIKA, rounds=6),
         events.Rested(rounds=6),
         events.Noticed(cause=cause),
+        events.Restarted(author=MIKA, topic="City bees"),
         events.Ended(author=MIKA, unanswered=(3,)),
     ]
 

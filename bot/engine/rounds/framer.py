@@ -2,14 +2,14 @@
 
 from bot.core.errors import MoothallError
 from bot.core.events import Framed
-from bot.core.state import State
 from bot.engine.caller import Account, Caller
 from bot.formats.rounds import framing, guided_framing
+from bot.formats.rounds.state import DebateState
 
 _ATTEMPTS = 2
 
 
-async def frame(state: State, caller: Caller, account: Account) -> Framed:
+async def frame(state: DebateState, caller: Caller, account: Account) -> Framed:
     topic, language = state.topic, state.language
     guided = (await caller.prepare()).small and language == "en"
     if not guided and framing.is_yes_no(topic, language):

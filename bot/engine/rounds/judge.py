@@ -6,13 +6,13 @@ from hashlib import sha256
 from bot.core.errors import Fault, ModelError
 from bot.core.events import Evaluated
 from bot.core.model import ModelRequest
-from bot.core.state import State
 from bot.core.steps import Evaluate
 from bot.engine.caller import Account, Caller
 from bot.engine.models import Models
 from bot.engine.store_port import Memory
 from bot.formats.rounds import scoring
 from bot.formats.rounds.scoring import Scorecard
+from bot.formats.rounds.state import DebateState
 
 _ATTEMPTS = 2
 _UNREADABLE = (Fault.EMPTY, Fault.BLOCKED, Fault.TOO_LONG)
@@ -24,14 +24,14 @@ class Judge:
         self._memory = memory
         self._checking = asyncio.Lock()
 
-    async def evaluate(self, state: State, step: Evaluate, account: Account) -> Evaluated:
+    async def evaluate(self, state: DebateState, step: Evaluate, account: Account) -> Evaluated:
         card = None
         if reliable := await self.is_reliable(state, account):
             request = scoring.scoring_request(state, step, self._caller(state).info.context_tokens)
             card = await self._score(state, account, "evaluation", request)
         return scoring.evaluation(state, step, card, reliable)
 
-    async def is_reliable(self, state: State, account: Account) -> bool:
+    async def is_reliable(self, state: DebateState, account: Account) -> bool:
         """Checked once for each model, rubric and language."""
         assert state.preset.rubric
         good, bad = scoring.check_requests(state)
@@ -47,12 +47,12 @@ class Judge:
                     await self._memory.remember(key, known)
         return known == "passed"
 
-    def _caller(self, state: State) -> Caller:
+    def _caller(self, state: DebateState) -> Caller:
         assert state.preset.judge
         return self._models.judge(state.preset.judge.model)
 
     async def _score(
-        self, state: State, account: Account, purpose: str, request: ModelRequest
+        self, state: DebateState, account: Account, purpose: str, request: ModelRequest
     ) -> Scorecard | None:
         assert state.preset.rubric
         for _ in range(_ATTEMPTS):

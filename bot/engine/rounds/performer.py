@@ -5,8 +5,7 @@ from collections.abc import Sequence
 
 from bot.core.cast import Persona
 from bot.core.events import Ended, Event, Noticed, Searched
-from bot.core.state import State
-from bot.core.steps import Announce, Evaluate, Frame, Search, Speak, Step
+from bot.core.steps import Evaluate, Frame, Search, Speak, Step
 from bot.engine.caller import Account
 from bot.engine.parts import Parts
 from bot.engine.rounds.framer import frame
@@ -18,6 +17,7 @@ from bot.engine.shelf import Shelf
 from bot.evidence.marks import without_marks
 from bot.formats.rounds.repetition import Said
 from bot.formats.rounds.research import search_query
+from bot.formats.rounds.state import DebateState
 
 
 class RoundsPerformer:
@@ -28,7 +28,9 @@ class RoundsPerformer:
         self._said = Said()
         self._said_since = 1
 
-    async def perform(self, state: State, step: Step, account: Account, streams: bool) -> Sequence[Event]:
+    async def perform(
+        self, state: DebateState, step: Step, account: Account, streams: bool
+    ) -> Sequence[Event]:
         match step:
             case Frame():
                 return (
@@ -40,17 +42,18 @@ class RoundsPerformer:
                 return await self._speak(state, step, account, streams)
             case Evaluate():
                 return (await self._judge.evaluate(state, step, account),)
-            case Announce():
-                return (step.event,)
+        raise TypeError(step)
 
-    async def _search(self, state: State, speaker: Persona, round_number: int) -> Searched:
+    async def _search(self, state: DebateState, speaker: Persona, round_number: int) -> Searched:
         query = search_query(state, speaker)
         sources, failures = await find_sources(self._parts.search, query, state.language)
         return Searched(
             speaker=speaker.id, round=round_number, query=query, sources=sources, failures=failures
         )
 
-    async def _speak(self, state: State, step: Speak, account: Account, streams: bool) -> Sequence[Event]:
+    async def _speak(
+        self, state: DebateState, step: Speak, account: Account, streams: bool
+    ) -> Sequence[Event]:
         models, library, said = (
             self._parts.models,
             await self._shelf.library(state.sources),
@@ -80,7 +83,7 @@ class RoundsPerformer:
         )
         return (*notice, *(event for event in events if not isinstance(event, Noticed | Ended)), *end)
 
-    def _recall(self, state: State) -> Said:
+    def _recall(self, state: DebateState) -> Said:
         if self._said_since != state.began_at:
             self._said, self._said_since = Said(), state.began_at
         for statement in state.statements[self._said.statements :]:

@@ -7,7 +7,6 @@ from bot.core.language import shorten
 from bot.core.model import ModelRequest, Reply
 from bot.core.signals import Retracted, Sentence
 from bot.core.sources import GroundedBy
-from bot.core.state import State
 from bot.core.steps import Turn
 from bot.engine.caller import Account, Caller
 from bot.engine.rounds.transcript import Transcript
@@ -22,10 +21,12 @@ from bot.formats.rounds.labels import plain
 from bot.formats.rounds.prompts import brief_for
 from bot.formats.rounds.repetition import Said
 from bot.formats.rounds.research import excerpts_for
+from bot.formats.rounds.state import DebateState
 
 _EXCERPT_CHARS = 1800
 _REASONS_LENGTH = 500
 _QUOTABLE_STATEMENTS = 12
+_DOWN = (Fault.OVERLOADED, Fault.UNREACHABLE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +38,7 @@ class Written:
 
 @dataclass(frozen=True, slots=True)
 class Writer:
-    state: State
+    state: DebateState
     turn: Turn
     caller: Caller
     account: Account
@@ -128,7 +129,9 @@ class Writer:
         return Written(transcript.gate.result(), reasons)
 
     async def _call(self, purpose: str, request: ModelRequest, transcript: Transcript | None = None) -> Reply:
-        return await self.caller.call(self.account, purpose, request, transcript, retry=self.patient)
+        return await self.caller.call(
+            self.account, purpose, request, transcript, () if self.patient else _DOWN
+        )
 
     def _transcript(self, brief: Brief) -> Transcript:
         state, turn, signal = self.state, self.turn, self.account.signal

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from bot.core.events import Contributed, Spoke
 from bot.core.model import ModelRequest
-from bot.core.state import State
 from bot.core.steps import Turn
 from bot.evidence.library import Excerpt
+from bot.formats.rounds.state import DebateState
 
 RECENT_POINTS = 10
 
@@ -20,7 +20,7 @@ class Brief:
     """Those that the model was shown."""
 
 
-def points_of(state: State, turn: Turn) -> list[Contributed]:
+def points_of(state: DebateState, turn: Turn) -> list[Contributed]:
     return [state.contributions[seq] for seq in turn.answers]
 
 
@@ -28,25 +28,25 @@ def name_of(point: Contributed) -> str:
     return point.author.name if point.author else ""
 
 
-def visible_statements(state: State, turn: Turn) -> Sequence[Spoke]:
+def visible_statements(state: DebateState, turn: Turn) -> Sequence[Spoke]:
     return () if turn.blind else state.statements
 
 
-def statement_to_answer(state: State, turn: Turn) -> Spoke | None:
+def statement_to_answer(state: DebateState, turn: Turn) -> Spoke | None:
     """The latest from another debater; for the chair, from anyone else."""
     chairs = {speaker.id for speaker in state.preset.speakers if speaker.role == "chair"}
     ignored = chairs | {turn.speaker.id}
     return next((s for s in reversed(visible_statements(state, turn)) if s.speaker not in ignored), None)
 
 
-def chair_comments(state: State, turn: Turn) -> list[Contributed]:
+def chair_comments(state: DebateState, turn: Turn) -> list[Contributed]:
     """Taken up earlier in this round, and meant for every speaker in it."""
     recent = state.statements[-len(state.preset.speakers) :] if turn.round else ()
     answered = (state.contributions[seq] for s in recent if s.round == turn.round for seq in s.answers)
     return [point for point in answered if point.from_chair and point.text and not point.addressee]
 
 
-def peoples_words(state: State, turn: Turn) -> str:
+def peoples_words(state: DebateState, turn: Turn) -> str:
     """Whose figures an agent may repeat without a source."""
     assert state.framed
     points = (*list(state.contributions.values())[-RECENT_POINTS:], *points_of(state, turn))

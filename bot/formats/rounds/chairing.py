@@ -1,4 +1,4 @@
-"""What a line from the person in the chair means."""
+"""What a line means, from a member or from the person in the chair."""
 
 import re
 import unicodedata
@@ -6,8 +6,9 @@ import unicodedata
 from bot.core.cast import MAX_ROUNDS
 from bot.core.errors import MoothallError
 from bot.core.events import Contributed, Event, Opened, Restarted
-from bot.core.state import State
+from bot.formats.controls import check_topic
 from bot.formats.rounds import controls
+from bot.formats.rounds.state import DebateState
 
 _ONE_MORE = re.compile(r"\.|。|(?:continue|続けて(?:ください)?)[.。!]?")
 _ROUNDS = re.compile(r"\d{1,9}")
@@ -15,15 +16,23 @@ _ORDER = re.compile(r"(?:order\s*[:：]|命令です[\s:：、。,.]*)(.*)", re.
 _AFRESH = re.compile(r"(?:new debate|新たな議論)(?:[\s.。!！]*|\s*[:：\n]\s*(.+))", re.IGNORECASE | re.DOTALL)
 
 
-def from_the_chair(state: State, line: Contributed) -> Event:
+def hear(state: DebateState, point: Contributed, in_control: bool) -> Event:
+    addressee = point.addressee or controls.addressee_in(point.text, state.preset)
+    point = point.model_copy(update={"addressee": addressee})
+    if state.preset.waits and in_control:
+        return _from_the_chair(state, point)
+    if not state.topic:
+        raise MoothallError("errors.topic_erased" if state.began_at == 1 else "chair.needs_topic")
+    return point
+
+
+def _from_the_chair(state: DebateState, line: Contributed) -> Event:
     text = line.text.strip()
     folded = unicodedata.normalize("NFKC", text).casefold()
     if afresh := _AFRESH.fullmatch(text):
-        return _restart(line, controls.check_topic(afresh[1]) if afresh[1] else "")
+        return _restart(line, check_topic(afresh[1]) if afresh[1] else "")
     if not state.topic and state.began_at > 1:
-        return _restart(
-            line, controls.check_topic(_last_topic(state) if _ONE_MORE.fullmatch(folded) else text)
-        )
+        return _restart(line, check_topic(_last_topic(state) if _ONE_MORE.fullmatch(folded) else text))
     if _ONE_MORE.fullmatch(folded):
         # After a pause, the round that was cut off is that one more.
         cut_off = state.paused and state.rounds_done < state.rounds
@@ -41,7 +50,7 @@ def _restart(line: Contributed, topic: str) -> Restarted:
     return Restarted(author=line.author, message_id=line.message_id, topic=topic)
 
 
-def _last_topic(state: State) -> str:
+def _last_topic(state: DebateState) -> str:
     events = (record.event for record in reversed(state.records))
     return next(
         (event.topic for event in events if isinstance(event, Opened | Restarted) and event.topic), ""

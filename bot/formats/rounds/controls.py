@@ -1,15 +1,14 @@
-"""What members' commands mean: each gives the event to log, or raises the reason why not."""
+"""A debate's own commands: each gives the event to log, or raises the reason why not."""
 
 import re
 import unicodedata
 
 from bot.core.cast import MAX_ROUNDS, Preset
 from bot.core.errors import MoothallError, SetupError
-from bot.core.events import Ended, Member, Ordered, Paused, Resumed, ThinkingRequested
-from bot.core.state import State
+from bot.core.events import Member, Ordered, Resumed, ThinkingRequested
+from bot.formats.controls import check_contribution, require_open
+from bot.formats.rounds.state import DebateState
 
-MAX_TOPIC = 300
-MAX_CONTRIBUTION = 4000
 MAX_ORDERS = 1000
 
 
@@ -17,24 +16,6 @@ def check_rounds(rounds: int) -> int:
     if not 1 <= rounds <= MAX_ROUNDS:
         raise SetupError("errors.rounds", most=MAX_ROUNDS)
     return rounds
-
-
-def check_topic(topic: str) -> str:
-    line = " ".join(topic.split())
-    if not line:
-        raise SetupError("errors.no_topic")
-    if len(line) > MAX_TOPIC:
-        raise SetupError("errors.long_topic", length=len(line), most=MAX_TOPIC)
-    return line
-
-
-def check_contribution(text: str) -> str:
-    text = text.strip()
-    if not text:
-        raise MoothallError("errors.no_text")
-    if len(text) > MAX_CONTRIBUTION:
-        raise MoothallError("errors.long_text", length=len(text), most=MAX_CONTRIBUTION)
-    return text
 
 
 def addressee_in(text: str, preset: Preset) -> str:
@@ -50,24 +31,7 @@ def _fold(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold()
 
 
-def require_open(state: State) -> None:
-    if state.ended:
-        raise MoothallError("errors.ended")
-
-
-def stop(state: State, by: Member | None) -> Ended:
-    require_open(state)
-    return Ended(author=by, unanswered=tuple(state.pending))
-
-
-def pause(state: State, by: Member | None) -> Paused:
-    require_open(state)
-    if state.paused:
-        raise MoothallError("errors.already_paused")
-    return Paused(author=by)
-
-
-def resume(state: State, by: Member | None, more: int | None, message_id: str = "") -> Resumed:
+def resume(state: DebateState, by: Member | None, more: int | None, message_id: str = "") -> Resumed:
     """Without a number: pick up where it was cut off, or else add the preset's rounds."""
     if not state.topic:
         raise MoothallError("errors.topic_erased" if state.began_at == 1 else "chair.needs_topic")
@@ -84,7 +48,7 @@ def resume(state: State, by: Member | None, more: int | None, message_id: str = 
     return Resumed(author=by, message_id=message_id, rounds=min(state.rounds + more, MAX_ROUNDS))
 
 
-def order(state: State, by: Member | None, text: str, message_id: str = "") -> Ordered:
+def order(state: DebateState, by: Member | None, text: str, message_id: str = "") -> Ordered:
     """Orders stay in every prompt, so there is room for only so many."""
     require_open(state)
     text = " ".join(check_contribution(text).split())
@@ -93,7 +57,7 @@ def order(state: State, by: Member | None, text: str, message_id: str = "") -> O
     return Ordered(author=by, message_id=message_id, text=text)
 
 
-def reveal_thinking(state: State, by: Member | None) -> ThinkingRequested:
+def reveal_thinking(state: DebateState, by: Member | None) -> ThinkingRequested:
     require_open(state)
     number = state.rounds_begun + 1
     if number > MAX_ROUNDS:

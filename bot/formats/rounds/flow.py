@@ -2,16 +2,14 @@
 
 from bot.core.cast import MAX_ROUNDS, Persona
 from bot.core.events import Cause, Ended, Framed, Rested, Resumed
-from bot.core.state import State
 from bot.core.steps import Announce, Evaluate, Frame, Search, Speak, Step, Turn
+from bot.formats.rounds.state import DebateState
 
 # A 90-word statement can do justice to no more; the rest wait for the next one.
 POINTS_PER_STATEMENT = 3
 
 
-def next_step(state: State) -> Step | None:
-    if state.ended or state.paused:
-        return None
+def next_step(state: DebateState) -> Step | None:
     if not state.topic:
         # Either the chair has yet to give one, or it was erased.
         is_idle = state.rested and not state.pending
@@ -35,13 +33,13 @@ def next_step(state: State) -> Step | None:
     return None if state.rested else Announce(Rested(rounds=state.rounds))
 
 
-def _due_evaluation(state: State) -> Evaluate | None:
+def _due_evaluation(state: DebateState) -> Evaluate | None:
     if state.preset.judge and state.rounds_done - state.rounds_evaluated >= state.preset.evaluate_every:
         return Evaluate(state.rounds_evaluated + 1, state.rounds_done)
     return None
 
 
-def _due_search(state: State) -> Search | None:
+def _due_search(state: DebateState) -> Search | None:
     """A round's searches are made together, before it."""
     number = state.rounds_done + 1
     due = [
@@ -52,14 +50,14 @@ def _due_search(state: State) -> Search | None:
     return Search(tuple(due), number) if due and state.opened.search else None
 
 
-def _searches(state: State, speaker: Persona, number: int) -> bool:
+def _searches(state: DebateState, speaker: Persona, number: int) -> bool:
     if number == 1:
         return state.preset.search_first
     every = state.preset.search_every
     return speaker.role == "chair" and every > 0 and (number - 1) % every == 0
 
 
-def _next_speakers(state: State) -> list[Persona]:
+def _next_speakers(state: DebateState) -> list[Persona]:
     if state.rounds_done >= state.rounds:
         return []
     taken = state.turns_taken.get(state.rounds_done + 1, ())
@@ -69,11 +67,11 @@ def _next_speakers(state: State) -> list[Persona]:
     return waiting[:1]
 
 
-def _is_blind(state: State, speaker: Persona) -> bool:
+def _is_blind(state: DebateState, speaker: Persona) -> bool:
     return state.preset.blind_openings and state.rounds_done == 0 and speaker.role != "chair"
 
 
-def _turn(state: State, speaker: Persona, answers: tuple[int, ...] = ()) -> Turn:
+def _turn(state: DebateState, speaker: Persona, answers: tuple[int, ...] = ()) -> Turn:
     number = state.rounds_done + 1
     invite_every = state.preset.invite_every
     return Turn(
@@ -87,7 +85,7 @@ def _turn(state: State, speaker: Persona, answers: tuple[int, ...] = ()) -> Turn
     )
 
 
-def _answer_out_of_turn(state: State, scheduled: Persona | None) -> Turn | None:
+def _answer_out_of_turn(state: DebateState, scheduled: Persona | None) -> Turn | None:
     """For the oldest point that the next scheduled speaker cannot take."""
     for point in state.pending.values():
         speaker = _addressee(state, point.addressee) or scheduled
@@ -99,7 +97,7 @@ def _answer_out_of_turn(state: State, scheduled: Persona | None) -> Turn | None:
     return None
 
 
-def _points_for(state: State, speaker: Persona, out_of_turn: bool = False) -> tuple[int, ...]:
+def _points_for(state: DebateState, speaker: Persona, out_of_turn: bool = False) -> tuple[int, ...]:
     takers = (
         (speaker,) if state.preset.waits and out_of_turn and state.rounds < MAX_ROUNDS else (speaker, None)
     )
@@ -109,7 +107,7 @@ def _points_for(state: State, speaker: Persona, out_of_turn: bool = False) -> tu
     return tuple(open_to_speaker[:POINTS_PER_STATEMENT])
 
 
-def _addressee(state: State, persona_id: str) -> Persona | None:
+def _addressee(state: DebateState, persona_id: str) -> Persona | None:
     """The judge never debates, so the chair answers for it."""
     speakers = state.preset.speakers
     if state.preset.judge and persona_id == state.preset.judge.id:
@@ -117,7 +115,7 @@ def _addressee(state: State, persona_id: str) -> Persona | None:
     return next((speaker for speaker in speakers if speaker.id == persona_id), None)
 
 
-def _longest_silent(state: State) -> Persona:
+def _longest_silent(state: DebateState) -> Persona:
     debaters = [speaker for speaker in state.preset.speakers if speaker.role != "chair"]
     last_heard = {statement.speaker: index for index, statement in enumerate(state.statements)}
     return min(debaters or state.preset.speakers, key=lambda speaker: last_heard.get(speaker.id, -1))

@@ -10,12 +10,12 @@ from bot.core.events import Contributed
 from bot.core.language import shorten
 from bot.core.model import Guide, ModelRequest
 from bot.core.sentences import is_complete, split_sentences
-from bot.core.state import State
 from bot.core.steps import Turn
 from bot.evidence.library import Excerpt
 from bot.evidence.marks import without_marks
 from bot.evidence.quotes import is_quotable
 from bot.formats.rounds.brief import Brief, chair_comments, name_of, points_of, statement_to_answer
+from bot.formats.rounds.state import DebateState
 from bot.formats.wording import phrase, quoted, wording
 
 _OLDER_POINT_LENGTH = 300
@@ -28,7 +28,7 @@ _RETRY_STRIDE = 5
 
 
 class Script:
-    def __init__(self, state: State, turn: Turn, retry: bool = False) -> None:
+    def __init__(self, state: DebateState, turn: Turn, retry: bool = False) -> None:
         assert state.framed
         self._state, self._turn, self._role = state, turn, turn.speaker.role
         claims = {"for": state.framed.position_for, "against": state.framed.position_against}

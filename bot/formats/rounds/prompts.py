@@ -6,7 +6,6 @@ from functools import partial
 from bot.core.events import Contributed, Spoke
 from bot.core.language import estimate_tokens, shorten
 from bot.core.model import ModelRequest
-from bot.core.state import State
 from bot.core.steps import Turn
 from bot.evidence.library import Excerpt
 from bot.formats.replies import object_schema
@@ -19,6 +18,7 @@ from bot.formats.rounds.brief import (
     visible_statements,
 )
 from bot.formats.rounds.gate import Flaw
+from bot.formats.rounds.state import DebateState
 from bot.formats.wording import phrase, quoted
 
 OWN_MEMORY = 3
@@ -28,7 +28,7 @@ _OLDER_POINT_LENGTH = 600
 
 
 def brief_for(
-    state: State,
+    state: DebateState,
     turn: Turn,
     excerpts: Sequence[Excerpt],
     context_tokens: int,
@@ -62,17 +62,17 @@ def brief_for(
     return Brief((request,), shown)
 
 
-def statement_line(state: State, statement: Spoke) -> str:
+def statement_line(state: DebateState, statement: Spoke) -> str:
     name = state.preset.persona(statement.speaker).name
     unchecked = ' checked="no"' if statement.grounded_by else ""
     return f'<statement by="{_attribute(name)}"{unchecked}>{quoted(statement.text)}</statement>'
 
 
-def _reply_tokens(state: State) -> int:
+def _reply_tokens(state: DebateState) -> int:
     return state.preset.max_length * (2 if state.language == "ja" else 3)
 
 
-def _system(state: State, turn: Turn) -> str:
+def _system(state: DebateState, turn: Turn) -> str:
     assert state.framed
     say, preset, speaker = partial(phrase, state.language), state.preset, turn.speaker
     orders = (say("speak.order", text=quoted(order)) for order in state.orders)
@@ -90,7 +90,7 @@ def _system(state: State, turn: Turn) -> str:
     )
 
 
-def _task(state: State, turn: Turn, flaw: Flaw | None, has_sources: bool) -> str:
+def _task(state: DebateState, turn: Turn, flaw: Flaw | None, has_sources: bool) -> str:
     say = partial(phrase, state.language)
     names = ", ".join(dict.fromkeys(quoted(name_of(point)) for point in points_of(state, turn)))
     lines = _round_task(state, turn, names) if turn.round else [say("speak.answer_only", names=names)]
@@ -103,7 +103,7 @@ def _task(state: State, turn: Turn, flaw: Flaw | None, has_sources: bool) -> str
     return "\n".join(lines)
 
 
-def _round_task(state: State, turn: Turn, names: str) -> list[str]:
+def _round_task(state: DebateState, turn: Turn, names: str) -> list[str]:
     say, focus = partial(phrase, state.language), state.preset.focus_of(turn.round)
     lines = [say("speak.round", round=turn.round, title=focus.title, instruction=focus.instruction)]
     evaluation = state.last_evaluation
@@ -139,7 +139,9 @@ def _attribute(text: str) -> str:
     return quoted(text).replace('"', "'")
 
 
-def _fit(state: State, turn: Turn, excerpts: Sequence[Excerpt], room: int) -> tuple[list[Excerpt], list[str]]:
+def _fit(
+    state: DebateState, turn: Turn, excerpts: Sequence[Excerpt], room: int
+) -> tuple[list[Excerpt], list[str]]:
     """Fills the room in order of need: the latest two statements, the speaker's own, sources, the rest."""
     statements = visible_statements(state, turn)
     newest_first = range(len(statements) - 1, -1, -1)

@@ -1,18 +1,18 @@
 """What a speaker searches for, and which passages a turn is given."""
 
 from bot.core.cast import Persona
-from bot.core.state import State
 from bot.core.steps import Turn
 from bot.evidence.keywords import keywords, shared_keywords
 from bot.evidence.library import Excerpt, Library
 from bot.formats.rounds.brief import points_of, statement_to_answer
+from bot.formats.rounds.state import DebateState
 
 _TOPIC_WORDS = 5
 _FRESH_WORDS = 2
 _RECENT_STATEMENTS = 9
 
 
-def search_query(state: State, speaker: Persona) -> str:
+def search_query(state: DebateState, speaker: Persona) -> str:
     assert state.framed
     words = keywords(state.topic, _TOPIC_WORDS) or keywords(state.framed.motion, _TOPIC_WORDS)
     names = " ".join(point.author.name for point in state.contributions.values() if point.author)
@@ -24,7 +24,7 @@ def search_query(state: State, speaker: Persona) -> str:
 
 
 def excerpts_for(
-    state: State, turn: Turn, library: Library, budget_chars: int, only_new: bool
+    state: DebateState, turn: Turn, library: Library, budget_chars: int, only_new: bool
 ) -> list[Excerpt]:
     """The members' readings come first, and get two thirds of the room when searches compete for it."""
     assert state.framed

@@ -7,12 +7,12 @@ from bot.core.cast import Rubric
 from bot.core.events import Evaluated, Measures, Spoke, Verdict
 from bot.core.language import estimate_tokens, shorten
 from bot.core.model import ModelRequest
-from bot.core.state import State
 from bot.core.steps import Evaluate
 from bot.formats.replies import json_object, object_schema, text_field
 from bot.formats.rounds.brief import name_of
 from bot.formats.rounds.prompts import statement_line
 from bot.formats.rounds.repetition import repetition
+from bot.formats.rounds.state import DebateState
 from bot.formats.wording import phrase, quoted, wording
 
 _REPLY_TOKENS = 250
@@ -31,7 +31,7 @@ class Scorecard:
         return sum(self.scores.values())
 
 
-def scoring_request(state: State, step: Evaluate, context_tokens: int) -> ModelRequest:
+def scoring_request(state: DebateState, step: Evaluate, context_tokens: int) -> ModelRequest:
     assert state.framed
     lines = []
     for statement in _statements(state, step)[1]:
@@ -46,7 +46,7 @@ def scoring_request(state: State, step: Evaluate, context_tokens: int) -> ModelR
     return _request(state, state.framed.motion, lines)
 
 
-def check_requests(state: State) -> tuple[ModelRequest, ModelRequest]:
+def check_requests(state: DebateState) -> tuple[ModelRequest, ModelRequest]:
     """A good debate and a deliberately bad one, to be scored just as this one would be."""
     sample = wording(state.language)["judge_check"]
     speakers = state.preset.speakers
@@ -81,7 +81,7 @@ def read_scorecard(rubric: Rubric, reply: str) -> Scorecard | None:
     return Scorecard(scores, shorten(text_field(found, "problem"), _PROBLEM_LENGTH))
 
 
-def evaluation(state: State, step: Evaluate, card: Scorecard | None, reliable: bool) -> Evaluated:
+def evaluation(state: DebateState, step: Evaluate, card: Scorecard | None, reliable: bool) -> Evaluated:
     assert state.preset.rubric
     verdict: Verdict = "not_scored" if reliable else "judge_unreliable"
     if card:
@@ -103,14 +103,14 @@ def evaluation(state: State, step: Evaluate, card: Scorecard | None, reliable: b
     )
 
 
-def _statements(state: State, step: Evaluate) -> tuple[list[Spoke], list[Spoke]]:
+def _statements(state: DebateState, step: Evaluate) -> tuple[list[Spoke], list[Spoke]]:
     """Those before the rounds to be judged, and those from then on."""
     statements = state.statements
     first = next((i for i, s in enumerate(statements) if s.round >= step.first_round), len(statements))
     return statements[:first], statements[first:]
 
 
-def _system(state: State) -> str:
+def _system(state: DebateState) -> str:
     judge, rubric = state.preset.judge, state.preset.rubric
     assert judge and rubric
     criteria = (
@@ -127,7 +127,7 @@ def _system(state: State) -> str:
     )
 
 
-def _request(state: State, motion: str, lines: Sequence[str]) -> ModelRequest:
+def _request(state: DebateState, motion: str, lines: Sequence[str]) -> ModelRequest:
     assert state.preset.rubric
     score = {"type": "integer", "enum": [1, 2, 3, 4, 5]}
     schema = object_schema(

@@ -8,7 +8,7 @@ from bot.core.events import Evaluated, Passed
 from bot.core.language import estimate_tokens
 from bot.core.model import Reply, Usage
 from bot.core.signals import Retracted, Sentence
-from bot.engine.debates import Actor
+from bot.engine.discussions import Actor
 from bot.engine.parts import Defaults
 from tests.standins.table import MIKA, REN, TOPIC, events, shown, turns
 
@@ -118,9 +118,9 @@ async def test_a_burst_is_answered_together_and_none_of_it_dropped(table):
 
 async def test_stopping_lists_what_was_not_answered(table):
     await table.debate(rounds=1)
-    await table.service.debates.pause(table.id, Actor(MIKA))
+    await table.service.discussions.pause(table.id, Actor(MIKA))
     await table.write("And the cost?")
-    await table.service.debates.stop(table.id, Actor(MIKA))
+    await table.service.discussions.stop(table.id, Actor(MIKA))
     assert shown(await table.settled())[-1] == "Mika ended the debate.\nNot answered:\nRen: And the cost?"
 
 
@@ -232,7 +232,7 @@ async def test_thinking_asked_for_while_a_round_is_being_written_is_shown_in_tha
     table.model.script += [table.debater] * 3 + [hang]
     await table.begin(rounds=2)
     await writing.wait()
-    assert await table.service.debates.reveal_thinking(table.id, REN) == 2
+    assert await table.service.debates.reveal_thinking(table.id, REN) == (2, True)
     assert [bool(statement.reasons) for statement in (await table.settled()).statements] == [False] * 3 + [
         True
     ] * 3

@@ -1,16 +1,16 @@
 """The card that opens a debate."""
 
-from collections.abc import Sequence
 from functools import partial
 
 from bot.core.cast import Persona
 from bot.core.events import Framed
-from bot.core.state import State
+from bot.formats.rounds.state import DebateState
+from bot.views.common import what_is_searched, where_text_goes
 from bot.views.post import Button, Card, Line, Post, display_name
 from bot.views.strings import say
 
 
-def opening_card(state: State, framed: Framed, how_to_join: str) -> Post:
+def opening_card(state: DebateState, framed: Framed, how_to_join: str) -> Post:
     text, opened = partial(say, state.language), state.opened
     lines = [_cast_line(state, framed, persona) for persona in state.preset.cast]
     if state.preset.waits:
@@ -18,8 +18,7 @@ def opening_card(state: State, framed: Framed, how_to_join: str) -> Post:
     else:
         lines += [text("debate.rounds", rounds=opened.rounds), "", *filter(None, [how_to_join])]
     lines.append(where_text_goes(state.language, opened.recipients))
-    if services := (*opened.search, *["Google"] * opened.grounded):
-        lines.append(text("sources.searched", services=", ".join(services)))
+    lines += what_is_searched(state.language, (*opened.search, *["Google"] * opened.grounded))
     if opened.small_model:
         lines.append(text("debate.small_model"))
     buttons = tuple(
@@ -28,12 +27,7 @@ def opening_card(state: State, framed: Framed, how_to_join: str) -> Post:
     return Post(card=Card(framed.motion, tuple(map(Line, lines))), buttons=buttons)
 
 
-def where_text_goes(language: str, recipients: Sequence[str]) -> str:
-    key = "debate.sent_to" if recipients else "debate.stays_local"
-    return say(language, key, recipients=", ".join(recipients))
-
-
-def _cast_line(state: State, framed: Framed, persona: Persona) -> str:
+def _cast_line(state: DebateState, framed: Framed, persona: Persona) -> str:
     name, models = display_name(persona), state.opened.models
     if persona.role == "voice" or len(set(models.values())) > 1:
         name = say(state.language, "chair.introduction", name=name, model=models.get(persona.id, ""))

@@ -3,12 +3,12 @@
 from functools import partial
 
 from bot.core.events import Evaluated
-from bot.core.state import State
+from bot.formats.rounds.state import DebateState
 from bot.views.post import Card, Line, Post
 from bot.views.strings import say
 
 
-def evaluation_post(state: State, evaluation: Evaluated) -> Post:
+def evaluation_post(state: DebateState, evaluation: Evaluated) -> Post:
     text, judge, rubric = partial(say, state.language), state.preset.judge, state.preset.rubric
     assert judge and rubric
     if evaluation.scores:

@@ -1,0 +1,146 @@
+"""What people can do with a discussion of any format, whichever front end they use."""
+
+import secrets
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from bot.core.discussion import Place, Stored
+from bot.core.document import Document
+from bot.core.errors import MoothallError, SetupError
+from bot.core.events import Contributed, Event, Member, Opening, Ordered, Record, ReferenceAdded, Restarted
+from bot.core.language import Language, language_of
+from bot.core.model import ModelInfo
+from bot.core.state import State
+from bot.engine.parts import Parts
+from bot.engine.sessions import Sessions
+from bot.formats import controls
+from bot.formats.rules import format_of
+
+MAX_REFERENCES = 20
+# No 0, 1, i, l or o: people type these IDs.
+_ID_ALPHABET = "23456789abcdefghjkmnpqrstuvwxyz"
+
+
+@dataclass(frozen=True, slots=True)
+class Actor:
+    member: Member
+    manages: bool = False
+    """May control discussions that others started."""
+
+    def require_control(self, starter: str) -> None:
+        if not self.manages and self.member.id != starter:
+            raise MoothallError("errors.not_yours")
+
+
+class Discussions:
+    def __init__(self, sessions: Sessions, parts: Parts) -> None:
+        self._sessions = sessions
+        self._parts = parts
+
+    @property
+    def recipients(self) -> tuple[str, ...]:
+        """Who receives members' text, unless a persona names a model of its own."""
+        return recipients_of((self._parts.speaker.info, self._parts.judge.info))
+
+    async def language(self, server: str, topic: str, chosen: Language | None, locale: Language) -> Language:
+        settings = await self._parts.policies.settings(server)
+        return chosen or language_of(topic) or settings.language or self._parts.defaults.language or locale
+
+    async def check_room(self, server: str, starter: Member) -> None:
+        """Raises `CapError` before a thread is opened or a model called."""
+        await self._parts.store.log.check_running(server, starter.id, await self._parts.policies.caps(server))
+
+    async def start(self, opening: Event, place: Place, references: Sequence[Document] = ()) -> str:
+        assert isinstance(opening, Opening)
+        discussion = "".join(secrets.choice(_ID_ALPHABET) for _ in range(8))
+        first, caps = (
+            Record(1, self._parts.clock.now(), opening),
+            await self._parts.policies.caps(place.server),
+        )
+        header = await self._parts.store.log.create(discussion, place, first, self._sessions.owner, caps)
+        async with self._sessions.open(discussion, Stored(header, [first], ())) as session:
+            for document in references:
+                await session.submit(partial(_unless_known, added=_reference(document, opening.author)))
+        return discussion
+
+    async def submit(self, discussion: str, decide: Callable[[State], Event | None]) -> Record | None:
+        """Log what `decide` makes of the state as it stands. It may be asked more than once."""
+        async with self._sessions.open(discussion) as session:
+            event, caps = (
+                decide(session.state),
+                await self._parts.policies.caps(session.log.header.place.server),
+            )
+            afresh = isinstance(event, Restarted)
+            # What was written ahead knows nothing of a new order.
+            outdated = afresh or isinstance(event, Ordered)
+            return await session.submit(decide, interrupt=afresh, drop_drafts=outdated, caps=caps)
+
+    async def contribute(self, discussion: str, point: Contributed, manages: bool = False) -> None:
+        """Hearing the same message twice logs it once. From whoever is in control, it may be a command."""
+        point = point.model_copy(update={"text": controls.check_contribution(point.text)})
+
+        def decide(state: State) -> Event | None:
+            controls.require_open(state)
+            if point.message_id in state.heard:
+                return None
+            starter = state.opened.author
+            is_starter = bool(point.author and starter and point.author.id == starter.id)
+            return format_of(state).hear(state, point, manages or is_starter)
+
+        await self.submit(discussion, decide)
+
+    async def add_reference(
+        self, discussion: str, by: Member, document: Document, message_id: str = ""
+    ) -> None:
+        added = _reference(document, by, message_id)
+
+        def decide(state: State) -> Event:
+            controls.require_open(state)
+            if len(state.references) >= MAX_REFERENCES:
+                raise MoothallError("errors.too_many_references", most=MAX_REFERENCES)
+            if _unless_known(state, added) is None:
+                raise MoothallError("errors.known_reference")
+            return added
+
+        await self.submit(discussion, decide)
+
+    async def stop(self, discussion: str, actor: Actor) -> None:
+        async with self._sessions.open(discussion) as session:
+            actor.require_control(session.log.header.starter)
+            await session.submit(partial(controls.stop, by=actor.member), interrupt=True, drop_drafts=True)
+
+    async def pause(self, discussion: str, actor: Actor) -> None:
+        async with self._sessions.open(discussion) as session:
+            actor.require_control(session.log.header.starter)
+            await session.submit(partial(controls.pause, by=actor.member), interrupt=True)
+
+    async def resume(self, discussion: str, actor: Actor, more: int | None = None) -> None:
+        async with self._sessions.open(discussion) as session:
+            actor.require_control(session.log.header.starter)
+            self.require_language(session.state)
+            await self.submit(discussion, lambda state: format_of(state).resume(state, actor.member, more))
+
+    def require_language(self, state: State) -> None:
+        """The operator may have changed the model since the discussion began."""
+        models = (self._parts.models.caller(persona.model).info for persona in state.cast)
+        require_language(state.language, models)
+
+
+def require_language(language: Language, models: Iterable[ModelInfo]) -> None:
+    if language != "en" and any(model.english_only for model in models):
+        raise SetupError("errors.english_only")
+
+
+def recipients_of(models: Iterable[ModelInfo]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(model.recipient for model in models if model.recipient))
+
+
+def _reference(document: Document, by: Member | None, message_id: str = "") -> ReferenceAdded:
+    return ReferenceAdded(
+        author=by, message_id=message_id, title=document.title, text=document.text, url=document.url
+    )
+
+
+def _unless_known(state: State, added: ReferenceAdded) -> Event | None:
+    return None if any(known.text == added.text for known in state.references.values()) else added

@@ -1,0 +1,106 @@
+"""The events that every format has, as posts and as JSON."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from bot.core.events import (
+    Authored,
+    Cause,
+    Contributed,
+    Ended,
+    Noticed,
+    Paused,
+    Record,
+    ReferenceAdded,
+    Resumed,
+)
+from bot.core.language import shorten
+from bot.core.state import State
+from bot.views.post import Button, Card, Line, Post, notice, plain_text
+from bot.views.strings import say
+
+_QUOTE_LENGTH = {"en": 80, "ja": 40}
+_PREVIEW_LENGTH = {"en": 280, "ja": 140}
+_MOST_UNANSWERED = 10
+
+
+def common_post(state: State, record: Record, area: str) -> Post | None:
+    """`area` is the strings file with this format's words for pausing, continuing and ending."""
+    match event := record.event:
+        case ReferenceAdded() if event.text:
+            return _reference(state, record.seq, event)
+        case Paused():
+            go_on = Button("continue", say(state.language, "debate.button_continue"), primary=True)
+            stop = Button("stop", say(state.language, "debate.button_stop"))
+            return notice(_halt(state, f"{area}.paused", event), go_on, stop)
+        case Resumed():
+            return notice(
+                say(state.language, f"{area}.resumed", name=author_name(state, event), rounds=event.rounds)
+            )
+        case Ended():
+            return Post((Line(_halt(state, f"{area}.ended", event)), *unanswered(state, event.unanswered)))
+        case Noticed():
+            return notice(tell(state, event.cause))
+        case _:
+            return None
+
+
+def common_line(state: State, record: Record, post: Post | None) -> dict[str, Any] | None:
+    match event := record.event:
+        case Contributed():
+            return {"speaker": author_name(state, event), "text": event.text}
+        case ReferenceAdded():
+            return {"speaker": author_name(state, event), "text": event.title, "url": event.url}
+        case _:
+            return {"kind": "notice", "event": event.kind, "text": plain_text(post)} if post else None
+
+
+def tell(state: State, cause: Cause) -> str:
+    """A stored cause may name a string that a later release has dropped or changed."""
+    try:
+        return say(state.language, cause.key, **cause.values)
+    except KeyError:
+        return cause.key
+
+
+def author_name(state: State, event: Authored) -> str:
+    return event.author.name if event.author else say(state.language, "debate.someone")
+
+
+def where_text_goes(language: str, recipients: Sequence[str]) -> str:
+    key = "debate.sent_to" if recipients else "debate.stays_local"
+    return say(language, key, recipients=", ".join(recipients))
+
+
+def what_is_searched(language: str, services: Sequence[str]) -> list[str]:
+    return [say(language, "sources.searched", services=", ".join(services))] if services else []
+
+
+def unanswered(state: State, points: Sequence[int]) -> tuple[Line, ...]:
+    lines = quotes(state, points)
+    if len(lines) > _MOST_UNANSWERED:
+        lines = (*lines[:_MOST_UNANSWERED], Line(f"… +{len(lines) - _MOST_UNANSWERED}"))
+    return (Line(say(state.language, "debate.unanswered")), *lines) if lines else ()
+
+
+def quotes(state: State, points: Sequence[int]) -> tuple[Line, ...]:
+    lines = []
+    for point in (state.contributions[seq] for seq in points):
+        if point.text:
+            excerpt = shorten(point.text, _QUOTE_LENGTH[state.language])
+            quote = say(state.language, "debate.quote", name=author_name(state, point), text=excerpt)
+            lines.append(Line(quote, "quote", point.link))
+    return tuple(lines)
+
+
+def _reference(state: State, seq: int, added: ReferenceAdded) -> Post:
+    length, [number] = _PREVIEW_LENGTH[state.language], state.source_numbers[seq]
+    credit = say(state.language, "debate.reference", number=number, name=author_name(state, added))
+    preview = Line(shorten(added.text[: length * 4].removeprefix(added.title), length))
+    return Post(card=Card(f"📎 {added.title}", (preview, Line(credit, "note")), url=added.url))
+
+
+def _halt(state: State, key: str, event: Paused | Ended) -> str:
+    if event.cause:
+        return say(state.language, key, cause=tell(state, event.cause))
+    return say(state.language, f"{key}_by", name=author_name(state, event))

@@ -1,0 +1,103 @@
+"""A debate's events as posts and as JSON."""
+
+from functools import partial
+from typing import Any
+
+from bot.core.cast import MAX_ROUNDS
+from bot.core.events import (
+    Evaluated,
+    Framed,
+    Ordered,
+    Passed,
+    Record,
+    Restarted,
+    Rested,
+    Resumed,
+    Searched,
+    Spoke,
+    ThinkingRequested,
+)
+from bot.formats.rounds.state import DebateState
+from bot.views.common import author_name, common_post, tell, unanswered
+from bot.views.debate.evaluation import evaluation_post
+from bot.views.debate.opening import opening_card
+from bot.views.debate.statement import statement_post
+from bot.views.post import Button, Line, Post, notice, plain_text
+from bot.views.sources import citation_fields
+from bot.views.strings import say
+from bot.views.view import View
+
+
+def _post(state: DebateState, record: Record, how_to_join: str) -> Post | None:
+    text = partial(say, state.language)
+    match event := record.event:
+        case Framed():
+            return opening_card(state, event, how_to_join)
+        case Spoke():
+            return statement_post(state, event)
+        case Evaluated():
+            return evaluation_post(state, event)
+        case Passed():
+            name = state.preset.persona(event.speaker).name
+            line = Line(text("debate.passed", name=name, cause=tell(state, event.cause)))
+            return Post((line, *unanswered(state, event.answers)))
+        case Searched() if record.seq == state.first_failed_search:
+            causes = " ".join(tell(state, failure) for failure in event.failures)
+            return Post((Line(text("sources.search_failed", causes=causes), "note"),))
+        case Ordered() if event.text:
+            return notice(text("chair.ordered", name=author_name(state, event), text=event.text))
+        case Restarted():
+            return notice(text("chair.afresh" if event.topic else "chair.needs_topic"))
+        case ThinkingRequested():
+            return notice(text("debate.thinking", name=author_name(state, event), round=event.round))
+        case Resumed() if state.preset.waits:
+            return None
+        case Rested():
+            return _rest(state, event.rounds)
+        case _:
+            return common_post(state, record, "debate")
+
+
+def _rest(state: DebateState, rounds: int) -> Post:
+    text = partial(say, state.language)
+    more = min(state.preset.rounds, MAX_ROUNDS - rounds)
+    label = text("chair.button_more") if more == 1 else text("debate.button_more", rounds=more)
+    offer = [Button("continue", label, primary=True)] if more else []
+    rested = text("chair.rested" if state.preset.waits else "debate.rested", rounds=rounds)
+    return notice(rested, *offer, Button("stop", text("debate.button_finish")))
+
+
+def _line(state: DebateState, record: Record) -> dict[str, Any] | None:
+    match event := record.event:
+        case Framed():
+            return {"text": event.motion, "for": event.position_for, "against": event.position_against}
+        case Spoke():
+            return {
+                "speaker": state.preset.persona(event.speaker).name,
+                "text": event.text,
+                "round": event.round or None,
+                "answers": event.answers,
+                "reasons": event.reasons or None,
+                "searched": event.searched,
+                "citations": [citation_fields(state.sources, citation) for citation in event.citations],
+                "grounded_by": event.grounded_by.model_dump() if event.grounded_by else None,
+            }
+        case Evaluated() if state.preset.judge:
+            return {
+                "speaker": state.preset.judge.name,
+                "text": plain_text(evaluation_post(state, event)),
+                "scores": event.scores,
+                "total": event.total,
+                "verdict": event.verdict,
+                "problem": event.problem or None,
+                "measures": event.measures.model_dump(),
+            }
+        case _:
+            return None
+
+
+def _progress(language: str, state: DebateState) -> str:
+    return say(language, "status.round", round=max(state.rounds_begun, 1), rounds=state.rounds)
+
+
+DEBATE = View("debate", _post, _line, _progress)
