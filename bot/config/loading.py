@@ -6,10 +6,12 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from bot.config.model_servers import read_model_servers
 from bot.config.settings import CAP_FIELDS, CAPS_SWITCH, FIELDS, Read, Settings
 from bot.config.sources import Entry, Layer, read_dotenv, read_toml, read_variables
 from bot.config.values import BadValue
 from bot.core.errors import SetupError
+from bot.core.model_servers import ModelServer
 from bot.core.policy import DEFAULT_CAPS, Caps
 
 _FILES = ((".env", read_dotenv), (".env.development", read_dotenv), ("moothall.toml", read_toml))
@@ -41,7 +43,8 @@ def load_settings(
     fields |= {name: folder / value for name, value in fields.items() if isinstance(value, Path)}
     caps = reader.caps()
     reader.check_shards(fields)
-    settings = Settings(**fields, caps=caps, warnings=tuple(reader.warnings))
+    servers = reader.model_servers(layers[-1].model_servers or {})
+    settings = Settings(**fields, caps=caps, model_servers=servers, warnings=tuple(reader.warnings))
     reader.check_search(settings)
     if reader.problems:
         raise SettingsError(reader.problems)
@@ -79,6 +82,13 @@ class _Reader:
             if limit is not None and (entry := self.find(CAP_FIELDS[field])):
                 self.warnings.append(_about(entry, "cap_lifted"))
         return Caps()
+
+    def model_servers(self, tables: object) -> dict[str, ModelServer]:
+        servers = read_model_servers(tables, self.entries, self.problems)
+        # OPENROUTER_API_KEY is no misspelling once a server names it.
+        keys = {server.key_variable for server in servers.values()}
+        self.warnings = [warning for warning in self.warnings if warning.values.get("name") not in keys]
+        return servers
 
     def check_shards(self, fields: Mapping[str, Any]) -> None:
         entry = self.find(FIELDS["shard_ids"])

@@ -13,6 +13,8 @@ from bot.config import values
 from bot.core.errors import SetupError
 from bot.core.frozen import Frozen
 from bot.core.language import Language
+from bot.core.model_names import parse_model_name
+from bot.core.model_servers import ModelServer
 from bot.core.policy import DEFAULT_CAPS, Caps
 
 PREFIX = "MOOTHALL_"
@@ -71,6 +73,8 @@ class Settings(Frozen):
     judge_model: Annotated[str, Read(values.model_name)] = Field(
         default_factory=lambda earlier: earlier["model"]
     )
+    member_models: Annotated[tuple[str, ...], Read(values.model_names)] = ()
+    model_servers: dict[str, ModelServer] = Field(default_factory=dict)
     model_timeout: Annotated[float, Read(values.number(0.1, 86_400))] = 120
     model_slots: Annotated[int, Read(values.whole(0, 10_000))] = 0
     context_tokens: Annotated[int, Read(values.whole(0, 100_000_000))] = 0
@@ -92,6 +96,7 @@ class Settings(Frozen):
     history_depth: Annotated[int, Read(values.whole(1, 1000))] = 6
     language: Annotated[Language | None, Read(values.language)] = None
     allow_hosts: Annotated[tuple[str, ...], Read(values.several(values.host))] = ()
+    personas: Annotated[Path | None, Read(values.folder)] = None
     caps: Caps = DEFAULT_CAPS
 
     home: Annotated[Path, Read(values.folder)] = Field(
@@ -112,15 +117,27 @@ class Settings(Frozen):
 
     def rpm_for(self, model_name: str) -> int:
         """Requests a minute; 0 is no limit."""
+        if (server := self._server_of(model_name)) and server.rpm is not None:
+            return server.rpm
         if self.rpm is not None:
             return self.rpm
         return GEMINI_RPM if model_name.startswith("gemini:") else 0
+
+    def slots_for(self, model_name: str) -> int:
+        """Calls at once; 0 leaves it to the model."""
+        server = self._server_of(model_name)
+        return server.slots if server and server.slots is not None else self.model_slots
+
+    def _server_of(self, model_name: str) -> ModelServer | None:
+        return self.model_servers.get(parse_model_name(model_name).server)
 
     @property
     def secrets(self) -> tuple[str, ...]:
         """Keys, and the passwords inside addresses, both as written and decoded."""
         found = [getattr(self, field) for field, read in FIELDS.items() if read.secret]
-        for _, value in self:
+        servers = self.model_servers.values()
+        found += [server.key for server in servers]
+        for value in (*dict(self).values(), *(server.base_url for server in servers)):
             if isinstance(value, str):
                 for match in _PASSWORD.finditer(value):
                     password = match[1] or match[2]

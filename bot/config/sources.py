@@ -2,7 +2,6 @@
 
 import io
 import re
-import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from difflib import get_close_matches
@@ -14,15 +13,12 @@ from bot.config.settings import PREFIX, VARIABLES, toml_key
 from bot.config.values import narrow
 from bot.core.decoding import decode_text
 from bot.core.errors import SetupError
+from bot.core.toml_text import BadToml, parse_toml
 
 _BY_TOML_KEY = {toml_key(variable): variable for variable in VARIABLES}
 _INVISIBLE = re.compile("[\u200b-\u200f\u2060\ufeff]")
 _QUOTED = re.compile("[\"'“”„‘’＂「](.*)[\"'“”‘’＂」]")
 _ASSIGNMENT = re.compile(r"(?i)\s*(?:export\s+|set\s+|\$env:)?([\w＿]+)\s*[=＝](.*)")
-_TOML_PIECE = re.compile(
-    r"""(?P<sound>"(?:\\.|[^"\\\n])*"|'[^'\n]*'|#.*)"""
-    r"""|[“”„＂](?P<double>[^“”＂"\n]*)[“”＂"]|[‘’](?P<single>[^‘’'\n]*)[‘’']|[^\x00-\x7f]"""
-)
 
 
 @dataclass(frozen=True)
@@ -37,16 +33,18 @@ class Entry:
 class Layer:
     entries: dict[str, Entry] = field(default_factory=dict)
     warnings: list[SetupError] = field(default_factory=list)
+    model_servers: object = field(default=None, repr=False)
 
     def add(self, variable: str, text: str, source: str, name: str = "") -> None:
         text = _INVISIBLE.sub("", text).strip()
         # `docker run --env-file` and Windows' `set` keep the quotes, and python-dotenv keeps curly ones.
         if quoted := _QUOTED.fullmatch(text):
             text = quoted[1].strip()
-        if variable in VARIABLES:
-            if text:
-                self.entries[variable] = Entry(name or variable, source, text)
-        elif variable.startswith(PREFIX) and not variable.startswith(f"{PREFIX}TEST_"):
+        # Other programs' variables are kept too, since a model server's key can be in any of them.
+        if text:
+            self.entries[variable] = Entry(name or variable, source, text)
+        is_ours = variable.startswith(PREFIX) and not variable.startswith(f"{PREFIX}TEST_")
+        if is_ours and variable not in VARIABLES:
             self.warn_unknown(variable, source, _closest(variable))
 
     def warn_unknown(self, name: str, source: str, meant: str) -> None:
@@ -87,14 +85,15 @@ def read_dotenv(path: Path) -> Layer:
 
 def read_toml(path: Path) -> Layer:
     try:
-        table = tomllib.loads(_TOML_PIECE.sub(_repair_toml, _read(path)))
-    except tomllib.TOMLDecodeError as error:
-        line = re.search(r"at line (\d+)", str(error))
-        source = f"{path.name}:{line[1]}" if line else path.name
+        table = parse_toml(_read(path))
+    except BadToml as error:
+        source = f"{path.name}:{error.line}" if error.line else path.name
         raise SetupError("config.bad_toml", source=source) from None
     layer = Layer()
     for key, value in table.items():
-        if variable := _BY_TOML_KEY.get(toml_key(key.upper())):
+        if key.lower() == "model_servers":
+            layer.model_servers = value
+        elif variable := _BY_TOML_KEY.get(toml_key(key.upper())):
             layer.add(variable, _as_text(value), path.name, key)
         else:
             layer.warn_unknown(key, path.name, toml_key(_closest(key.upper())))
@@ -118,15 +117,6 @@ def _dotenv_value(written: str) -> str | None:
         # No setting needs an escape, and "C:\new" is a folder.
         written = written.replace("\\", "\\\\")
     return next(parse_stream(io.StringIO(f"NAME={written}"))).value
-
-
-def _repair_toml(piece: re.Match[str]) -> str:
-    """Straightens curly quotes and full-width characters, leaving strings and comments as they are."""
-    if piece["double"] is not None:
-        return f'"{piece["double"]}"'
-    if piece["single"] is not None:
-        return f"'{piece['single']}'"
-    return piece["sound"] or narrow(piece[0]) or " "
 
 
 def _as_text(value: object, within: str = "") -> str:

@@ -9,12 +9,15 @@ from typing import TypeVar
 from urllib.parse import urlsplit
 
 from bot.core.language import LANGUAGES
+from bot.core.model_names import parse_model_name
 
 T = TypeVar("T")
 
 LOG_LEVELS = ("DEBUG", "INFO", "WARNING", "ERROR")
 _ON = ("on", "true", "yes", "1")
 _OFF = ("off", "false", "no", "0")
+# A menu in Discord has 25 entries, and the default model takes one.
+_MOST_MEMBER_MODELS = 24
 
 
 class BadValue(Exception):
@@ -160,13 +163,21 @@ def folder(text: str) -> Path:
 
 
 def model_name(text: str) -> str:
-    provider, *rest = re.split("[:：]", text, maxsplit=1)
-    provider, name = narrow(provider).lower(), "".join(rest).strip()
-    if provider == "local":
-        return f"local:{name}" if name else "local"
-    if provider in ("gemini", "openai") and name:
-        return f"{provider}:{narrow(name)}"
-    raise BadValue("bad_model")
+    try:
+        name = parse_model_name(text)
+    except ValueError:
+        raise BadValue("bad_model") from None
+    # Unlike a persona's, this name could as well be meant for Gemini.
+    if not name.provider:
+        raise BadValue("bad_model")
+    return str(name)
+
+
+def model_names(text: str) -> tuple[str, ...]:
+    names = tuple(dict.fromkeys(model_name(item) for item in re.split("[,，、]", text) if item.strip()))
+    if len(names) > _MOST_MEMBER_MODELS:
+        raise BadValue("too_many_models", most=_MOST_MEMBER_MODELS)
+    return names
 
 
 def prices(text: str) -> dict[str, tuple[float, float]]:

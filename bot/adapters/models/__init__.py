@@ -1,26 +1,52 @@
 """Language models behind the `Model` port. Nothing heavy is imported until a model is prepared."""
 
+from collections.abc import Hashable
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from bot.adapters.models.access import ModelAccess
 from bot.adapters.models.embedded.model import EmbeddedModel
-from bot.adapters.models.remote.endpoint import gemini_endpoint, openai_endpoint
+from bot.adapters.models.embedded.source import locate
+from bot.adapters.models.remote.endpoint import Endpoint, gemini_endpoint, openai_endpoint
 from bot.adapters.models.remote.model import RemoteModel
 from bot.core.errors import SetupError
+from bot.core.model_names import ModelName, parse_model_name
 
 if TYPE_CHECKING:
     from bot.engine.ports import Model
 
-__all__ = ["ModelAccess", "open_model"]
+__all__ = ["ModelAccess", "identify_model", "open_model"]
 
 
 def open_model(name: str, access: ModelAccess) -> "Model":
-    """`name` is as in `MOOTHALL_MODEL`. Raises `SetupError` when a setting that it needs is missing."""
-    provider, _, model = (part.strip() for part in name.partition(":"))
-    if provider == "local":
-        return EmbeddedModel(model, access)
-    if provider == "gemini" and model:
-        return RemoteModel(gemini_endpoint(model, access), access)
-    if provider == "openai" and model:
-        return RemoteModel(openai_endpoint(model, access), access)
-    raise SetupError("models.bad_name", model=name)
+    """`name` is as in `Persona.model`. Raises `SetupError` when a setting that it needs is missing."""
+    parsed = _parse(name)
+    if parsed.provider == "local":
+        return EmbeddedModel(parsed.model, access)
+    endpoint = _endpoint(parsed, access)
+    if (server := access.servers.get(parsed.server)) and server.context_tokens is not None:
+        access = replace(access, context_tokens=server.context_tokens)
+    return RemoteModel(endpoint, access)
+
+
+def identify_model(name: str, access: ModelAccess) -> Hashable:
+    """Equal for two names of one model. It can hold a key, so it is only for comparing."""
+    parsed = _parse(name)
+    if parsed.provider == "local":
+        return locate(parsed.model, access.cache).path.resolve()
+    endpoint = _endpoint(parsed, access)
+    model = endpoint.model.removeprefix("models/") if endpoint.provider == "gemini" else endpoint.model
+    return endpoint.provider, endpoint.base_url.rstrip("/"), endpoint.key, model
+
+
+def _parse(name: str) -> ModelName:
+    try:
+        return parse_model_name(name)
+    except ValueError:
+        raise SetupError("models.bad_name", model=name) from None
+
+
+def _endpoint(name: ModelName, access: ModelAccess) -> Endpoint:
+    if name.provider == "gemini":
+        return gemini_endpoint(name.model, access)
+    return openai_endpoint(name.model, access, name.server)

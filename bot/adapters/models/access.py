@@ -4,6 +4,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from bot.core.model_servers import ModelServer
+
 Progress = Callable[[str, int, int], None]
 """Called with a stage ("download", "convert" or "load"), how much of it is done, and its total."""
 
@@ -24,6 +26,7 @@ class ModelAccess:
     vertex_location: str = ""
     openai_base_url: str = field(default="", repr=False)
     openai_key: str = field(default="", repr=False)
+    servers: Mapping[str, ModelServer] = field(default_factory=dict)
     timeout: float = 120
     """Seconds for one call."""
     context_tokens: int = 0

@@ -12,7 +12,8 @@ from bot.views.strings import catalogue, explain
 @pytest.mark.parametrize(
     ("name", "access", "key"),
     [
-        ("gpt-5", {}, "bad_name"),
+        ("llama3:8b", {}, "no_base_url"),
+        ("openai@lab:x", {"openai_base_url": "http://127.0.0.1"}, "unknown_server"),
         ("gemini:", {"gemini_key": "k"}, "bad_name"),
         ("gemini:x", {}, "no_gemini_key"),
         ("gemini:x", {"vertex": True}, "no_vertex_project"),

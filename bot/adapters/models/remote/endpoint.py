@@ -7,6 +7,8 @@ from urllib.parse import urlsplit
 
 from bot.adapters.models.access import ModelAccess
 from bot.core.errors import SetupError
+from bot.core.model_names import ModelName
+from bot.core.model_servers import ModelServer
 
 
 @dataclass(frozen=True)
@@ -19,10 +21,11 @@ class Endpoint:
     host: str
     base_url: str = field(repr=False)
     key: str = field(repr=False)
+    server: str = ""
 
     @property
     def label(self) -> str:
-        return f"{self.provider}:{self.model}"
+        return str(ModelName(self.provider, self.model, self.server))
 
     @property
     def grounds(self) -> bool:
@@ -44,16 +47,21 @@ def gemini_endpoint(model: str, access: ModelAccess) -> Endpoint:
     return Endpoint("gemini", model, recipient, 128_000, host, access.gemini_base_url, key)
 
 
-def openai_endpoint(model: str, access: ModelAccess) -> Endpoint:
-    label = f"openai:{model}"
-    if not access.openai_base_url:
-        raise SetupError("models.no_base_url", model=label)
-    host = _host(access.openai_base_url, label, "OPENAI_BASE_URL")
-    key = _checked_key(access.openai_key, "OPENAI_API_KEY")
+def openai_endpoint(model: str, access: ModelAccess, server_name: str = "") -> Endpoint:
+    label = str(ModelName("openai", model, server_name))
+    if not server_name:
+        server = ModelServer(base_url=access.openai_base_url, key=access.openai_key)
+        if not server.base_url:
+            raise SetupError("models.no_base_url", model=label)
+    elif server_name not in access.servers:
+        raise SetupError("models.unknown_server", model=label, server=server_name)
+    elif (server := access.servers[server_name]).key_variable and not server.key:
+        raise SetupError("models.no_server_key", model=label, setting=server.key_variable)
+    host = _host(server.base_url, label, "base_url" if server_name else "OPENAI_BASE_URL")
+    key = _checked_key(server.key, server.key_variable or "OPENAI_API_KEY")
+    recipient = "" if is_loopback(host) else host
     # Ollama's default window, beyond which it drops text without a word.
-    return Endpoint(
-        "openai", model, "" if is_loopback(host) else host, 4096, host, access.openai_base_url, key
-    )
+    return Endpoint("openai", model, recipient, 4096, host, server.base_url, key, server_name)
 
 
 def is_loopback(host: str) -> bool:

@@ -39,6 +39,10 @@ class OpenAICaller(Caller):
             max_retries=0,
             timeout=None,
         )
+        if endpoint.server:
+            # The SDK took these from OPENAI_… variables, which are meant for the server at OPENAI_BASE_URL.
+            client._custom_headers = {}
+            client.organization = client.project = client.admin_api_key = None
         profile = OpenAIModelProfile(
             openai_chat_supports_max_completion_tokens=endpoint.host.endswith(_HOSTS_WITH_NEWER_LIMIT),
             supports_json_schema_output=True,
