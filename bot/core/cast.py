@@ -1,5 +1,6 @@
 """Who takes part in a debate and by what rules. A debate keeps its own copy, in one language."""
 
+from hashlib import sha256
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
@@ -20,13 +21,20 @@ class Persona(Frozen):
     emoji: str = ""
     colour: Annotated[str, Field(pattern=r"^#[0-9A-Fa-f]{6}$")]
     avatar: str = ""
-    """A file in `personas/avatars`."""
+    """Where the presets find its picture; empty for one drawn from its initial."""
+    avatar_digest: str = ""
     character: Text
     temperature: Annotated[float, Field(ge=0, le=2)] | None = None
     model: str = ""
-    """As in `MOOTHALL_MODEL`; empty for the operator's default. Never an address or a key."""
+    """A `ModelName`; empty for the operator's default. Never an address or a key."""
     search_angle: str = ""
     """Words added to the topic when it searches."""
+
+    @property
+    def look(self) -> str:
+        """Changes whenever its picture does."""
+        drawn_from = self.avatar_digest if self.avatar else f"{self.name}{self.colour}"
+        return sha256(drawn_from.encode()).hexdigest()[:8]
 
 
 class Focus(Frozen):

@@ -1,0 +1,100 @@
+"""Which files in a folder are personas, presets and rubrics, and in what order."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from natsort import natsorted
+
+from bot.adapters.presets.data_file import BUILT_IN_PATH
+from bot.adapters.presets.persona_file import PersonaFile, read_persona, stem_of
+from bot.core.cast import MAX_SPEAKERS, Persona
+from bot.core.errors import SetupError
+from bot.core.language import LANGUAGES, Language
+from bot.core.personas import fold
+
+PERSONA_ENDINGS = (".toml", ".txt")
+_TOML_ENDINGS = (".toml", ".toml.txt")
+_MOST_FILES = 500
+# Hidden files, editors' locks and backups, and what usually lies beside a project's files.
+_STRAY = re.compile(
+    r"[.~#].*|.*(~|\.(bak|old|orig|swp|tmp|py)|\.(bak|old|orig)\.\w+)"
+    r"|(read[ _-]?me|licen[cs]e|copying|changelog)([ ._-].*)?"
+    r"|(requirements|notes?|todo|メモ|はじめに|お読みください)\.txt"
+    r"|(moothall|pyproject)\.toml|thumbs\.db|desktop\.ini"
+)
+
+
+class Folder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def require(self) -> None:
+        if not self.path.is_dir():
+            raise SetupError("personas.no_folder", folder=self.path.name)
+
+    def files(self, part: str = "") -> list[Path]:
+        """Without stray ones. `2` comes before `10`, and case and width make no difference."""
+        try:
+            found = [path for path in (self.path / part).iterdir() if not _STRAY.fullmatch(fold(path.name))]
+            if len(found) > _MOST_FILES:
+                raise SetupError("personas.too_many_files", folder=part or self.path.name, most=_MOST_FILES)
+            return _in_order([path for path in found if path.is_file()])
+        except (FileNotFoundError, NotADirectoryError):
+            return []
+        except OSError as error:
+            label = part or self.path.name
+            raise SetupError("config.unreadable", file=label, cause=error.strerror or "") from None
+
+    def tables(self, part: str) -> dict[str, Path]:
+        """The presets or the rubrics, by name."""
+        return {name_of(path): path for path in self.files(part) if fold(path.name).endswith(_TOML_ENDINGS)}
+
+    def persona_paths(self, language: Language) -> list[Path]:
+        """Of the versions of one persona, that in the language wins, and then the shared one."""
+        chosen: list[Path] = []
+        for part in dict.fromkeys((language, "", *LANGUAGES)):
+            taken = set(map(name_of, chosen))
+            paths = (path for path in self.files(part) if fold(path.suffix) in PERSONA_ENDINGS)
+            chosen += [path for path in paths if name_of(path) not in taken]
+        return _in_order(chosen)
+
+    def persona(self, name: str, language: Language) -> PersonaFile | None:
+        paths = (p for p in self.persona_paths(language) if fold(name) in (name_of(p), fold(p.name)))
+        found = [read_persona(path, self.path) for path in paths]
+        check_distinct(found)
+        return found[0] if found else None
+
+    def open_cast(self, language: Language) -> list[Persona]:
+        self.require()
+        return seat([read_persona(path, self.path) for path in self.persona_paths(language)])
+
+
+BUILT_IN = Folder(BUILT_IN_PATH)
+
+
+def name_of(path: Path) -> str:
+    return fold(stem_of(path))
+
+
+def seat(files: Sequence[PersonaFile]) -> list[Persona]:
+    seated = [file for file in files if file.in_open_cast]
+    check_distinct(seated)
+    if len(seated) > MAX_SPEAKERS:
+        raise SetupError("personas.too_many_speakers", count=len(seated), most=MAX_SPEAKERS)
+    return [file.persona for file in seated]
+
+
+def check_distinct(files: Sequence[PersonaFile]) -> None:
+    seen: dict[tuple[str, str], PersonaFile] = {}
+    for file in files:
+        for key, value in (
+            ("personas.same_file", file.persona.id),
+            ("personas.same_name", file.persona.name),
+        ):
+            if (first := seen.setdefault((key, fold(value)), file)) is not file:
+                raise SetupError(key, first=first.label, second=file.label, name=file.persona.name)
+
+
+def _in_order(paths: list[Path]) -> list[Path]:
+    return natsorted(sorted(paths), key=name_of)

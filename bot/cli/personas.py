@@ -1,0 +1,68 @@
+"""`moothall personas`. It needs no model and no database."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from bot.cli.options import AsJson
+
+if TYPE_CHECKING:
+    from bot.adapters.presets import Survey
+    from bot.cli.launch import Context
+
+Folder = Annotated[
+    Path | None,
+    typer.Argument(metavar="DIR", help="By default MOOTHALL_PERSONAS, or else the built-in personas."),
+]
+
+
+def personas(folder: Folder = None, as_json: AsJson = False) -> None:
+    """List and check a folder's personas, presets and rubrics."""
+    from bot.adapters.presets import PresetFiles
+    from bot.cli.launch import WRONG_USAGE, launch, tell
+    from bot.views.strings import explain
+
+    async def work(context: "Context") -> int:
+        chosen = folder.absolute() if folder else context.settings.personas
+        found = await PresetFiles(chosen).survey(context.language)
+        _list(context, found, as_json)
+        _remark(context, found)
+        for problem in found.problems:
+            tell(explain(context.language, problem))
+        return WRONG_USAGE if found.problems else 0
+
+    launch(work)
+
+
+def _list(context: "Context", found: "Survey", as_json: bool) -> None:
+    from bot.terminal.screen import Screen, print_json
+    from bot.views.personas import entry_lines
+    from bot.views.strings import say
+
+    screen, settings = Screen(), context.settings
+    for number, file in enumerate(found.personas, 1):
+        persona = file.persona
+        model = persona.model or (settings.judge_model if persona.role == "judge" else settings.model)
+        if as_json:
+            shown = persona.model_dump(include={"id", "name", "role", "colour", "temperature", "character"})
+            print_json(shown | {"model": model, "file": file.label})
+        else:
+            screen.lines(entry_lines(context.language, number, persona, f"{file.label} · {model}"))
+    if found.presets and not as_json:
+        screen.say(say(context.language, "personas.presets", names=", ".join(found.presets)))
+
+
+def _remark(context: "Context", found: "Survey") -> None:
+    """On what is no mistake in the files, or may be none."""
+    from bot.cli.launch import tell
+    from bot.core.model_names import parse_model_name
+    from bot.views.strings import say
+
+    for name in found.ignored:
+        tell(say(context.language, "personas.ignored", file=name))
+    if not (found.personas or found.problems):
+        tell(say(context.language, "personas.none"))
+    for model in dict.fromkeys(file.persona.model for file in found.personas if file.persona.model):
+        if (server := parse_model_name(model).server) and server not in context.settings.model_servers:
+            tell(say(context.language, "models.unknown_server", model=model, server=server))
