@@ -2,8 +2,9 @@
 
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
+from functools import partial
 
-from bot.adapters.models import ModelAccess, open_model
+from bot.adapters.models import ModelAccess, identify_model, open_model
 from bot.adapters.models.access import Progress, ignore_progress
 from bot.adapters.presets import PresetFiles
 from bot.adapters.references import ReferenceReader
@@ -29,16 +30,19 @@ async def open_parts(settings: Settings, on_progress: Progress = ignore_progress
         def open_caller(name: str) -> Caller:
             model = open_model(name, access)
             stack.push_async_callback(model.close)
-            return Caller(model, store.ledger, policies, clock, settings.rpm_for(name), settings.model_slots)
+            return Caller(
+                model, store.ledger, policies, clock, settings.rpm_for(name), settings.slots_for(name)
+            )
 
-        models = Models(open_caller, settings.model, settings.judge_model)
+        identify = partial(identify_model, access=access)
+        models = Models(open_caller, settings.model, settings.judge_model, identify, settings.member_models)
         # A missing key or address is named now, and not in the middle of a debate.
-        models.caller()
+        models.offered()
         models.judge()
         yield Parts(
             store=store,
             policies=policies,
-            presets=PresetFiles(),
+            presets=PresetFiles(settings.personas),
             reader=await stack.enter_async_context(ReferenceReader(settings.allow_hosts)),
             search=await stack.enter_async_context(open_search(search_access(settings))),
             models=models,
@@ -59,6 +63,7 @@ def _model_access(settings: Settings, on_progress: Progress) -> ModelAccess:
         vertex_location=settings.vertex_location,
         openai_base_url=settings.openai_base_url,
         openai_key=settings.openai_key,
+        servers=settings.model_servers,
         timeout=settings.model_timeout,
         context_tokens=settings.context_tokens,
         prices=settings.prices,

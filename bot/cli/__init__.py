@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from bot.cli import debate, discord_bot, doctor, records, references
+from bot.cli import debate, discord_bot, doctor, personas, records, references
 
 
 def main() -> None:
@@ -36,6 +36,7 @@ def build_app() -> typer.Typer:
         records.usage,
         references.read,
         references.check,
+        personas.personas,
         doctor.doctor,
     ):
         app.command()(command)

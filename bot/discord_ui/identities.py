@@ -3,6 +3,7 @@
 import asyncio
 import re
 from collections import defaultdict
+from contextlib import suppress
 
 import aiohttp
 import discord
@@ -43,11 +44,13 @@ class Identities:
 
     async def webhook_for(self, channel: Parent, persona: Persona) -> discord.Webhook | None:
         """The persona's own, else a borrowed one, else None."""
-        name = webhook_name(f"Moothall {persona.id}")
+        name = webhook_name(f"Moothall {persona.id} {persona.look}")
         if own := self._channels.get(channel.id, {}).get(name):
             return own
         async with self._locks[channel.id]:
             ours = await self._ours(channel)
+            if name not in ours:
+                await self._redress(persona, name, ours)
             has_room = len(ours) < MOST_WEBHOOKS and channel.id not in self._full
             if name not in ours and has_room and _may_manage(channel):
                 await self._create(channel, persona, name, ours)
@@ -81,6 +84,14 @@ class Identities:
                 if hook.token and hook.user == self._client.user
             }
         return self._channels[channel.id]
+
+    async def _redress(self, persona: Persona, name: str, ours: dict[str, discord.Webhook]) -> None:
+        """A name ends in the persona's look, so a changed picture shows even across a restart."""
+        if old := next((each for each in ours if each.rpartition(" ")[0] == name.rpartition(" ")[0]), None):
+            with suppress(discord.NotFound):
+                await ours[old].edit(name=name, avatar=await self._presets.avatar(persona))
+                ours[name] = ours[old]
+            del ours[old]
 
     async def _create(
         self, channel: Parent, persona: Persona, name: str, ours: dict[str, discord.Webhook]

@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable, Sequence
 from pathlib import Path
 from typing import Protocol
 
@@ -58,8 +58,16 @@ class Search(Protocol):
 
 
 class Presets(Protocol):
-    async def preset(self, name: str, language: Language) -> Preset:
-        """Read afresh, so that an edited file applies to the next debate. Raises `SetupError`."""
+    async def preset(
+        self,
+        name: str,
+        language: Language,
+        server_cast: Callable[[], Awaitable[Sequence[Persona]]] | None = None,
+    ) -> Preset:
+        """Read afresh, so that an edited file applies to the next debate. Raises `SetupError`.
+
+        `server_cast` is asked only by a preset with an open cast.
+        """
 
     async def names(self) -> list[str]: ...
 

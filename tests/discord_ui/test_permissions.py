@@ -69,7 +69,7 @@ async def test_nine_agents_share_six_webhooks_and_a_banned_name_is_repaired(hall
             for number, speaker in enumerate(panel.speakers)
         )
 
-        async def preset(name, language, speakers=speakers):
+        async def preset(*_, speakers=speakers):
             return panel.model_copy(update={"speakers": speakers})
 
         monkeypatch.setattr(hall.parts.presets, "preset", preset)

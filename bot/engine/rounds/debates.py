@@ -1,5 +1,7 @@
 """What people can do with a debate in particular."""
 
+from functools import partial
+
 from bot.core.errors import MoothallError
 from bot.core.events import Member, Opened, Spoke
 from bot.core.language import Language
@@ -7,6 +9,7 @@ from bot.core.state import State
 from bot.core.steps import Speak
 from bot.engine.discussions import Actor, Discussions, recipients_of, require_language
 from bot.engine.parts import Parts
+from bot.engine.personas import ServerPersonas
 from bot.engine.sessions import Sessions
 from bot.formats.controls import check_topic
 from bot.formats.rounds import controls
@@ -20,6 +23,7 @@ class Debates:
         self._sessions = sessions
         self._discussions = discussions
         self._parts = parts
+        self.personas = ServerPersonas(parts.store.memory, parts.models)
 
     async def plan(
         self,
@@ -37,7 +41,8 @@ class Debates:
         parts, topic = self._parts, check_topic(topic)
         settings = await parts.policies.settings(server)
         language = await self._discussions.language(server, topic, language, locale)
-        cast = await parts.presets.preset(preset or settings.preset or DEFAULT_PRESET, language)
+        server_cast = partial(self.personas.cast, server)
+        cast = await parts.presets.preset(preset or settings.preset or DEFAULT_PRESET, language, server_cast)
         speakers = {speaker.id: parts.models.caller(speaker.model).info for speaker in cast.speakers}
         models = speakers | ({cast.judge.id: parts.models.judge(cast.judge.model).info} if cast.judge else {})
         require_language(language, models.values())
