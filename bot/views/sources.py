@@ -64,7 +64,9 @@ def citation_fields(sources: Sequence[Source], citation: Citation) -> dict[str, 
 
 def _citation(language: str, sources: Sequence[Source], citation: Citation) -> list[Line]:
     lines = [_source(language, sources, citation.source, citation.page)] if citation.source else []
-    if citation.result == "found":
+    if citation.result == "found" and citation.context == citation.quote:
+        lines.append(Line(say(language, "sources.found_whole"), "note"))
+    elif citation.result == "found":
         lines.append(Line(say(language, "sources.found", context=citation.context), "note"))
     elif citation.result != "cited":
         key = "sources.in_none" if not citation.source and citation.result == "not_found" else None

@@ -52,7 +52,11 @@ class Script:
             if len(sentence.split()) in _QUOTABLE_WORDS and is_complete(sentence) and is_quotable(sentence)
             if sentence[0].isupper() and not set(sentence) & set('"“”[]‹›*_`/')
         }
-        return dict(list(found.items())[:_CANDIDATES])
+        candidates = list(found.items())
+        # Neither opening knows the other's choice, so they choose from different sentences.
+        if self._turn.blind and len(candidates) > 1:
+            candidates = candidates[self._role == "against" :: 2]
+        return dict(candidates[:_CANDIDATES])
 
     def choice_request(self, sentences: Sequence[str]) -> ModelRequest:
         role = wording("small")[self._role]
