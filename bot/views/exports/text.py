@@ -1,0 +1,36 @@
+"""Keeps text as text in Markdown and HTML, and links as plain web links."""
+
+import html
+import re
+from urllib.parse import quote
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+_MARKDOWN = re.compile(r"[\\`*_\[\]<>#|~&$]")
+_BLOCK_START = re.compile(r"^(\d*)([-+=.)])")
+
+
+def printable(text: str) -> str:
+    return _CONTROL.sub("", text)
+
+
+def web_address(url: str) -> str:
+    """Empty unless it is http(s). Safe inside quotes and brackets."""
+    is_web = url.startswith(("http://", "https://"))
+    return quote(printable(url), safe="%/:?&=#~+,;@!$*") if is_web else ""
+
+
+def markdown_text(text: str) -> str:
+    """On one line."""
+    escaped = _MARKDOWN.sub(r"\\\g<0>", " ".join(printable(text).split()))
+    return _BLOCK_START.sub(r"\1\\\2", escaped)
+
+
+def markdown_link(text: str, url: str) -> str:
+    address = web_address(url)
+    return f"{markdown_text(text)} [↗]({address})" if address else markdown_text(text)
+
+
+def html_link(text: str, url: str = "") -> str:
+    address = html.escape(web_address(url))
+    link = f' <a href="{address}" rel="noreferrer">↗</a>' if address else ""
+    return html.escape(printable(text)) + link

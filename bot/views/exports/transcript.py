@@ -1,0 +1,116 @@
+"""Any discussion as Markdown, JSON and HTML, made from its posts and its JSON lines."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from bot.core.events import Contributed
+from bot.core.state import State
+from bot.views.common import author_name
+from bot.views.exports.kit import Kit
+from bot.views.exports.page import page
+from bot.views.exports.text import html_link, markdown_link, markdown_text
+from bot.views.post import Line, Post, display_name
+from bot.views.posts import json_line, post_for
+from bot.views.sources import sources_post
+from bot.views.strings import say
+
+_MARKDOWN = {"text": "{}", "heading": "**{}**", "note": "*{}*", "quote": "> {}"}
+_HTML = {"text": "p", "heading": "h3", "note": "small", "quote": "blockquote"}
+_STYLE = """
+body { font: 1rem/1.55 system-ui, sans-serif; max-width: 44rem; margin: auto; padding: 1rem }
+body { overflow-wrap: anywhere }
+article { border-left: 4px solid; padding-left: .8rem; margin: 1.4rem 0 }
+h1 { font-size: 1.5rem } h2, h3 { font-size: 1rem }
+h2, h3, p, blockquote { margin: .3rem 0; white-space: pre-wrap }
+small { display: block; opacity: .8 } blockquote { font-style: italic; padding-left: 1rem }
+a { text-decoration: none }
+"""
+
+
+@dataclass(frozen=True, slots=True)
+class _Entry:
+    speaker: str
+    lines: tuple[Line, ...]
+    link: str = ""
+    colour: str = ""
+
+
+def title_of(state: State) -> str:
+    return state.opened.topic or say(state.language, "debate.erased")
+
+
+def as_markdown(state: State, kit: Kit) -> bytes:
+    blocks = [f"# {markdown_text(title_of(state))}"]
+    for entry in _entries(state, kit):
+        blocks.append(f"## {markdown_link(entry.speaker, entry.link)}")
+        blocks += (block for line in entry.lines for block in markdown_blocks(line))
+    return ("\n\n".join(blocks) + "\n").encode()
+
+
+def markdown_blocks(line: Line) -> list[str]:
+    *rows, last = [row for row in line.text.splitlines() if row.strip()] or [""]
+    texts = (*map(markdown_text, rows), markdown_link(last, line.url))
+    return [_MARKDOWN[line.style].format(text) for text in texts if text]
+
+
+def as_html(state: State, kit: Kit) -> bytes:
+    blocks = [f"<h1>{html_link(title_of(state))}</h1>"]
+    for entry in _entries(state, kit):
+        blocks.append(f'<article style="border-color: {entry.colour or "gray"}">')
+        blocks.append(f"<h2>{html_link(entry.speaker, entry.link)}</h2>")
+        for line in entry.lines:
+            blocks.append("<{0}>{1}</{0}>".format(_HTML[line.style], html_link(line.text, line.url)))
+        blocks.append("</article>")
+    return page(state.language, title_of(state), _STYLE, "\n".join(blocks))
+
+
+def as_json(state: State, kit: Kit) -> bytes:
+    lines = [
+        line | {"at": _time(record.at), "link": kit.links.get(record.seq)}
+        for record in state.records
+        if (line := json_line(state, record))
+    ]
+    return json_document(state, lines=lines)
+
+
+def json_document(state: State, **content: object) -> bytes:
+    """The fields that every format's JSON has, then its own."""
+    document = {
+        "discussion": state.id,
+        "format": state.opened.format,
+        "topic": state.opened.topic,
+        "language": state.language,
+        "status": state.status,
+        "started_at": _time(state.records[0].at),
+        "sources": [
+            {"source": number, "title": source.title, "url": source.url, "credit": source.credit}
+            for number, source in enumerate(state.sources, 1)
+            if source.text
+        ],
+    }
+    return (json.dumps(document | content, ensure_ascii=False, indent=2) + "\n").encode(errors="replace")
+
+
+def _entries(state: State, kit: Kit) -> Iterator[_Entry]:
+    for record in state.records:
+        if post := post_for(state, record):
+            yield _entry(post, kit.links.get(record.seq, ""))
+        elif isinstance(event := record.event, Contributed) and event.text:
+            yield _Entry(author_name(state, event), (Line(event.text),), event.link)
+    if any(source.text for source in state.sources):
+        heading, *lines = sources_post(state.language, state).lines
+        yield _Entry(heading.text, tuple(lines))
+
+
+def _entry(post: Post, link: str) -> _Entry:
+    card, speaker = post.card, post.speaker
+    lines = (*post.lines, *((Line(card.title, "heading", card.url), *card.lines) if card else ()))
+    return _Entry(
+        display_name(speaker) if speaker else "Moothall", lines, link, speaker.colour if speaker else ""
+    )
+
+
+def _time(at: float) -> str:
+    return datetime.fromtimestamp(at, UTC).isoformat(timespec="seconds")
