@@ -17,11 +17,13 @@ from bot.core.language import Language, language_of_locale
 from bot.discord_ui.access import actor_of, member_of, visible_history
 from bot.discord_ui.client import Moothall
 from bot.discord_ui.commands import LANGUAGES, choice, described
+from bot.discord_ui.exporting import reply_with_export
 from bot.discord_ui.markup import render
 from bot.discord_ui.opening import home_for
 from bot.discord_ui.replies import Interaction, acknowledge, language_for, reply, reply_with
 from bot.discord_ui.sending import DEADLINE, DISCORD_ERRORS, arguments
 from bot.discord_ui.threads import closure, link_to
+from bot.views.exports.files import KINDS
 from bot.views.post import Line, Post, notice
 from bot.views.sources import check_post, sources_post
 from bot.views.status import history_line, history_post, status_post, title_of
@@ -177,6 +179,12 @@ class Debate(commands.GroupCog, group_name="debate", group_description=described
         visible = await visible_history(interaction, self.service, self.bot.server_of(interaction))
         await reply(interaction, history_post(language_for(interaction), visible, lambda h: link_to(h.place)))
 
+    @app_commands.command(description=described("exports.command"))
+    @app_commands.describe(format=described("exports.format"), id=described("id"))
+    @app_commands.choices(format=[Choice(name=kind, value=kind) for kind in KINDS])
+    async def export(self, interaction: Interaction, format: str = "md", id: str = "") -> None:
+        await reply_with_export(interaction, self.service, await self.bot.enter(interaction, id), format)
+
     @app_commands.command(description=described("delete"))
     @app_commands.describe(id=described("id"))
     async def delete(self, interaction: Interaction, id: str = "") -> None:
@@ -193,6 +201,7 @@ class Debate(commands.GroupCog, group_name="debate", group_description=described
 
     @resume.autocomplete("id")
     @status.autocomplete("id")
+    @export.autocomplete("id")
     @delete.autocomplete("id")
     async def suggest_discussions(self, interaction: Interaction, typed: str) -> list[Choice[str]]:
         if not self.bot.options.allows(interaction.guild_id):

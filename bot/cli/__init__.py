@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from bot.cli import debate, discord_bot, doctor, personas, records, references
+from bot.cli import debate, discord_bot, doctor, export, personas, records, references
 
 
 def main() -> None:
@@ -33,6 +33,7 @@ def build_app() -> typer.Typer:
         debate.resume,
         records.history,
         records.delete,
+        export.export,
         records.usage,
         references.read,
         references.check,

@@ -12,7 +12,9 @@ from bot.views.strings import say
 
 
 def described(key: str) -> app_commands.locale_str:
-    return app_commands.locale_str(say("en", f"commands.{key}"), key=f"commands.{key}")
+    """An entry of the `commands` strings, or any string by its whole key."""
+    key = key if "." in key else f"commands.{key}"
+    return app_commands.locale_str(say("en", key), key=key)
 
 
 def choice(key: str, value: str) -> app_commands.Choice[str]:
