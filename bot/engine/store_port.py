@@ -7,6 +7,7 @@ Each raises `StoreError` when the database cannot be used.
 from collections.abc import Collection, Sequence
 from typing import Protocol
 
+from bot.core.branches import Exchange
 from bot.core.discussion import Header, Place, Receipt, Status, Stored
 from bot.core.events import Event, Record
 from bot.core.model import Usage
@@ -22,6 +23,9 @@ class LogStore(Protocol):
 
     async def create(self, discussion: str, place: Place, first: Record, owner: str, caps: Caps) -> Header:
         """Start a log with its `Opening`. Raises `CapError` as `check_running` does."""
+
+    async def fork(self, discussion: str, seq: int, copy: str, status: Status, owner: str) -> bool:
+        """Copy its first `seq` records, as delivered, to a new log. False if it has no such record."""
 
     async def check_running(self, server: str, member: str, caps: Caps) -> None:
         """Raise `CapError` if the server, or the member in it, may not have one more debate running."""
@@ -64,7 +68,7 @@ class LogStore(Protocol):
         """In the order of posting."""
 
     async def delete(self, discussion: str) -> bool:
-        """Remove the log, drafts and receipts. What it spent stays counted."""
+        """Remove all of it, its root and the root's branches. What they spent stays counted."""
 
     async def purge(self) -> None:
         """Make sure that rewritten and deleted text has left the database's files."""
@@ -100,7 +104,14 @@ class Ledger(Protocol):
 
     async def calls_since(self, model: str, since: float) -> int: ...
 
-    async def spent(self, discussion: str) -> Spent: ...
+    async def last_call(self) -> int:
+        """A bookmark for `tokens_after`."""
+
+    async def tokens_after(self, discussion: str, call: int) -> Usage:
+        """What this very discussion has used since the bookmark, without its root or branches."""
+
+    async def spent(self, discussion: str) -> Spent:
+        """Together with its root and the root's branches."""
 
     async def spent_by_discussion(self, server: str | None, limit: int) -> list[tuple[str, Spent]]:
         """Most recent first, deleted ones included."""
@@ -119,7 +130,17 @@ class Memory(Protocol):
     async def save_server_settings(self, server: str, settings: ServerSettings) -> None: ...
 
 
+class Exchanges(Protocol):
+    async def find(self, ids: Collection[str]) -> dict[str, Exchange]: ...
+
+    async def save(self, exchange: Exchange) -> None:
+        """Add or replace it, unless its discussion has been deleted."""
+
+
 class Store(Protocol):
+    @property
+    def exchanges(self) -> Exchanges: ...
+
     @property
     def log(self) -> LogStore: ...
 

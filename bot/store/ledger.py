@@ -4,6 +4,7 @@ from typing import Any
 
 from sqlalchemy import Connection, Executable, bindparam, func, select
 
+from bot.core.branches import root_of
 from bot.core.model import Usage
 from bot.core.policy import Caps
 from bot.core.spending import Call, Reservation, Spent, WindowFull
@@ -79,8 +80,19 @@ class SqlLedger:
         query = select(func.count()).where(calls.c.model == model, calls.c.at >= since)
         return await self._database.read(lambda connection: connection.execute(query).scalar_one())
 
+    async def last_call(self) -> int:
+        query = select(func.max(calls.c.id))
+        return await self._database.read(lambda connection: connection.scalar(query) or 0)
+
+    async def tokens_after(self, discussion: str, call: int) -> Usage:
+        query = select(func.sum(calls.c.input_tokens), func.sum(calls.c.output_tokens)).where(
+            calls.c.id > call, calls.c.discussion == discussion
+        )
+        read, written = await self._database.read(lambda connection: connection.execute(query).one())
+        return Usage(int(read or 0), int(written or 0))
+
     async def spent(self, discussion: str) -> Spent:
-        found = await self._tallies(_DISCUSSIONS.where(_tally.period == discussion))
+        found = await self._tallies(_DISCUSSIONS.where(_tally.period == root_of(discussion)))
         return found[0][1] if found else Spent()
 
     async def spent_by_discussion(self, server: str | None, limit: int) -> list[tuple[str, Spent]]:

@@ -8,16 +8,17 @@ from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
 
-from sqlalchemy import Boolean, Connection, Integer, bindparam, case, exists, select
+from sqlalchemy import Boolean, Connection, Integer, bindparam, case, exists, literal, select
 from sqlalchemy.exc import IntegrityError
 
+from bot.core.branches import BRANCH_MARK, root_of
 from bot.core.discussion import Header, Place, Receipt, Status, Stored
 from bot.core.errors import Conflict
 from bot.core.events import Event, Record
 from bot.core.policy import Caps
 from bot.store import rows, running
 from bot.store.database import Database
-from bot.store.schema import HAS_AUTHOR, AnyText, discussions, events, receipts
+from bot.store.schema import HAS_AUTHOR, AnyText, discussions, events, exchanges, receipts
 from bot.store.upsert import replace_into
 
 # Statements are built once. An update also sets each column that it is given a value for when it is run.
@@ -64,6 +65,27 @@ class SqlLog:
             running.admit(connection, discussion, place.server, header.starter, caps)
             _add_event(connection, discussion, first)
             return header
+
+        return await self._database.write(work)
+
+    async def fork(self, discussion: str, seq: int, copy: str, status: Status, owner: str) -> bool:
+        kept = ("seq", "at", "version", "author", "body")
+        prefix = select(literal(copy, AnyText), *events.c[kept]).where(
+            events.c.discussion == discussion, events.c.seq <= seq
+        )
+
+        def work(connection: Connection) -> bool:
+            _lock_root(connection, discussion)
+            own = select(discussions).where(_own.id == discussion, _own.last_seq >= seq).with_for_update()
+            if (source := connection.execute(own).mappings().first()) is None:
+                return False
+            columns = {name: value for name, value in source.items() if name != "padding"}
+            columns |= {"id": copy, "owner": owner, "status": status, "unfinished": status == "running"}
+            columns |= {"last_seq": seq, "delivered": seq, "epoch": 0} | rows.draft_columns(())
+            _insert(connection, columns)
+            connection.execute(events.insert().from_select(("discussion", *kept), prefix))
+            connection.execute(_RECOUNT_AUTHORS, {"target": copy})
+            return True
 
         return await self._database.write(work)
 
@@ -154,17 +176,30 @@ class SqlLog:
         )
 
     async def delete(self, discussion: str) -> bool:
+        root = root_of(discussion)
+        family = select(_own.id).where(
+            (_own.id == root) | _own.id.startswith(root + BRANCH_MARK, autoescape=True)
+        )
+
         def work(connection: Connection) -> bool:
-            if not connection.execute(discussions.delete().where(_own.id == discussion)).rowcount:
+            _lock_root(connection, discussion)
+            if discussion not in (ids := list(connection.scalars(family))):
                 return False
-            for table in (events, receipts):
-                connection.execute(table.delete().where(table.c.discussion == discussion))
+            for each in ids:
+                connection.execute(discussions.delete().where(_own.id == each))
+                for table in (events, receipts, exchanges):
+                    connection.execute(table.delete().where(table.c.discussion == each))
             return True
 
         return await self._database.write(work)
 
     async def purge(self) -> None:
         await self._database.purge()
+
+
+def _lock_root(connection: Connection, discussion: str) -> None:
+    """So that no branch is made while its family is being deleted."""
+    connection.execute(select(_own.id).where(_own.id == root_of(discussion)).with_for_update()).close()
 
 
 def _insert(connection: Connection, columns: dict[str, Any]) -> Header:

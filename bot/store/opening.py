@@ -8,6 +8,7 @@ from pathlib import Path
 from bot.core.errors import SetupError
 from bot.store.catalogue import SqlCatalogue
 from bot.store.database import Database
+from bot.store.exchanges import SqlExchanges
 from bot.store.ledger import SqlLedger
 from bot.store.log import SqlLog
 from bot.store.memory import SqlMemory
@@ -24,6 +25,7 @@ class SqlStore:
         self.location = database.location
         self.log = SqlLog(database)
         self.catalogue = SqlCatalogue(database)
+        self.exchanges = SqlExchanges(database)
         self.ledger = SqlLedger(database)
         self.memory = SqlMemory(database)
 

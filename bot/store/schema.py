@@ -103,6 +103,17 @@ receipts = Table(
     sqlite_with_rowid=False,
 )
 
+exchanges = Table(
+    "exchanges",
+    metadata,
+    Column("id", AnyText, primary_key=True),
+    *_required(AnyText, "parent", "discussion"),
+    *_required(Integer, "seq"),
+    _padding(),
+    *_required(AnyText, "asked", "said"),
+    Index("exchanges_by_discussion", "discussion"),
+)
+
 # Money is whole billionths of a dollar, so that a tally stays exact however often it is corrected.
 calls = Table(
     "calls",
@@ -118,7 +129,7 @@ calls = Table(
 
 AMOUNTS = ("calls", "input_tokens", "output_tokens", "nanodollars", "unpriced_calls", "estimated_calls")
 
-# Sums of `calls`. In the scope "overall" or "server" the period is a day; in "discussion" it is the ID.
+# Sums of `calls`. In the scope "overall" or "server" the period is a day; in "discussion", a root ID.
 tallies = Table(
     "tallies",
     metadata,

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 from sqlalchemy import Connection, Executable, bindparam, text
 
+from bot.core.branches import root_of
 from bot.core.errors import CapError
 from bot.core.policy import Caps
 from bot.core.spending import Call, Spent
@@ -44,7 +45,8 @@ def spent_from(amounts: Sequence[int]) -> Spent:
 
 def add(connection: Connection, call: Call, amounts: Mapping[str, int]) -> dict[str, tuple[int, float]]:
     """Returns each scope's calls and dollars afterwards."""
-    values = {"day": day_of(call.at), "server": call.server, "discussion": call.discussion, "at": call.at}
+    root = root_of(call.discussion)
+    values = {"day": day_of(call.at), "server": call.server, "discussion": root, "at": call.at}
     totals = connection.execute(_ADD_TO_ALL if call.discussion else _ADD_TO_DAYS, {**values, **amounts})
     return {scope: (calls, nanodollars / NANO) for scope, calls, nanodollars in totals.all()}
 

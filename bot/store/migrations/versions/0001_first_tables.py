@@ -65,6 +65,16 @@ def upgrade() -> None:
     )
 
     op.create_table(
+        "exchanges",
+        *required(sa.Text, "id", "parent", "discussion"),
+        *required(sa.Integer, "seq"),
+        padding(),
+        *required(sa.Text, "asked", "said"),
+        sa.PrimaryKeyConstraint("id"),
+    )
+    op.create_index("exchanges_by_discussion", "exchanges", ["discussion"])
+
+    op.create_table(
         "calls",
         sa.Column("id", sa.BigInteger().with_variant(sa.Integer, "sqlite"), primary_key=True),
         *required(sa.Text, "discussion", "server", "model", "purpose"),

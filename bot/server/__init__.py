@@ -1,0 +1,1 @@
+"""The OpenAI-compatible endpoint: a chat's user chairs a debate."""

@@ -1,0 +1,95 @@
+"""A chat completion request, reduced to what a debate can use."""
+
+import json
+import re
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field, ValidationError
+
+from bot.core.errors import MoothallError
+
+MAX_BYTES = 8 * 2**20
+MAX_MESSAGES = 2000
+# Open WebUI puts this, and passages from attached files, in front of the newest message only.
+_ATTACHMENTS = re.compile(r"### Task:\s*Respond to the user query")
+_WRAPPING = re.compile(r"</?source\b[^<>]*>")
+_QUERY = re.compile(r"\s*<user_query>.*?</user_query>", re.DOTALL)
+
+
+class _Part(BaseModel):
+    text: str | None = None
+
+
+class _Message(BaseModel):
+    role: Literal["system", "developer", "user", "assistant", "tool", "function"]
+    content: str | list[_Part] | None = None
+
+    def text(self) -> str:
+        parts = [part.text for part in self.content] if isinstance(self.content, list) else [self.content]
+        return "\n".join(filter(None, parts)).encode(errors="replace").decode().strip()
+
+
+class _Options(BaseModel):
+    include_usage: bool | None = None
+
+
+class _Body(BaseModel):
+    model: str
+    messages: Annotated[list[_Message], Field(min_length=1, max_length=MAX_MESSAGES)]
+    stream: bool | None = None
+    stream_options: _Options | None = None
+    n: Literal[1] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    role: str
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class ChatRequest:
+    model: str
+    messages: tuple[Message, ...]
+    """The user's and the assistant's. None is empty."""
+    system: str = ""
+    attached: str = ""
+    stream: bool = False
+    include_usage: bool = False
+
+
+def read_request(content: bytes) -> ChatRequest:
+    body, attached, messages, system = _validated(content), "", [], ""
+    for message in body.messages:
+        text = message.text()
+        if message.role != "assistant" and _ATTACHMENTS.match(text) and "</context>" in text:
+            wrapped, _, text = text.rpartition("</context>")
+            attached = _WRAPPING.sub("", wrapped.partition("<context>")[2]).strip()
+            query = _QUERY.match(text)
+            text = text[query.end() if query else 0 :].strip()
+        if message.role in ("system", "developer"):
+            system = system or text
+        elif message.role in ("user", "assistant") and text:
+            messages.append(Message(message.role, text))
+        elif message.role == "user" and message is body.messages[-1]:
+            raise MoothallError("endpoint.no_text", param="messages")
+    if not any(message.role == "user" for message in messages):
+        raise MoothallError("endpoint.no_text", param="messages")
+    usage = bool(body.stream_options and body.stream_options.include_usage)
+    return ChatRequest(body.model, tuple(messages), system, attached, bool(body.stream), usage)
+
+
+def _validated(content: bytes) -> _Body:
+    try:
+        fields = json.loads(content)
+    except (ValueError, RecursionError):
+        fields = None
+    if not isinstance(fields, dict):
+        raise MoothallError("endpoint.not_json")
+    try:
+        return _Body.model_validate(fields)
+    except ValidationError as error:
+        first = error.errors()[0]
+        param = ".".join(map(str, first["loc"][:3]))
+        raise MoothallError("endpoint.bad_field", param=param, cause=first["msg"]) from None
