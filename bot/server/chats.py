@@ -39,7 +39,7 @@ class Chats:
     @asynccontextmanager
     async def reply_to(self, request: ChatRequest, preset: str) -> AsyncIterator[Reply]:
         """The work has a task of its own, so that a client's leaving never cuts it off between two writes."""
-        reply = Reply(self._locale)
+        reply = Reply(self._locale, has_files=bool(request.attached))
         task = asyncio.create_task(self._write(request, preset, reply))
         self._writing[task] = reply
         task.add_done_callback(self._writing.pop)
@@ -77,7 +77,8 @@ class Chats:
         try:
             exchange = position.next_exchange(discussion)
             await self._store.exchanges.save(exchange)
-            reply.write(f"{history.label_of(exchange)}\n\n")
+            gap = "" if position.tail else "\n\n"  # The client adds this reply to the last one.
+            reply.write(f"{gap}{history.label_of(exchange)}\n\n")
             async with self._running(discussion, reply):
                 seat = Chair(self._service, discussion, reply)
                 if found:

@@ -14,6 +14,7 @@ _LINE_START = re.compile(r"^(?:[-+=>#:]|\d+[.)])", re.MULTILINE)
 # Open WebUI reads "\[" and "\(" as mathematics, and finds tags behind a backslash. So what would make
 # a link, an image, a footnote, a tag or a bare address is broken with an invisible character instead.
 _SEAM = re.compile(r"(?<=\])[(:]|(?<=\[)[\^!]|(?<=:)/|(?<=www)\.|(?<=\S)@|(?<=[<\\])[^\s\\]", re.IGNORECASE)
+_SOURCE_NUMBER = re.compile(r"\[(?=\d)")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _FRAMES = {"text": "{}", "heading": "### {}", "note": "*{}*", "quote": "> {}"}
 
@@ -23,6 +24,11 @@ def escape(text: str) -> str:
     text = _INDENT.sub("", _SURROGATE.sub("\ufffd", text).replace("\r", "\n"))
     text = _SIGN.sub(r"\\\g<0>", _SEAM.sub(rf"{_JOINER}\g<0>", text)).replace("<", r"\<")
     return _LINE_START.sub(lambda start: f"{start[0][:-1]}\\{start[0][-1]}", text)
+
+
+def with_inert_numbers(markdown: str) -> str:
+    """In a chat with files, Open WebUI would show "[1]" as its own first file, whatever our source 1 is."""
+    return _SOURCE_NUMBER.sub(f"[{_JOINER}", markdown)
 
 
 def speaker_line(persona: Persona, notes: Iterable[Line] = ()) -> str:

@@ -12,7 +12,7 @@ from bot.core.language import Language
 from bot.core.model import Usage
 from bot.core.signals import Retracted, Sentence, Signal, Waiting
 from bot.core.state import State
-from bot.server.markdown import escape, paragraphs, render, speaker_line
+from bot.server.markdown import escape, paragraphs, render, speaker_line, with_inert_numbers
 from bot.views.debate.statement import turn_head
 from bot.views.post import Line, Post
 from bot.views.posts import post_for
@@ -27,8 +27,9 @@ class Piece:
 
 
 class Reply:
-    def __init__(self, language: Language) -> None:
+    def __init__(self, language: Language, has_files: bool = False) -> None:
         self.language = language
+        self._has_files = has_files
         self.pieces: list[Piece] = []
         self.changed = asyncio.Event()
         self.abandoned = asyncio.Event()
@@ -47,7 +48,7 @@ class Reply:
 
     def write(self, text: str, field: str = "content") -> None:
         if text:
-            self.pieces.append(Piece(text, field))
+            self.pieces.append(Piece(with_inert_numbers(text) if self._has_files else text, field))
             self.changed.set()
 
     def note(self, text: str) -> None:

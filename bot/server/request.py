@@ -1,20 +1,16 @@
 """A chat completion request, reduced to what a debate can use."""
 
 import json
-import re
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, ValidationError
 
 from bot.core.errors import MoothallError
+from bot.server.attachments import unwrap
 
 MAX_BYTES = 8 * 2**20
 MAX_MESSAGES = 2000
-# Open WebUI puts this, and passages from attached files, in front of the newest message only.
-_ATTACHMENTS = re.compile(r"### Task:\s*Respond to the user query")
-_WRAPPING = re.compile(r"</?source\b[^<>]*>")
-_QUERY = re.compile(r"\s*<user_query>.*?</user_query>", re.DOTALL)
 
 
 class _Part(BaseModel):
@@ -62,17 +58,15 @@ class ChatRequest:
 def read_request(content: bytes) -> ChatRequest:
     body, attached, messages, system = _validated(content), "", [], ""
     for message in body.messages:
-        text = message.text()
-        if message.role != "assistant" and _ATTACHMENTS.match(text) and "</context>" in text:
-            wrapped, _, text = text.rpartition("</context>")
-            attached = _WRAPPING.sub("", wrapped.partition("<context>")[2]).strip()
-            query = _QUERY.match(text)
-            text = text[query.end() if query else 0 :].strip()
+        text, passages = message.text(), ""
+        if message.role != "assistant":
+            text, passages = unwrap(text)
+            attached = passages or attached
         if message.role in ("system", "developer"):
             system = system or text
         elif message.role in ("user", "assistant") and text:
             messages.append(Message(message.role, text))
-        elif message.role == "user" and message is body.messages[-1]:
+        elif message.role == "user" and message is body.messages[-1] and not passages:
             raise MoothallError("endpoint.no_text", param="messages")
     if not any(message.role == "user" for message in messages):
         raise MoothallError("endpoint.no_text", param="messages")

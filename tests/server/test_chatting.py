@@ -93,15 +93,20 @@ async def test_an_unknown_history_is_context(endpoint, model, line, rounds):
 
 async def test_passages_that_open_webui_attaches_become_a_reference(endpoint, model):
     chat = endpoint.chat()
-    await chat.say(
+    passages = (
         "### Task:\nRespond to the user query using the provided context.\n"
-        f'<context>\n<source id="1" name="a.txt">Quokkas sit no exams.</source>\n</context>\n{TOPIC}'
+        '<context>\n<source id="1" name="a.txt">Quokkas sit no exams.</source>\n</context>\n'
     )
+    message = f'<attached_files>\n<file type="file" name="a.txt"/>\n</attached_files>\n\n{TOPIC}'
+    model.queue("Island quokkas thrive without written tests [1].")
+    assert "tests [\u20601]." in (await chat.say(passages + message)).text
     assert "Quokkas sit no exams." in model.requests[0].user
-    chat.messages[0] = user(TOPIC)
-    await chat.say(".")
+    chat.messages[0] = user(message)
+    await chat.say(passages)  # "Continue response" sends them alone.
+    del chat.messages[2]
+    await chat.say(passages + ".")
     [state] = await endpoint.states()
-    assert (state.topic, state.rounds_done) == (TOPIC, 2)
+    assert (state.topic, state.rounds_done, len(state.sources)) == (TOPIC, 3, 1)
 
 
 async def test_background_requests_call_no_model_and_start_nothing(endpoint, model):
