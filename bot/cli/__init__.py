@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from bot.cli import debate, discord_bot, doctor, export, personas, records, references
+from bot.cli import debate, discord_bot, doctor, export, personas, records, references, serve
 
 
 def main() -> None:
@@ -31,6 +31,7 @@ def build_app() -> typer.Typer:
         discord_bot.run,
         debate.debate,
         debate.resume,
+        serve.serve,
         records.history,
         records.delete,
         export.export,

@@ -108,6 +108,7 @@ class Settings(Frozen):
     database_url: Annotated[str, Read(values.database_url)] = _unprinted()
     retention_days: Annotated[int, Read(values.whole(0, 36_500))] = 90
 
+    api_key: Annotated[str, Read(values.word, secret=True)] = _unprinted()
     health_host: Annotated[str, Read(values.host)] = "127.0.0.1"
     health_port: Annotated[int, Read(values.whole(0, 65_535))] = 0
     log_level: Annotated[str, Read(values.one_of(*values.LOG_LEVELS))] = "INFO"

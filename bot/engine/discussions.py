@@ -1,10 +1,10 @@
 """What people can do with a discussion of any format, whichever front end they use."""
 
-import secrets
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from bot.core.branches import new_id
 from bot.core.discussion import Place, Stored
 from bot.core.document import Document
 from bot.core.errors import MoothallError, SetupError
@@ -18,8 +18,6 @@ from bot.formats import controls
 from bot.formats.rules import format_of
 
 MAX_REFERENCES = 20
-# No 0, 1, i, l or o: people type these IDs.
-_ID_ALPHABET = "23456789abcdefghjkmnpqrstuvwxyz"
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +51,7 @@ class Discussions:
 
     async def start(self, opening: Event, place: Place, references: Sequence[Document] = ()) -> str:
         assert isinstance(opening, Opening)
-        discussion = "".join(secrets.choice(_ID_ALPHABET) for _ in range(8))
+        discussion = new_id()
         first, caps = (
             Record(1, self._parts.clock.now(), opening),
             await self._parts.policies.caps(place.server),
