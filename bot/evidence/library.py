@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from bot.core.sources import Citation, Source
+from bot.evidence.passages import Passage
 from bot.evidence.quotes import QuoteFinder, is_quotable
 from bot.evidence.ranking import PassageIndex, choose
 
@@ -47,19 +48,22 @@ class Library:
         """The passages of these sources that bear on the query, less those that were cited."""
         volumes = [self._volumes[number - 1] for number in numbers]
         skip = {
-            (numbers.index(citation.source), start)
-            for citation in without
-            if citation.source in numbers and citation.offset is not None
-            for start in self._passage_start(citation.source, citation.offset)
+            (numbers.index(excerpt.source), excerpt.offset)
+            for excerpt in self.cited(without)
+            if excerpt.source in numbers
         }
-        return [
-            Excerpt(
-                numbers[position], volumes[position].source.title, passage.text, passage.start, passage.page
-            )
-            for position, passage in choose(
-                [volume.passages for volume in volumes], query, budget_chars, skip
-            )
-        ]
+        chosen = choose([volume.passages for volume in volumes], query, budget_chars, skip)
+        return [self._excerpt(numbers[position], passage) for position, passage in chosen]
+
+    def cited(self, citations: Iterable[Citation]) -> list[Excerpt]:
+        """The passages that these point to, each once."""
+        found = []
+        for citation in citations:
+            if citation.source and citation.offset is not None:
+                passages = self._volumes[citation.source - 1].passages.passages
+                if after := bisect_right(passages, citation.offset, key=lambda passage: passage.start):
+                    found.append(self._excerpt(citation.source, passages[after - 1]))
+        return list(dict.fromkeys(found))
 
     def check(self, quote: str, numbers: Collection[int]) -> Citation:
         """Found in the first of these sources that holds it; else not found in the only one, or in none."""
@@ -78,7 +82,6 @@ class Library:
                 )
         return Citation(source=only, quote=quote, result="not_found")
 
-    def _passage_start(self, number: int, offset: int) -> list[int]:
-        passages = self._volumes[number - 1].passages.passages
-        after = bisect_right(passages, offset, key=lambda passage: passage.start)
-        return [passages[after - 1].start] if after else []
+    def _excerpt(self, number: int, passage: Passage) -> Excerpt:
+        title = self._volumes[number - 1].source.title
+        return Excerpt(number, title, passage.text, passage.start, passage.page)

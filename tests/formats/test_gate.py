@@ -163,6 +163,7 @@ FRAGMENTS = [
         "]",
     ),
     *("Promoter:", "Cautious:", "Dr.", "U.S.", "The", ". ", "? ", " ", " ", "\n", "**", "https://made.up/a"),
+    *("Source 7", "[1-2]", "√", "## ", "Sources:", "made.org/a", "two thirds of", "Yes", "*", "(", ")"),
 ]
 
 
@@ -178,3 +179,45 @@ def test_streaming_changes_nothing_and_no_mark_is_the_models_own(reply, size):
     assert length_of(without_marks(result.text), "en") <= 90
     assert "://" not in result.text and "70%" not in result.text and "[7]" not in result.text
     assert ("✓" in result.text) == any(citation.result == "found" for citation in result.citations)
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        f"Okay, here's my response as Promoter:\n\n{POINT}\n\n(Word count: 45)",
+        f"**Round 2: Rebut and dig in**\n## The case for lending\n{POINT}",
+        f"{POINT}\n\n**Sources:**\n[1] The Northfield Report\n[2] Smith, Laptops",
+        f'Promoter: "{POINT}"',
+        "Libraries *can* lend _laptops_ overnight.",
+        f"I agree with Cautious, that is a great point. {POINT}",
+    ],
+)
+def test_what_a_model_puts_around_its_statement_goes(reply):
+    assert (check(reply).text, check(reply).flaw) == (POINT, None)
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        f"That is not true. {POINT}",
+        f"Is that fair? {POINT}",
+        f"Yes. {POINT}",
+        f"{POINT} Libraries cannot lend laptops overnight.",
+        "Towns should lend laptops. Towns should not lend laptops.",
+        "Cautious: you ignore the price of laptops.",
+        "慎重派「それは無理です」という指摘は費用を見落としています。",
+    ],
+)
+def test_denials_questions_and_addresses_stay(reply):
+    assert check(reply).text == reply
+
+
+def test_a_list_becomes_sentences():
+    assert (
+        check("Do this:\n1. Lend laptops\n2. Train teachers").text == "Do this: Lend laptops. Train teachers"
+    )
+    assert check("・端末を貸す\n・教員を育てる", "ja").text == "端末を貸す。教員を育てる"
+
+
+def test_an_endless_reply_is_not_read_to_its_end():
+    assert check("Thanks.\n" * 10_000 + POINT).text == ""

@@ -56,8 +56,8 @@ def _outcome(writer: Writer, written: Written, seen: int) -> Event:
             seen=seen,
             invites=turn.invites,
         )
-    # A debate needs both of its sides, but a roundtable can do without one voice.
-    is_over = state.preset.has_sides or _all_others_passed(writer)
+    # A debate needs both of its sides, but can do without its chair or one voice for a turn.
+    is_over = turn.speaker.role in ("for", "against") or _all_others_passed(writer)
     if checked.flaw == "stalled" and not turn.answers and is_over:
         cause = Cause(key="debate.stalled", values={"name": turn.speaker.name})
         return Ended(cause=cause, unanswered=tuple(state.pending))

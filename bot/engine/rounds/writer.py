@@ -11,21 +11,20 @@ from bot.core.steps import Turn
 from bot.engine.caller import Account, Caller
 from bot.engine.rounds.transcript import Transcript
 from bot.evidence.library import Library
-from bot.evidence.marks import with_plain_citations, without_links, without_marks
-from bot.evidence.review import Reviewer
+from bot.evidence.marks import as_unchecked
 from bot.formats.replies import json_object, text_field
-from bot.formats.rounds.brief import RECENT_POINTS, Brief, name_of, peoples_words, points_of
-from bot.formats.rounds.gate import Checked, Flaw, Standards
+from bot.formats.rounds.brief import Brief
+from bot.formats.rounds.gate import Checked, Flaw
 from bot.formats.rounds.guided import Script
 from bot.formats.rounds.labels import plain
 from bot.formats.rounds.prompts import brief_for
 from bot.formats.rounds.repetition import Said
 from bot.formats.rounds.research import excerpts_for
+from bot.formats.rounds.standards import standards_for
 from bot.formats.rounds.state import DebateState
 
 _EXCERPT_CHARS = 1800
 _REASONS_LENGTH = 500
-_QUOTABLE_STATEMENTS = 12
 _DOWN = (Fault.OVERLOADED, Fault.UNREACHABLE)
 
 
@@ -49,17 +48,25 @@ class Writer:
     """Whether to wait for a model that is down or loading."""
 
     async def write(self, grounded: bool) -> Written:
-        written = first = await (self._grounded() if grounded else self._attempt(None))
-        if first.checked.flaw and not (self.streams and first.checked.text):
-            second = await self._attempt(first.checked.flaw)
-            written = second if second.checked.text or not first.checked.text else first
+        written = await (self._grounded() if grounded else self._attempt(None))
+        if written.checked.flaw and not (self.streams and written.checked.text):
+            written = await self._try_again(written)
         reasons = written.reasons
         if self.turn.reveals and self._guided and written.checked.text:
             request = Script(self.state, self.turn).reasons_request(written.checked.text)
             reasons = (await self._call("reasons", request)).text
-        # Reasons are not checked, so nothing in them may look as if it had been.
-        reasons = without_marks(with_plain_citations(without_links(plain(reasons))))
-        return replace(written, reasons=shorten(reasons, _REASONS_LENGTH))
+        return replace(written, reasons=as_unchecked(plain(shorten(reasons, _REASONS_LENGTH))))
+
+    async def _try_again(self, first: Written) -> Written:
+        try:
+            second = await self._attempt(first.checked.flaw)
+        except ModelError:
+            if first.checked.text:
+                return first
+            raise
+        # A stall counts only after a redirect, since it can end the debate.
+        is_no_better = not second.checked.text and (first.checked.text or second.checked.flaw == "stalled")
+        return first if is_no_better else second
 
     @property
     def _guided(self) -> bool:
@@ -135,18 +142,7 @@ class Writer:
 
     def _transcript(self, brief: Brief) -> Transcript:
         state, turn, signal = self.state, self.turn, self.account.signal
-        points = (*list(state.contributions.values())[-RECENT_POINTS:], *points_of(state, turn))
-        spoken = "\n".join(without_marks(s.text) for s in state.statements[-_QUOTABLE_STATEMENTS:])
-        standards = Standards(
-            language=state.language,
-            max_length=state.preset.max_length,
-            speaker=turn.speaker.name,
-            other_agents=tuple(other.name for other in state.preset.cast if other.id != turn.speaker.id),
-            members=tuple(sorted({name_of(point) for point in points} - {""})),
-            said=self.said,
-            reviewer=Reviewer(self.library, brief.excerpts, peoples_words(state, turn), spoken),
-            marks_unsourced=state.preset.unsourced_figures == "mark",
-        )
+        standards = standards_for(state, turn, self.library, brief.excerpts, self.said)
         on_sentence = (lambda text: signal(Sentence(turn, text))) if self.streams else None
         return Transcript(standards, on_sentence, lambda: signal(Retracted()))
 

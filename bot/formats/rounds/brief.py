@@ -9,8 +9,6 @@ from bot.core.steps import Turn
 from bot.evidence.library import Excerpt
 from bot.formats.rounds.state import DebateState
 
-RECENT_POINTS = 10
-
 
 @dataclass(frozen=True, slots=True)
 class Brief:
@@ -44,11 +42,3 @@ def chair_comments(state: DebateState, turn: Turn) -> list[Contributed]:
     recent = state.statements[-len(state.preset.speakers) :] if turn.round else ()
     answered = (state.contributions[seq] for s in recent if s.round == turn.round for seq in s.answers)
     return [point for point in answered if point.from_chair and point.text and not point.addressee]
-
-
-def peoples_words(state: DebateState, turn: Turn) -> str:
-    """Whose figures an agent may repeat without a source."""
-    assert state.framed
-    points = (*list(state.contributions.values())[-RECENT_POINTS:], *points_of(state, turn))
-    framing = (state.topic, state.framed.motion, state.framed.position_for, state.framed.position_against)
-    return "\n".join((*framing, *state.orders, *(f"{name_of(point)} {point.text}" for point in points)))

@@ -10,10 +10,18 @@ from bot.formats.controls import check_topic
 from bot.formats.rounds import controls
 from bot.formats.rounds.state import DebateState
 
-_ONE_MORE = re.compile(r"\.|。|(?:continue|続けて(?:ください)?)[.。!]?")
-_ROUNDS = re.compile(r"\d{1,9}")
-_ORDER = re.compile(r"(?:order\s*[:：]|命令です[\s:：、。,.]*)(.*)", re.IGNORECASE | re.DOTALL)
-_AFRESH = re.compile(r"(?:new debate|新たな議論)(?:[\s.。!！]*|\s*[:：\n]\s*(.+))", re.IGNORECASE | re.DOTALL)
+_ONE_MORE = re.compile(r"\.|。|(?:(?:please )?continue(?:,? please)?|続けて(?:ください|下さい)?)[.。!]?")
+_ROUNDS = re.compile(r"(\d{1,9}) ?(?:(?:more )?rounds?|more|ラウンド|回)?[.。]?")
+_ORDER = re.compile(
+    r"(?:(?:order|ｏｒｄｅｒ|命令)\s*[:：]|命令です(?!か(?!ら))[\s:：、。,.!！]*)(.*)",
+    re.IGNORECASE | re.DOTALL,
+)
+# It cannot be undone, so a sentence that merely begins with these words is a comment.
+_AFRESH = re.compile(
+    r"(?:new debate|新たな議論(?:を始め(?:る|ます|ましょう|よう|て(?:ください)?))?)"
+    r"(?:[\s.。!！:：]*|(?:\s*[:：\n]|[.。!！]| [-–—] | about |(?<![a-z])\s)\s*(.+))",
+    re.IGNORECASE | re.DOTALL,
+)
 
 
 def hear(state: DebateState, point: Contributed, in_control: bool) -> Event:
@@ -32,15 +40,17 @@ def _from_the_chair(state: DebateState, line: Contributed) -> Event:
     if afresh := _AFRESH.fullmatch(text):
         return _restart(line, check_topic(afresh[1]) if afresh[1] else "")
     if not state.topic and state.began_at > 1:
+        if _ROUNDS.fullmatch(folded) or _ORDER.fullmatch(text):
+            raise MoothallError("chair.needs_topic")
         return _restart(line, check_topic(_last_topic(state) if _ONE_MORE.fullmatch(folded) else text))
     if _ONE_MORE.fullmatch(folded):
         # After a pause, the round that was cut off is that one more.
         cut_off = state.paused and state.rounds_done < state.rounds
         return controls.resume(state, line.author, None if cut_off else 1, line.message_id)
-    if _ROUNDS.fullmatch(folded):
-        if not int(folded):
+    if rounds := _ROUNDS.fullmatch(folded):
+        if not int(rounds[1]):
             raise MoothallError("errors.rounds", most=MAX_ROUNDS)
-        return controls.resume(state, line.author, min(int(folded), MAX_ROUNDS), line.message_id)
+        return controls.resume(state, line.author, min(int(rounds[1]), MAX_ROUNDS), line.message_id)
     if order := _ORDER.fullmatch(text):
         return controls.order(state, line.author, order[1], line.message_id)
     return line.model_copy(update={"from_chair": True})

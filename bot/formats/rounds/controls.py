@@ -20,9 +20,12 @@ def check_rounds(rounds: int) -> int:
 
 def addressee_in(text: str, preset: Preset) -> str:
     """The persona whose name opens the text, as in "Cautious, why?" or "@推進派 なぜ"."""
-    opening = _fold(text[:100]).lstrip("@")
-    for persona in sorted(preset.speakers, key=lambda persona: len(persona.name), reverse=True):
-        if re.match(rf"{re.escape(_fold(persona.name))}(?![a-z0-9'’])", opening):
+    opening = _fold(text[:100])
+    for persona in sorted(preset.cast, key=lambda persona: len(persona.name), reverse=True):
+        name = _fold(persona.name)
+        same_word = "ァ-ヺー" if re.search("[ァ-ヺー]$", name) else "a-zà-ž0-9'’"
+        # It may be pasted with its emoji, or in bold.
+        if re.match(rf"[^\w\"“「>]{{0,6}}{re.escape(name)}(?![{same_word}])", opening):
             return persona.id
     return ""
 

@@ -5,15 +5,24 @@ import re
 from bot.core.events import Framed
 from bot.core.language import Language, shorten
 from bot.core.model import ModelRequest
+from bot.evidence.marks import as_unchecked
 from bot.formats.replies import json_object, object_schema, text_field
 from bot.formats.rounds.labels import plain
 from bot.formats.wording import phrase, quoted
 
 AUXILIARIES = "should|must|can|could|will|would|is|are|was|were|has|have|do|does|did"
-_YES_NO_EN = re.compile(rf"(?:{AUXILIARIES})\s(?!.*\bor\b).+", re.IGNORECASE)
-_YES_NO_JA = re.compile(r".+(?:(?:べき|[うくぐすつぬぶむるいた]|必要|可能|有効|の)か[。?？]?|[?？])")
+# In doubt a topic is framed, which costs one call. "Will Smith" and "Can openers" are no questions.
+_YES_NO_EN = re.compile(
+    rf"(?=(?:should|is|are|does)\s|.*\?$)(?:{AUXILIARIES})\s"
+    r"(?!.*(?:\bor\b|\band (?:why|how|what|when|who|if so)\b))[^?]+\??",
+    re.IGNORECASE,
+)
+_YES_NO_JA = re.compile(
+    r"[^?？]+(?:(?:べき|[うくぐすつぬぶむるいた]|必要|可能|有効|の)か[。?？]?|(?:か|べき|[るい]の?|必要|可能)[?？])"
+)
 _OPEN_JA = re.compile(
-    r"なぜ|どう(?!か)|どの|どれ|どこ|どちら|どっち|どんな|いつ|いかに|何|誰|だれ|とは|それとも|か、.+か"
+    r"なぜ|なんで|なに|どう(?!か)|どの|どれ|どこ|どちら|どっち|どんな|いつ|いかに|いく[らつ]|何|誰|だれ|とは|それとも"
+    r"|か(?!ら).+か[。?？]?(?<!どうか)$"
 )
 _FIELDS = ("motion", "position_for", "position_against")
 _FIELD_LENGTH = 300
@@ -45,7 +54,9 @@ def framing_request(topic: str, language: Language) -> ModelRequest:
 
 def read_framing(reply: str) -> Framed | None:
     found = json_object(reply)
-    motion, for_, against = (shorten(plain(text_field(found, name)), _FIELD_LENGTH) for name in _FIELDS)
+    motion, for_, against = (
+        as_unchecked(plain(shorten(text_field(found, name), _FIELD_LENGTH))) for name in _FIELDS
+    )
     if not (motion and for_ and against) or for_ == against:
         return None
     return Framed(motion=motion, position_for=for_, position_against=against)

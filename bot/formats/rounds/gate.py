@@ -6,21 +6,23 @@ from dataclasses import dataclass
 from typing import Literal
 
 from bot.core.language import Language, length_of
-from bot.core.sentences import is_complete, sentence_spans
+from bot.core.sentences import is_complete, split_sentences
 from bot.core.sources import Citation
 from bot.evidence.figures import figures
 from bot.evidence.marks import UNSOURCED, without_marks
-from bot.evidence.quotes import has_open_quotation
+from bot.evidence.quotes import has_open_quotation, quotation_spans
 from bot.evidence.review import Reviewed, Reviewer, with_final_marks
-from bot.formats.rounds.labels import plain, split_label
 from bot.formats.rounds.repetition import Said, is_courtesy, substance
+from bot.formats.rounds.units import joined, unit_spans
+from bot.formats.rounds.voice import Voice
 
 Flaw = Literal["empty", "stalled", "too_long", "unsourced", "invented"]
 _LEAST_SUBSTANCE = 3
-_LONGEST_QUOTATION = 400
 _PLAINLY_FINISHED = re.compile(r"""[^"“”«「『（(\[*/]*(?:(?<![\w.])[a-z]{2,}\.|[!?。！？])\s*""")
 # Bounds a "word" count's blind spot: text with hardly any spaces.
 _MOST_CHARACTERS_PER_WORD = 14
+# Checks run on the event loop, so a server that ignores the token limit is read only so far.
+_MOST_READ_PER_WORD = 30
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +36,8 @@ class Standards:
     reviewer: Reviewer
     marks_unsourced: bool = False
     """Keep a sentence whose figure has no source, and mark it."""
+    answering: tuple[str, ...] = ()
+    """The members whose points it takes up. An answer may be as short as "I do not know"."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,22 +53,24 @@ class Gate:
     def __init__(self, standards: Standards, on_sentence: Callable[[str], None] | None = None) -> None:
         self._standards = standards
         self._on_sentence = on_sentence
-        self._names = (standards.speaker, *standards.other_agents, *standards.members)
+        self._voice = Voice(standards.speaker, standards.other_agents, standards.members, standards.answering)
+        self._room = standards.max_length * _MOST_READ_PER_WORD
         self._buffer = ""
         self._accepted: list[str] = []
         self._citations: list[Citation] = []
         self._own = Said()
         self._substance: set[str] = set()
         self._released = 0
-        self._in_own_voice = True
         self._closed = False
         self._flaws: set[Flaw] = set()
 
     def feed(self, text: str) -> None:
-        if self._closed:
+        text = text[: self._room]
+        if self._closed or not text:
             return
+        self._room -= len(text)
         self._buffer += text
-        spans = _units(self._buffer)
+        spans = unit_spans(self._buffer)
         # Whether a full stop ends a sentence depends on the whole word, or source number, after it.
         if len(spans) > 1 and not _has_whole_word(self._buffer[spans[-1][0] :]):
             spans.pop()
@@ -83,9 +89,9 @@ class Gate:
             self.end_reply(truncated=False)
 
     def end_reply(self, truncated: bool) -> None:
-        sentences = [self._buffer[start:end] for start, end in _units(self._buffer)]
+        sentences = [self._buffer[start:end] for start, end in unit_spans(self._buffer)]
         self._buffer = ""
-        if truncated and sentences and not is_complete(sentences[-1]):
+        if (truncated or not self._room) and sentences and not is_complete(sentences[-1]):
             sentences.pop()
             self._flaws.add("too_long")
         for sentence in sentences:
@@ -96,40 +102,48 @@ class Gate:
         flaws = [flaw for flaw in worst_first if flaw in self._flaws]
         if self._released:
             flaw = next((flaw for flaw in flaws if flaw in ("unsourced", "invented")), None)
-            return Checked(_joined(self._accepted), flaw, tuple(dict.fromkeys(self._citations)))
+            return Checked(joined(self._accepted), flaw, tuple(dict.fromkeys(self._citations)))
         return Checked("", next(iter(flaws), "stalled" if self._accepted else "empty"))
 
     def _consider(self, raw: str) -> None:
-        own_words = "" if self._closed else self._own_words(plain(raw))
-        if not own_words:
+        if self._closed or self._voice.is_finished:
             return
+        if own_words := self._voice.own_words(raw, joined(self._accepted)):
+            for sentence in self._unwrapped(own_words):
+                if not self._closed:
+                    self._weigh(sentence)
+
+    def _unwrapped(self, unit: str) -> list[str]:
+        """Some models put their whole speech in quotation marks."""
+        if not self._accepted and quotation_spans(unit) == [(0, len(unit))] and is_complete(unit):
+            citations = self._standards.reviewer.review(unit).citations
+            if [citation.source for citation in citations] == [0]:
+                return [unit[1:-1][start:end] for start, end in unit_spans(unit[1:-1])]
+        return split_sentences(unit) if has_open_quotation(unit) else [unit]
+
+    def _weigh(self, own_words: str) -> None:
         reviewed = self._standards.reviewer.review(own_words)
         if reviewed.invented:
             self._flaws.add("invented")
         sentence = without_marks(reviewed.text)
         if not any(character.isalnum() for character in sentence):
             return
-        if is_courtesy(sentence) or self._standards.said.repeats(sentence) or self._own.repeats(sentence):
+        if self._adds_nothing(sentence):
             self._flaws.add("stalled")
         elif reviewed.has_unsourced_figure and not self._standards.marks_unsourced:
             self._flaws.add("unsourced")
-        elif self._too_long(without_marks(_joined([*self._accepted, sentence]))):
+        elif self._too_long(without_marks(joined([*self._accepted, sentence]))):
             self._flaws.add("too_long")
             self._closed = True
         else:
             self._accept(sentence, reviewed)
 
-    def _own_words(self, sentence: str) -> str:
-        """Drops the speaker's own label, and everything under another's."""
-        label, rest = split_label(sentence, self._names)
-        if label == self._standards.speaker.casefold():
-            self._in_own_voice = True
-        elif label and not self._accepted and label in map(str.casefold, self._standards.members):
-            return sentence  # "Mika: you are right" opens by addressing her.
-        elif label:
-            self._in_own_voice = False
-            self._closed = bool(self._accepted)
-        return rest if self._in_own_voice else ""
+    def _adds_nothing(self, sentence: str) -> bool:
+        if is_courtesy(sentence, self._voice.names) or self._own.repeats(sentence):
+            return True
+        # "I do not know" may be needed more than once in a debate.
+        is_a_point = len(substance(sentence, self._voice.names)) >= _LEAST_SUBSTANCE
+        return is_a_point and self._standards.said.repeats(sentence)
 
     def _too_long(self, text: str) -> bool:
         limit = self._standards.max_length
@@ -141,36 +155,12 @@ class Gate:
         self._accepted.append(with_final_marks(reviewed.text, [UNSOURCED] * reviewed.has_unsourced_figure))
         self._citations += reviewed.citations
         self._own.add(sentence)
-        self._substance |= substance(sentence)
-        if len(self._substance) < _LEAST_SUBSTANCE:
+        self._substance |= substance(sentence, self._voice.names)
+        if len(self._substance) < _LEAST_SUBSTANCE and not self._standards.answering:
             return
         if self._on_sentence:
-            self._on_sentence(_joined(self._accepted).removeprefix(_joined(self._accepted[: self._released])))
+            self._on_sentence(joined(self._accepted).removeprefix(joined(self._accepted[: self._released])))
         self._released = len(self._accepted)
-
-
-def _units(text: str) -> list[tuple[int, int]]:
-    """Sentences, except that a quotation of several stays in one piece to be checked."""
-    units: list[tuple[int, int]] = []
-    for start, end in sentence_spans(text):
-        open_from = units[-1][0] if units and has_open_quotation(text[slice(*units[-1])]) else None
-        # A stray quotation mark must not swallow the rest of the reply.
-        if (
-            open_from is not None
-            and start - open_from < _LONGEST_QUOTATION
-            and "\n" not in text[open_from:start]
-        ):
-            units[-1] = (open_from, end)
-        else:
-            units.append((start, end))
-    return units
-
-
-def _joined(sentences: list[str]) -> str:
-    text = ""
-    for sentence in sentences:
-        text += sentence if not text or text[-1] in "。！？」" else f" {sentence}"
-    return text
 
 
 def _has_whole_word(text: str) -> bool:

@@ -13,12 +13,13 @@ from bot.formats.wording import phrase
 _CLAIM = re.compile(r"(?P<subject>\w.*?) (?P<verb>should|must)(?P<negated> not|n't)? (?P<rest>.+)")
 _QUESTION = re.compile(rf"(?P<verb>{AUXILIARIES}) (?P<rest>\S+ .+)", re.IGNORECASE)
 _OPEN_QUESTION = re.compile(r"(?:how|what|why|who|which|when|where)\b", re.IGNORECASE)
+_PREAMBLE = re.compile(r"^(?:this house believes|resolved[:,]|I (?:think|believe))(?: that)? ", re.IGNORECASE)
 _LONGEST_SUBJECT = 8
 
 
 def from_claim(topic: str) -> Framed | None:
     """For a topic such as "We should ban zoos"."""
-    match = _CLAIM.fullmatch(topic.rstrip(".!"))
+    match = _CLAIM.fullmatch(_PREAMBLE.sub("", topic).rstrip(".!"))
     if match is None or topic.endswith("?") or _OPEN_QUESTION.match(topic) or _QUESTION.match(topic):
         return None
     claim, denial = _claims(match["subject"], match["verb"], match["rest"])

@@ -25,6 +25,7 @@ OWN_MEMORY = 3
 REASONED_STATEMENT = object_schema({"reasons": {"type": "string"}, "statement": {"type": "string"}})
 _TEMPLATE_TOKENS = 80
 _OLDER_POINT_LENGTH = 600
+_ANSWERED_POINT_LENGTH = 300
 
 
 def brief_for(
@@ -37,9 +38,11 @@ def brief_for(
 ) -> Brief:
     """Whatever the window, the motion, the side and the newest member point stay whole."""
     say = partial(phrase, state.language)
-    system, task = _system(state, turn), _task(state, turn, flaw, bool(excerpts))
+    system, task = _system(state, turn), _task(state, turn, flaw, excerpts)
     points = chair_comments(state, turn) + points_of(state, turn)
-    point_lines = [_point_line(point, whole=point is points[-1]) for point in points]
+    point_lines = [
+        _point_line(point, None if point is points[-1] else _OLDER_POINT_LENGTH) for point in points
+    ]
     max_tokens = _reply_tokens(state) * (2 if turn.reveals else 1)
     fixed = "\n".join((system, task, *point_lines))
     room = context_tokens - max_tokens - _TEMPLATE_TOKENS - estimate_tokens(fixed)
@@ -82,7 +85,11 @@ def _system(state: DebateState, turn: Turn) -> str:
         others=", ".join(other.name for other in preset.speakers if other.id != speaker.id),
         character=speaker.character.strip(),
         motion=quoted(state.framed.motion),
-        side=say(f"speak.side_{speaker.role}", **state.framed.model_dump()),
+        side=say(
+            f"speak.side_{speaker.role}",
+            position_for=quoted(state.framed.position_for),
+            position_against=quoted(state.framed.position_against),
+        ),
         rules="\n".join(f"- {rule}" for rule in (*preset.rules, *orders)),
         # Models overshoot, and the cut would take the last sentence: often the chair's question.
         target=preset.max_length * 2 // 3,
@@ -90,17 +97,42 @@ def _system(state: DebateState, turn: Turn) -> str:
     )
 
 
-def _task(state: DebateState, turn: Turn, flaw: Flaw | None, has_sources: bool) -> str:
+def _task(state: DebateState, turn: Turn, flaw: Flaw | None, excerpts: Sequence[Excerpt]) -> str:
     say = partial(phrase, state.language)
     names = ", ".join(dict.fromkeys(quoted(name_of(point)) for point in points_of(state, turn)))
     lines = _round_task(state, turn, names) if turn.round else [say("speak.answer_only", names=names)]
-    if has_sources:
-        lines.append(say("speak.bring_in" if turn.speaker.role == "chair" and turn.round else "speak.cite"))
+    lines += _replied_to(state, turn)
+    if excerpts:
+        # Models copy the example, number and all.
+        key = "speak.bring_in" if turn.speaker.role == "chair" and not turn.answers else "speak.cite"
+        lines.append(say(key, number=excerpts[0].source))
     if turn.reveals:
         lines.append(say("speak.reasons"))
     if flaw:
         lines.append(say(f"retry.{flaw}"))
     return "\n".join(lines)
+
+
+def _replied_to(state: DebateState, turn: Turn) -> list[str]:
+    """What a bare "Why?" is about."""
+    say, judge, evaluation = partial(phrase, state.language), state.preset.judge, state.last_evaluation
+    addressees = {point.addressee for point in points_of(state, turn)}
+    lines = [say("speak.addressed")] if turn.speaker.id in addressees else []
+    if judge and judge.id in addressees:
+        scores = ", ".join(f"{name} {n}/5" for name, n in evaluation.scores.items()) if evaluation else ""
+        card = quoted(f"{scores}. {evaluation.problem}") if evaluation and scores else say("speak.no_scores")
+        lines.append(say("speak.for_judge", name=judge.name, card=card))
+    return lines
+
+
+def _open_question(state: DebateState, turn: Turn) -> list[str]:
+    """The chair ends a round on a question, which is for the debaters unless it invites the members."""
+    return [
+        phrase(state.language, "speak.open_question", name=speaker.name)
+        for statement in state.statements
+        if statement.round and statement.round == turn.round - 1 and not statement.invites
+        if (speaker := state.preset.persona(statement.speaker)).role == "chair"
+    ]
 
 
 def _round_task(state: DebateState, turn: Turn, names: str) -> list[str]:
@@ -119,13 +151,21 @@ def _round_task(state: DebateState, turn: Turn, names: str) -> list[str]:
         lines.append(say("speak.opening"))
     elif not names:
         lines.append(say("speak.respond", name=state.preset.persona(latest.speaker).name))
+        lines += _open_question(state, turn)
     if turn.invites:
         lines.append(say("speak.invite"))
     return lines
 
 
-def _point_line(point: Contributed, whole: bool) -> str:
-    text = point.text if whole else shorten(point.text, _OLDER_POINT_LENGTH)
+def _exchange(state: DebateState, statement: Spoke) -> str:
+    """A statement after the members' points that it answered."""
+    points = (state.contributions[seq] for seq in statement.answers)
+    lines = (_point_line(point, _ANSWERED_POINT_LENGTH) for point in points if point.text)
+    return "\n".join((*lines, statement_line(state, statement)))
+
+
+def _point_line(point: Contributed, length: int | None) -> str:
+    text = shorten(point.text, length) if length else point.text
     role = ' role="chair"' if point.from_chair else ""
     return f'<member by="{_attribute(name_of(point))}"{role}>{quoted(text)}</member>'
 
@@ -159,7 +199,7 @@ def _fit(
 
     def remember(indexes: Sequence[int]) -> None:
         for index in indexes:
-            if index not in history and fits(line := statement_line(state, statements[index])):
+            if index not in history and fits(line := _exchange(state, statements[index])):
                 history[index] = line
 
     remember([*recent[:2], *own])

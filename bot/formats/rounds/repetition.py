@@ -1,5 +1,6 @@
 """Tells new content from what has been said already, or from mere agreement."""
 
+import re
 from array import array
 from collections.abc import Sequence
 from itertools import pairwise
@@ -13,19 +14,26 @@ _COURTESIES = frozenset(
     terms(
         "agree agreed agreement thanks thank yes okay ok sure right correct exactly absolutely completely "
         "totally fully indeed true good great excellent valid fair well said point points sharing "
-        "makes sense 同感 同意 賛成 了解 承知 意見 指摘 完全 "
-        "ありがとうございます おっしゃる通り そのとおり なるほど いたします"
+        "makes sense thoughts insight insightful thoughtful raising question appreciate certainly "
+        "同感 同意 賛成 了解 承知 意見 指摘 完全 "
+        "ありがとうございます おっしゃる通り そのとおり なるほど いたします さん"
     )
 )
+_YES = frozenset(terms("yes"))
+# `terms` leaves these out, and they are all that tells one side's claim from the other's.
+_NEGATION = re.compile(r"\b(?:not|no|never|cannot)\b|n['’]t\b|ない|ません|なかっ", re.IGNORECASE)
+_NEGATED = 0
 
 
-def substance(text: str) -> set[str]:
-    return set(terms(text)) - _COURTESIES
+def substance(text: str, names: Sequence[str] = ()) -> set[str]:
+    return set(terms(text)) - _COURTESIES - set(terms(" ".join(names)))
 
 
-def is_courtesy(sentence: str) -> bool:
-    words = terms(sentence)
-    return bool(words) and _COURTESIES.issuperset(words)
+def is_courtesy(sentence: str, names: Sequence[str] = ()) -> bool:
+    """Not so "That is not true", "Is that fair?" or a plain "Yes"."""
+    if _NEGATION.search(sentence) or sentence.endswith(("?", "？", "か。")):
+        return False
+    return not substance(sentence, names) and bool(_COURTESIES.intersection(terms(sentence)) - _YES)
 
 
 class Said:
@@ -45,13 +53,15 @@ class Said:
             return False
         for earlier in self._sentences:
             shared = len(words.intersection(earlier))
-            if shared >= _SAME_SENTENCE * (len(words) + len(earlier) - shared):
+            is_alike = shared >= _SAME_SENTENCE * (len(words) + len(earlier) - shared)
+            if is_alike and (_NEGATED in words) == (_NEGATED in earlier):
                 return True
         return False
 
 
 def _hashes(sentence: str) -> set[int]:
-    return {crc32(term.encode("utf-8", "replace")) for term in terms(sentence)}
+    hashes = {crc32(term.encode("utf-8", "replace")) for term in terms(sentence)}
+    return hashes | {_NEGATED} if hashes and _NEGATION.search(sentence) else hashes
 
 
 def repetition(earlier: Sequence[str], statements: Sequence[str]) -> float:

@@ -34,11 +34,18 @@ def excerpts_for(
     cited = [citation for s in state.statements for citation in s.citations] if only_new else []
     readings = library.readings
     own_finds = state.searches.get((turn.round, turn.speaker.id))
-    found = (
-        list(own_finds or ())
-        if own_finds or turn.blind
-        else [n for n in library.numbers if n not in readings]
-    )
+    # Searches made before a "new debate" were about something else.
+    all_finds = [number for numbers in state.searches.values() for number in numbers]
+    found = list(dict.fromkeys((own_finds or ()) if own_finds or turn.blind else all_finds))
     chosen = library.excerpts(readings, query, budget_chars * 2 // 3 if found else budget_chars, cited)
     room = budget_chars - sum(len(excerpt.text) for excerpt in chosen)
-    return chosen + library.excerpts(list(dict.fromkeys(found)), query, room, cited)
+    chosen += library.excerpts(found, query, room, cited)
+    return list(dict.fromkeys((*_asked_about(state, turn, library), *chosen)))
+
+
+def _asked_about(state: DebateState, turn: Turn, library: Library) -> list[Excerpt]:
+    """A reply such as "Where is that from?" shares no word with the passage that it means."""
+    if not any(point.addressee == turn.speaker.id for point in points_of(state, turn)):
+        return []
+    own = [s for s in state.statements if s.speaker == turn.speaker.id and s.citations]
+    return library.cited(own[-1].citations) if own else []

@@ -8,8 +8,10 @@ from bot.core.events import Evaluated, Measures, Spoke, Verdict
 from bot.core.language import estimate_tokens, shorten
 from bot.core.model import ModelRequest
 from bot.core.steps import Evaluate
+from bot.evidence.marks import as_unchecked
 from bot.formats.replies import json_object, object_schema, text_field
 from bot.formats.rounds.brief import name_of
+from bot.formats.rounds.labels import plain
 from bot.formats.rounds.prompts import statement_line
 from bot.formats.rounds.repetition import repetition
 from bot.formats.rounds.state import DebateState
@@ -72,13 +74,16 @@ def read_scorecard(rubric: Rubric, reply: str) -> Scorecard | None:
     """None unless every criterion has a whole number from 1 to 5. The model's own total is ignored."""
     found = json_object(reply)
     given = found["scores"] if isinstance(found.get("scores"), dict) else found
+    given = {key.casefold(): value for key, value in given.items()}
     scores = {}
     for criterion in rubric.criteria:
-        score = str(given.get(criterion.id)).removesuffix(".0")
+        value = given.get(criterion.id.casefold(), given.get(criterion.name.casefold()))
+        score = str(value.get("score") if isinstance(value, dict) else value)
+        score = score.removesuffix("/5").removesuffix(".0")
         if score not in ("1", "2", "3", "4", "5"):
             return None
         scores[criterion.id] = int(score)
-    return Scorecard(scores, shorten(text_field(found, "problem"), _PROBLEM_LENGTH))
+    return Scorecard(scores, as_unchecked(plain(shorten(text_field(found, "problem"), _PROBLEM_LENGTH))))
 
 
 def evaluation(state: DebateState, step: Evaluate, card: Scorecard | None, reliable: bool) -> Evaluated:
@@ -95,7 +100,7 @@ def evaluation(state: DebateState, step: Evaluate, card: Scorecard | None, relia
         problem=card.problem if card else "",
         measures=Measures(
             repetition=repetition([s.text for s in earlier[-_EARLIER_STATEMENTS:]], [s.text for s in judged]),
-            points=sum(1 for point in state.contributions.values() if point.text),
+            points=len(state.points),
             points_answered=sum(
                 1 for s in state.statements for seq in s.answers if state.contributions[seq].text
             ),
@@ -133,5 +138,5 @@ def _request(state: DebateState, motion: str, lines: Sequence[str]) -> ModelRequ
     schema = object_schema(
         {"problem": {"type": "string"}} | {c.id: score for c in state.preset.rubric.criteria}
     )
-    user = phrase(state.language, "judge.user", motion=motion, statements="\n".join(lines))
+    user = phrase(state.language, "judge.user", motion=quoted(motion), statements="\n".join(lines))
     return ModelRequest(_system(state), user, _REPLY_TOKENS, temperature=0, schema=schema)

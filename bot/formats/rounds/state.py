@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from bot.core.cast import Persona
 from bot.core.events import (
+    Contributed,
     Evaluated,
     Event,
     Framed,
@@ -28,6 +29,8 @@ class DebateState(State):
         super().__init__(discussion, first)
         self.preset = self.opened.preset
         self.first_failed_search: int | None = None
+        self.dropped: dict[int, tuple[int, ...]] = {}
+        """The points that each "new debate" left unanswered."""
         self._begin(1, self.opened.topic, self.opened.rounds)
 
     def _begin(self, seq: int, topic: str, rounds: int) -> None:
@@ -42,6 +45,7 @@ class DebateState(State):
         self.thinking_rounds: set[int] = set()
         self.last_evaluation: Evaluated | None = None
         self.statements: list[Spoke] = []
+        self.points: list[Contributed] = []
         self.passes_in_a_row = 0
         self.orders: list[str] = []
         self.searches: dict[tuple[int, str], tuple[int, ...]] = {}
@@ -74,7 +78,10 @@ class DebateState(State):
         super().apply(record)
         match event := record.event:
             case Restarted():
+                self.dropped[record.seq] = tuple(self.pending)
                 self._begin(record.seq, event.topic, self.preset.rounds)
+            case Contributed() if event.text:
+                self.points.append(event)
             case Ordered() if event.text:
                 self.orders.append(event.text)
             case Searched():

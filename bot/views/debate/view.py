@@ -47,7 +47,8 @@ def _post(state: DebateState, record: Record, how_to_join: str) -> Post | None:
         case Ordered() if event.text:
             return notice(text("chair.ordered", name=author_name(state, event), text=event.text))
         case Restarted():
-            return notice(text("chair.afresh" if event.topic else "chair.needs_topic"))
+            line = Line(text("chair.afresh" if event.topic else "chair.needs_topic"))
+            return Post((line, *unanswered(state, state.dropped.get(record.seq, ()))))
         case ThinkingRequested():
             return notice(text("debate.thinking", name=author_name(state, event), round=event.round))
         case Resumed() if state.preset.waits:

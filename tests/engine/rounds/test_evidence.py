@@ -40,7 +40,7 @@ async def test_a_false_quotation_is_retried_once_and_then_marked(table):
 async def test_a_source_that_does_not_exist_and_a_link_never_appear(table):
     reply = "Oral checks catch most cheats [7], as https://made.up/study shows."
     state, statement = await first_statement(table, reply, reply, readings=(READING, "Exams are long."))
-    assert (statement.text, statement.citations) == ("Oral checks catch most cheats, as shows.", ())
+    assert (statement.text, statement.citations) == ("Oral checks catch most cheats, as […] shows.", ())
     assert "made.up" not in shown(state)[-2]
 
 

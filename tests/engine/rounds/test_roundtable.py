@@ -23,7 +23,18 @@ async def test_it_introduces_its_cast_runs_one_round_and_waits(seated):
 
 @pytest.mark.parametrize(
     ("typed", "rounds"),
-    [(".", 1), ("。", 1), ("Continue", 1), ("続けて", 1), ("2", 2), ("３", 3), ("999", 29)],
+    [
+        (".", 1),
+        ("。", 1),
+        ("Continue", 1),
+        ("続けて", 1),
+        ("2", 2),
+        ("３", 3),
+        ("999", 29),
+        ("continue please", 1),
+        ("2 rounds", 2),
+        ("２ラウンド", 2),
+    ],
 )
 async def test_the_chair_asks_for_rounds(seated, typed, rounds):
     state = await seated.say(typed, by=MIKA)
@@ -66,6 +77,9 @@ async def test_orders_past_their_limit_are_refused(seated):
     [
         (["new debate: city bees"], "city bees"),
         (["新たな議論", "city bees"], "city bees"),
+        (["新たな議論　city bees"], "city bees"),
+        (["New debate about city bees"], "city bees"),
+        (["新たな議論を始めましょう。", "city bees"], "city bees"),
         (["New debate", "."], "the future of libraries"),
     ],
 )
@@ -75,6 +89,29 @@ async def test_a_new_debate_forgets_statements_and_orders(seated, lines, topic):
     first = seated.model.requests[3]
     assert (state.topic, state.rounds_done, len(seated.model.requests)) == (topic, 1, 6)
     assert topic in first.system and "pirates" not in first.system and "<statement" not in first.user
+
+
+@pytest.mark.parametrize(
+    "typed", ["New debate formats bore me", "新たな議論が必要です", "命令ですか？", "2 is enough"]
+)
+async def test_a_comment_that_begins_like_a_command_is_a_comment(seated, typed):
+    state = await seated.say(typed, by=MIKA)
+    assert ([point.text for point in state.points], state.began_at, state.orders) == ([typed], 1, [])
+
+
+@pytest.mark.parametrize("typed", ["3", "Order: be brief"])
+async def test_a_command_does_not_become_the_new_topic(seated, typed):
+    await seated.say("new debate", by=MIKA)
+    with pytest.raises(MoothallError, match="needs_topic"):
+        await seated.say(typed, by=MIKA)
+
+
+async def test_a_new_debate_lists_waiting_points_and_forgets_their_figures(seated):
+    await seated.say("Some 40% never borrow books.", by=REN)
+    seated.model.script.append("Some 40% of city hives die in winter.")
+    state = await seated.say("new debate: city bees", by=MIKA)
+    assert "Starting afresh.\nNot answered:\nRen: Some 40% never borrow books." in shown(state)
+    assert state.statements[0].text.endswith("[?].")
 
 
 async def test_a_figure_is_kept_and_marked_since_nothing_can_be_searched(seated):

@@ -1,0 +1,54 @@
+"""Keeps a speaker's own words from a reply: no labels, borrowed turns, headings or notes about the reply."""
+
+import re
+from collections.abc import Sequence
+
+from bot.core.sentences import is_complete
+from bot.formats.rounds.labels import plain, split_label
+
+_HEADING = re.compile(r"#{1,6}\s.*|\*\*[^*]+\*\*|【[^【】]+】|\W*(?:Round \d+\b|第\d+ラウンド).*")
+_ABOUT_THE_REPLY = re.compile(
+    r"(?:\w+[,!] )?here(?:['’]s| is) (?:my|the|an?) .{0,30}"
+    r"\b(?:statement|response|reply|opening|rebuttal)\b.{0,40}:"
+    r"|以下[がは].{0,20}(?:発言|回答)です[。:：]?"
+    r"|[(（\[]?(?:(?:word count|文字数)[:：] ?約?\d+ ?(?:words|文?字)?|約?\d+ ?(?:words|文?字))[)）\]]?\.?",
+    re.IGNORECASE,
+)
+_SOURCE_LIST = re.compile(
+    r"\W{0,2}(?:sources?|references?|citations?|出典|参考(?:文献|資料)?)(?:\W?$|[:：] ?(?:\[|http))",
+    re.IGNORECASE,
+)
+_SECOND_PERSON = re.compile(r"your?\b|あなた", re.IGNORECASE)
+
+
+class Voice:
+    def __init__(
+        self, speaker: str, other_agents: Sequence[str], members: Sequence[str], answering: Sequence[str]
+    ) -> None:
+        self.names = (speaker, *other_agents, *members)
+        self.is_finished = False
+        """The rest of the reply is someone else's turn, or the model's own list of sources."""
+        self._speaker = speaker.casefold()
+        self._members = {name.casefold() for name in members}
+        self._answering = {name.casefold() for name in answering}
+        self._is_own = True
+
+    def own_words(self, raw: str, so_far: str) -> str:
+        """Of one sentence, given the statement before it."""
+        sentence = plain(raw)
+        label, rest = split_label(sentence, self.names)
+        if label == self._speaker:
+            self._is_own = True
+        elif label and self._is_own and self._addresses(label, rest, so_far):
+            return sentence
+        elif label or (so_far and _SOURCE_LIST.match(sentence)):
+            self._is_own, self.is_finished = False, bool(so_far)
+        elif (_HEADING.fullmatch(raw) and not is_complete(sentence)) or _ABOUT_THE_REPLY.fullmatch(sentence):
+            return ""
+        return rest if self._is_own else ""
+
+    def _addresses(self, name: str, rest: str, so_far: str) -> bool:
+        """As "Mika: you are right" does, which is no turn of hers."""
+        if not so_far:
+            return name in self._members or bool(_SECOND_PERSON.match(rest))
+        return name in self._answering and name not in so_far.casefold()
