@@ -1,5 +1,6 @@
 """What is asked of a language model and what comes back, in no vendor's terms."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -34,6 +35,27 @@ class Guide:
 
 
 @dataclass(frozen=True, slots=True)
+class Tool:
+    name: str
+    description: str
+    parameters: Mapping[str, Any]
+    """A JSON Schema, which an adapter fits to its provider."""
+
+
+@dataclass(frozen=True, slots=True)
+class ToolCall:
+    name: str
+    arguments: Mapping[str, Any]
+    id: str = ""
+    signature: str = ""
+    """Gemini's sealed thinking, which must go back with the call."""
+
+
+Exchange = tuple[tuple[ToolCall, str], ...]
+"""The calls of one reply, each with its result."""
+
+
+@dataclass(frozen=True, slots=True)
 class ModelRequest:
     system: str
     user: str
@@ -45,6 +67,20 @@ class ModelRequest:
     guide: Guide | None = None
     grounded: bool = False
     """Let the model use Google Search."""
+    tools: tuple[Tool, ...] = ()
+    exchanges: tuple[Exchange, ...] = ()
+    """What has followed the user message."""
+
+    @property
+    def tool_text(self) -> str:
+        """For counting tokens."""
+        tools = (f"{t.name} {t.description} {json.dumps(dict(t.parameters))}" for t in self.tools)
+        calls = (
+            f"{call.name} {json.dumps(dict(call.arguments), ensure_ascii=False)} {result}"
+            for exchange in self.exchanges
+            for call, result in exchange
+        )
+        return "\n".join((*tools, *calls))
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,9 +102,11 @@ class Usage:
 @dataclass(frozen=True, slots=True)
 class Reply:
     text: str
-    """Never blank, and without the model's own thinking."""
+    """Blank only beside `calls`, and without the model's own thinking."""
     usage: Usage
     truncated: bool = False
     """The model ran into `max_tokens`, so the last sentence may be unfinished."""
     grounding: Grounding | None = None
     """None unless the model really searched."""
+    calls: tuple[ToolCall, ...] = ()
+    """Unchecked: a model can name a tool that it was not given."""

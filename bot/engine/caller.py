@@ -108,7 +108,7 @@ class Caller:
     async def _call_once(
         self, account: Account, purpose: str, request: ModelRequest, listener: Listener | None
     ) -> Reply:
-        input_tokens = estimate_tokens(request.system) + estimate_tokens(request.user)
+        input_tokens = estimate_tokens(request.system) + estimate_tokens(request.user + request.tool_text)
         cost = self._model.price(input_tokens, request.max_tokens)
         if cost is not None and request.grounded:
             cost += _GROUNDING_ESTIMATE

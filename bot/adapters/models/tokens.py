@@ -10,4 +10,4 @@ def estimate_tokens(text: str) -> int:
 
 
 def estimate_prompt(request: ModelRequest) -> int:
-    return estimate_tokens(request.system) + estimate_tokens(request.user)
+    return estimate_tokens(request.system) + estimate_tokens(request.user + request.tool_text)

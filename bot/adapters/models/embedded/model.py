@@ -11,6 +11,7 @@ from bot.adapters.models.access import ModelAccess
 from bot.adapters.models.embedded.process import Worker, end_process, start_worker
 from bot.adapters.models.embedded.source import PreparationError, locate
 from bot.adapters.models.tokens import estimate_prompt
+from bot.adapters.models.tool_words import call_in_words
 from bot.core.errors import Fault, ModelError, SetupError
 from bot.core.model import ModelInfo, ModelRequest, Reply
 
@@ -50,6 +51,8 @@ class EmbeddedModel:
         await self._running_client()
 
     async def complete(self, request: ModelRequest, on_text: Callable[[str], None] | None = None) -> Reply:
+        if request.tools:
+            return await call_in_words(request, self.info.name, self.complete)
         work = estimate_prompt(request) / _SLOWEST_READING + request.max_tokens / _SLOWEST_WRITING
         seconds = self._access.timeout + work
         async with self._slot:

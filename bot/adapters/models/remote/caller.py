@@ -15,16 +15,19 @@ from pydantic_ai.models import Model, ModelRequestParameters, StreamedResponse
 from pydantic_ai.native_tools import WebSearchTool
 from pydantic_ai.output import OutputObjectDefinition
 from pydantic_ai.settings import ModelSettings
+from pydantic_ai.tools import ToolDefinition
 
 from bot.adapters.models.remote.endpoint import Endpoint
-from bot.adapters.models.remote.faults import classify, refuses_schema
+from bot.adapters.models.remote.faults import classify, refuses_schema, refuses_tools
+from bot.adapters.models.remote.functions import calls_in, history, is_malformed
 from bot.adapters.models.remote.grounding import billed_searches, grounding_of
 from bot.adapters.models.remote.prices import PriceList
 from bot.adapters.models.remote.transport import hanging_up
 from bot.adapters.models.speech import Speech
 from bot.adapters.models.tokens import estimate_prompt, estimate_tokens
+from bot.adapters.models.tool_words import MalformedCall, call_in_words
 from bot.core.errors import Fault, ModelError
-from bot.core.model import ModelRequest, Reply, Usage
+from bot.core.model import ModelRequest, Reply, Tool, Usage
 
 _SCHEMA_IN_WORDS = "\n\nReply with JSON alone, following this JSON Schema:\n"
 _FENCED = re.compile(r"```(?:json)?\s*(.*?)\s*```", re.DOTALL)
@@ -53,11 +56,18 @@ class Caller(ABC):
         self._timeout = timeout
         self._prices = prices
         self._takes_schema = True
+        self._takes_tools = True
         # A temperature is a wish: a model that takes none is not worth a warning on the terminal.
         warnings.filterwarnings("ignore", message=r".*\btemperature\b", module="pydantic_ai")
 
     @abstractmethod
     def settings(self, request: ModelRequest) -> ModelSettings: ...
+
+    def declare(self, tool: Tool) -> ToolDefinition:
+        parameters = {"type": "object", "properties": {}, **tool.parameters}
+        return ToolDefinition(
+            name=tool.name, description=tool.description, parameters_json_schema=parameters, strict=False
+        )
 
     def may_begin_in_thought(self) -> bool:
         return False
@@ -72,6 +82,8 @@ class Caller(ABC):
         await self._http.aclose()
 
     async def call(self, request: ModelRequest, on_text: Callable[[str], None] | None) -> Reply:
+        if request.tools and not self._takes_tools:
+            return await call_in_words(request, self._label, lambda worded: self.call(worded, None))
         if request.schema is not None and not self._takes_schema:
             system = request.system + _SCHEMA_IN_WORDS + json.dumps(dict(request.schema), ensure_ascii=False)
             return _unfenced(await self.call(replace(request, system=system, schema=None), on_text))
@@ -88,7 +100,9 @@ class Caller(ABC):
             if isinstance(error, TimeoutError):
                 failure = ModelError(Fault.TIMEOUT, self._label, detail=f"{self._timeout:g} s")
             elif request.schema is not None and refuses_schema(error):
-                failure = None
+                failure, self._takes_schema = None, False
+            elif request.tools and refuses_tools(error):
+                failure, self._takes_tools = None, False
             else:
                 failure = self.classify(error, request, mid_reply=attempt.stream is not None)
         else:
@@ -98,7 +112,6 @@ class Caller(ABC):
         # Out here the SDK's error, which quotes the server, is not chained to what follows.
         if failure is None:
             # The only repeated request: the refused one was not billed, and the refusal is remembered.
-            self._takes_schema = False
             return await self.call(request, on_text)
         if attempt.stream:
             failure.usage = self._usage(request, attempt.stream.get())
@@ -106,11 +119,12 @@ class Caller(ABC):
 
     async def _send(self, request: ModelRequest, attempt: _Attempt, streamed: bool) -> messages.ModelResponse:
         system = [messages.SystemPromptPart(request.system)] if request.system else []
-        prompt = [messages.ModelRequest([*system, messages.UserPromptPart(request.user)])]
+        opening = messages.ModelRequest([*system, messages.UserPromptPart(request.user)])
+        prompt = [opening, *history(request.exchanges, self._model)]
         settings = self.settings(request)
         if request.temperature is not None:
             settings["temperature"] = request.temperature
-        parameters = ModelRequestParameters()
+        parameters = ModelRequestParameters(function_tools=list(map(self.declare, request.tools)))
         if request.schema is not None:
             shape = OutputObjectDefinition(dict(request.schema), name="reply")
             parameters = ModelRequestParameters(output_mode="native", output_object=shape)
@@ -142,14 +156,17 @@ class Caller(ABC):
         if response.finish_reason == "content_filter" or reason == "LANGUAGE":
             detail = reason if re.fullmatch(r"[A-Za-z_]{1,30}", reason) else "refusal"
             raise ModelError(Fault.BLOCKED, self._label, detail=detail, usage=usage)
+        calls = calls_in(response) if request.tools else ()
+        if calls is None or (request.tools and is_malformed(reason)):
+            raise MalformedCall(self._label, usage)
         broke_off = response.finish_reason == "error" or reason in ("OTHER", "error", "abort")
         if (attempt.stream and not reason) or (broke_off and response.text):
             raise ModelError(Fault.CUT, self._label, usage=usage)
         self.observe(request, response, attempt.speech)
-        if not (text := attempt.speech.finish()):
+        if not (text := attempt.speech.finish()) and not calls:
             raise ModelError(Fault.EMPTY, self._label, usage=usage)
         grounding = grounding_of(response) if self._grounds else None
-        return Reply(text, usage, truncated=response.finish_reason == "length", grounding=grounding)
+        return Reply(text, usage, response.finish_reason == "length", grounding, calls)
 
     def _usage(self, request: ModelRequest, response: messages.ModelResponse) -> Usage:
         read = response.usage.input_tokens or estimate_prompt(request)

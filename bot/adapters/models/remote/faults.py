@@ -21,6 +21,10 @@ _FILTERED = re.compile(r"content_filter|content_policy_violation|flagged_input")
 _LONG_QUOTA = re.compile(r"per ?day|insufficient_quota")
 _RETRY_DELAY = re.compile(r"retrydelay['\"]: ['\"]([\d.]+)s")
 _SCHEMA = re.compile(r"response_format|json_schema|json schema|json mode|structured output")
+_TOOLS = re.compile(
+    r"not support (tool|function)|(tools?|tool use|function calling)\b.{0,20}\b(not (supported|enabled)|unsupported)"
+    r"|--jinja|enable-auto-tool-choice|support tool use"
+)
 # What a server's words mean, in words of our own.
 _HINTS = {
     "location is not supported": "not offered in this region",
@@ -68,6 +72,14 @@ def refuses_schema(error: Exception) -> bool:
         isinstance(error, sdk.ModelHTTPError)
         and error.status_code in (400, 422, 500, 501)
         and bool(_SCHEMA.search(str(error.body).lower()))
+    )
+
+
+def refuses_tools(error: Exception) -> bool:
+    return (
+        isinstance(error, sdk.ModelHTTPError)
+        and error.status_code in (400, 404, 422, 500, 501)
+        and bool(_TOOLS.search(str(error.body).lower()))
     )
 
 

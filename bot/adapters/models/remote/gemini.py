@@ -1,5 +1,6 @@
 """Gemini, by API key or on Vertex AI."""
 
+from dataclasses import replace
 from typing import Any
 
 from google.genai import Client, types
@@ -8,15 +9,17 @@ from pydantic_ai.models.google import GoogleModel
 from pydantic_ai.providers.google import GoogleProvider
 from pydantic_ai.providers.google_cloud import GoogleCloudProvider
 from pydantic_ai.settings import ModelSettings
+from pydantic_ai.tools import ToolDefinition
 
 from bot.adapters.models.access import ModelAccess
 from bot.adapters.models.remote.caller import Caller
 from bot.adapters.models.remote.endpoint import Endpoint
 from bot.adapters.models.remote.faults import CannotGround, refuses_grounding
+from bot.adapters.models.remote.gemini_schema import for_gemini
 from bot.adapters.models.remote.prices import PriceList
 from bot.adapters.models.remote.transport import http_client
 from bot.core.errors import ModelError
-from bot.core.model import ModelRequest
+from bot.core.model import ModelRequest, Tool
 
 # Thinking spends the output limit, and a limit that it uses up leaves no text.
 _THINKING_TOKENS = 4096
@@ -46,6 +49,9 @@ class GeminiCaller(Caller):
         if request.grounded and not mid_reply and refuses_grounding(error, vertex=self._vertex):
             return CannotGround(self._label)
         return super().classify(error, request, mid_reply=mid_reply)
+
+    def declare(self, tool: Tool) -> ToolDefinition:
+        return super().declare(replace(tool, parameters=for_gemini(tool.parameters)))
 
     def settings(self, request: ModelRequest) -> ModelSettings:
         return {

@@ -1,0 +1,133 @@
+"""One task's files. Everything here blocks."""
+
+import os
+import re
+import secrets
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from hashlib import file_digest, sha256
+from itertools import count
+from pathlib import Path, PurePosixPath
+
+from bot.adapters.folders.tables import DELIMITERS, read_rows, table_bytes
+from bot.core.decoding import decode_text
+from bot.core.errors import MoothallError
+from bot.core.events.research import MadeFile
+from bot.engine.research.ports import Content
+
+MEGABYTE = 2**20
+MOST_BYTES = 10 * MEGABYTE
+_MOST_FILES = 200
+_LONGEST_NAME = 80
+# What some system forbids in a name, or reads as a device.
+_UNSAFE = re.compile(r'[\x00-\x1f\x7f<>:"|?*\\\ud800-\udfff]|^(?i:con|prn|aux|nul|com\d|lpt\d)(?=\.|$)')
+
+
+def check_size(size: int) -> None:
+    if size > MOST_BYTES:
+        raise MoothallError("research.file_too_large", megabytes=MOST_BYTES // MEGABYTE)
+
+
+class Folder:
+    def __init__(self, root: Path) -> None:
+        self._root = root.resolve()
+
+    def names(self) -> list[str]:
+        return sorted(map(self._name_of, self._files()))
+
+    def read(self, name: str) -> bytes:
+        path = self._inside(name)
+        if not path.is_file():
+            raise MoothallError("research.no_such_file")
+        check_size(path.stat().st_size)
+        return path.read_bytes()
+
+    def write(self, name: str, content: Content) -> str:
+        path = self._inside(name)
+        if not path.exists() and len(self.names()) >= _MOST_FILES:
+            raise MoothallError("research.too_many_files", most=_MOST_FILES)
+        if isinstance(content, str):
+            self._replace(path, content.encode(errors="replace"))
+        else:
+            self._replace(path, table_bytes(content, DELIMITERS[path.suffix.lower()]))
+        return self._name_of(path)
+
+    def add(self, name: str, content: bytes) -> MadeFile:
+        plain = PurePosixPath(_UNSAFE.sub("_", re.split(r"[/\\]", name)[-1]).strip(". ") or "file")
+        stem, suffix, digest = plain.stem[: _LONGEST_NAME - 20], plain.suffix[:12], sha256(content).hexdigest()
+        for number in count(1):
+            path = self._root / f"{stem}{f'-{number}' if number > 1 else ''}{suffix}"
+            if not os.path.lexists(path) or (_is_plain(path) and _digest(path) == digest):
+                break
+        self._replace(path, content)
+        return MadeFile(name=path.name, size=len(content), digest=digest)
+
+    def hand_over(self, known: Collection[str]) -> list[MadeFile]:
+        made = []
+        for path in sorted(self._files()):
+            if _digest(path) in known:
+                continue
+            # Whichever tool wrote it.
+            if delimiter := DELIMITERS.get(path.suffix.lower()):
+                if not isinstance(rows := self._content(path), list):
+                    continue  # It cannot be made safe.
+                self._replace(path, table_bytes(rows, delimiter))
+            made.append(MadeFile(name=self._name_of(path), size=path.stat().st_size, digest=_digest(path)))
+        return made
+
+    def contents(self, without: Collection[str]) -> dict[str, Content]:
+        found = {self._name_of(p): self._content(p) for p in self._files() if _digest(p) not in without}
+        return {name: content for name, content in found.items() if content is not None}
+
+    def discard(self, names: Collection[str], digests: Collection[str]) -> None:
+        for path in list(self._files()):
+            if self._name_of(path) in names or _digest(path) in digests:
+                path.unlink(missing_ok=True)
+
+    def _content(self, path: Path) -> Content | None:
+        if path.stat().st_size > MOST_BYTES:
+            return None
+        with suppress(ValueError):
+            content = path.read_bytes()
+            if not content.startswith(b"%PDF-"):
+                text, delimiter = decode_text(content), DELIMITERS.get(path.suffix.lower())
+                return read_rows(text, delimiter) if delimiter else text
+        return None
+
+    def _files(self) -> Iterator[Path]:
+        """Links are not followed."""
+        for parent, _, names in os.walk(self._root):
+            yield from filter(_is_plain, (Path(parent, name) for name in names))
+
+    def _name_of(self, path: Path) -> str:
+        return path.relative_to(self._root).as_posix()
+
+    def _inside(self, name: str) -> Path:
+        named = PurePosixPath(name)
+        if not named.is_absolute() and not any(_UNSAFE.search(part) for part in named.parts):
+            with suppress(RuntimeError):  # Links that form a loop.
+                path = (self._root / named).resolve()
+                if self._root in path.parents:
+                    return path
+        raise MoothallError("research.outside_folder")
+
+    def _replace(self, path: Path, content: bytes) -> None:
+        """Whole or not at all. The draft lies outside, so a kill leaves nothing to be handed over."""
+        check_size(len(content))
+        self._root.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft = self._root.with_name(f"{secrets.token_hex(8)}.draft")
+        try:
+            draft.write_bytes(content)
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+def _is_plain(path: Path) -> bool:
+    return path.is_file() and not path.is_symlink()
+
+
+def _digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return file_digest(file, "sha256").hexdigest()

@@ -1,0 +1,1 @@
+"""A supervisor sends tool-using workers to carry out a task."""

@@ -1,0 +1,1 @@
+"""How a research task is shown."""
