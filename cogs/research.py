@@ -11,6 +11,7 @@ from bot.core.errors import MoothallError
 from bot.core.language import language_of_locale
 from bot.discord_ui.access import member_of, require_organiser
 from bot.discord_ui.client import Moothall
+from bot.discord_ui.commands import described
 from bot.discord_ui.opening import home_for
 from bot.discord_ui.replies import Interaction, acknowledge, language_for, reply, reply_with
 from bot.discord_ui.task_access import holds
@@ -21,11 +22,7 @@ from bot.views.research.trace import trace_page
 from bot.views.strings import say
 
 
-def _about(name: str) -> app_commands.locale_str:
-    return app_commands.locale_str(say("en", key := f"research.about_{name}"), key=key)
-
-
-class Research(commands.GroupCog, group_name="research", group_description=_about("group")):
+class Research(commands.GroupCog, group_name="research", group_description=described("research.about_group")):
     def __init__(self, bot: Moothall) -> None:
         self.bot = bot
         self.service = bot.service
@@ -36,8 +33,8 @@ class Research(commands.GroupCog, group_name="research", group_description=_abou
         bot.buttons["approve"] = partial(self._decide, approved=True)
         bot.buttons["refuse"] = partial(self._decide, approved=False)
 
-    @app_commands.command(description=_about("start"))
-    @app_commands.describe(task=_about("task"), file=_about("file"))
+    @app_commands.command(description=described("research.about_start"))
+    @app_commands.describe(task=described("research.about_task"), file=described("research.about_file"))
     async def start(
         self, interaction: Interaction, task: Range[str, 1, 4000], file: discord.Attachment | None = None
     ) -> None:
@@ -58,12 +55,12 @@ class Research(commands.GroupCog, group_name="research", group_description=_abou
         started = Line(say(language_for(interaction), "research.started"), url=link_to(place))
         await reply(interaction, Post((started,)))
 
-    @app_commands.command(description=_about("steps"))
+    @app_commands.command(description=described("research.about_steps"))
     async def steps(self, interaction: Interaction) -> None:
         await self._show_steps(interaction, "")
 
-    @app_commands.command(description=_about("tools"))
-    @app_commands.describe(role=_about("role"), off=_about("off"))
+    @app_commands.command(description=described("research.about_tools"))
+    @app_commands.describe(role=described("research.about_role"), off=described("research.about_off"))
     async def tools(self, interaction: Interaction, role: discord.Role | None = None, off: bool = False) -> None:
         await acknowledge(interaction)
         server, language = self.bot.server_of(interaction), language_for(interaction)

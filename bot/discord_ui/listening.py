@@ -10,16 +10,16 @@ from weakref import WeakValueDictionary
 import discord
 
 from bot.core.discussion import Header
-from bot.core.document import Document
-from bot.core.errors import FetchError, MoothallError
-from bot.core.events import Contributed, Member
+from bot.core.errors import MoothallError
+from bot.core.events import Contributed, Member, ReferenceAdded
 from bot.discord_ui.access import has_role, manages_threads, member_of
 from bot.discord_ui.identities import username
 from bot.discord_ui.proxies import Original, Proxies
 from bot.discord_ui.refusals import Refusals
 from bot.discord_ui.revising import revise_posts
-from bot.discord_ui.sending import DEADLINE, DISCORD_ERRORS
 from bot.discord_ui.stage import Theatre
+from bot.discord_ui.task_access import require_tool_role
+from bot.discord_ui.task_files import download, upload_of
 from bot.engine.privacy import Rewritten
 from bot.engine.service import Service
 
@@ -37,7 +37,9 @@ def text_of(message: discord.Message) -> str:
     return _CUSTOM_EMOJI.sub(r"\1", "\n".join((message.clean_content, *forwarded))).strip()
 
 
-def documents_of(message: discord.Message) -> list[discord.Attachment]:
+def documents_of(message: discord.Message, format: str) -> list[discord.Attachment]:
+    if format == "research":  # Its tools may have a use for any file.
+        return list(message.attachments)
     return [each for each in message.attachments if not (each.content_type or "").startswith(_MEDIA)]
 
 
@@ -82,8 +84,9 @@ class Listener:
         privacy, message_id = self._service.privacy, str(message.id)
         await self.apply(lambda: privacy.edit_message(header.id, message_id, text_of(message)))
         state = await self._service.patiently(lambda: self._service.state(header.id))
-        attached = [each for each in state.references.values() if each.message_id == message_id]
-        if len(attached) > len(documents_of(message)) and (author := attached[0].author):
+        added = (r.event for r in state.records if isinstance(r.event, ReferenceAdded))
+        attached = [each for each in added if each.message_id == message_id and each.author]
+        if len(attached) > len(documents_of(message, header.format)) and (author := attached[0].author):
             # The log does not say which file was removed, so those that remain are read again.
             await self.apply(lambda: privacy.erase_attachments(header.id, message_id))
             await self._add_documents(header, message, author)
@@ -114,9 +117,10 @@ class Listener:
         text, author = text_of(message), member_of(message.author)
         if not text and not message.attachments and not self._theatre.client.intents.message_content:
             raise MoothallError("discord.unreadable")
+        await require_tool_role(self._service, header, message.author)
         # First, so that the answer to the message can draw on them.
         refusals = await self._add_documents(header, message, author)
-        if len(message.attachments) > len(documents_of(message)):
+        if len(message.attachments) > len(documents_of(message, header.format)):
             refusals.append(MoothallError("discord.media"))
         if text:
             point = Contributed(
@@ -139,26 +143,24 @@ class Listener:
     ) -> list[MoothallError]:
         """Returns why any could not be added."""
         refusals = []
-        for attachment in documents_of(message):
+        for attachment in documents_of(message, header.format):
             try:
-                document = await self._read(attachment)
-                await self._service.patiently(
-                    partial(
-                        self._service.discussions.add_reference, header.id, author, document, str(message.id)
-                    )
-                )
+                add = await self._read(header, attachment, author)
+                await self._service.patiently(partial(add, str(message.id)))
             except MoothallError as error:
                 refusals.append(error)
         return refusals
 
-    async def _read(self, attachment: discord.Attachment) -> Document:
-        reader = self._service.parts.reader
+    async def _read(
+        self, header: Header, attachment: discord.Attachment, author: Member
+    ) -> Callable[[str], Awaitable[None]]:
+        """Returns what logs it, given the message's ID."""
+        service, reader = self._service, self._service.parts.reader
+        if header.format == "research":
+            return partial(service.research.add_file, header.id, author, await upload_of(service.parts, attachment))
         reader.check_size(attachment.size)
-        try:
-            content = await asyncio.wait_for(attachment.read(), DEADLINE)
-        except DISCORD_ERRORS:
-            raise FetchError("discord.failed") from None
-        return await reader.read_bytes(content, attachment.filename)
+        document = await reader.read_bytes(await download(attachment), attachment.filename)
+        return partial(service.discussions.add_reference, header.id, author, document)
 
     async def _addressee(self, header: Header, message: discord.Message) -> str:
         if message.type is not discord.MessageType.reply or message.reference is None:
@@ -186,6 +188,6 @@ class Listener:
         )
         privacy = self._service.privacy
         await self.apply(lambda: privacy.replace_message(header.id, point.message_id, replacement))
-        if documents_of(repost):
+        if documents_of(repost, header.format):
             await self.apply(lambda: privacy.erase_attachments(header.id, point.message_id))
             await self._add_documents(header, repost, point.author)

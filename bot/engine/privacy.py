@@ -1,7 +1,7 @@
 """Editing and erasing members' words, wherever the discussion is running."""
 
 import asyncio
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Awaitable, Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -13,6 +13,8 @@ from bot.core.state import State
 from bot.engine.discussions import Actor
 from bot.engine.log import Log, Lost
 from bot.engine.ports import Clock
+from bot.engine.research.ports import Workshop
+from bot.engine.research.scrubbing import scrub
 from bot.engine.sessions import Sessions
 from bot.engine.store_port import Store
 from bot.formats.controls import MAX_CONTRIBUTION
@@ -30,7 +32,8 @@ class Rewritten:
 
 
 class Privacy:
-    def __init__(self, sessions: Sessions, store: Store, clock: Clock) -> None:
+    def __init__(self, sessions: Sessions, store: Store, clock: Clock, workshop: Workshop) -> None:
+        self._workshop = workshop
         self._sessions = sessions
         self._store = store
         self._clock = clock
@@ -91,6 +94,9 @@ class Privacy:
         await self._store.log.delete(discussion)
         self._purge_owed = True
         await self._sessions.drop(discussion)
+        if header.format == "research":
+            await self._workshop.toolbox.release(discussion)
+            await self._workshop.folders.remove(discussion)
         await self._purge()
 
     async def _amend(
@@ -127,16 +133,27 @@ class Privacy:
         try:
             if discussion in self._sessions:
                 async with self._sessions.open(discussion) as session:
-                    log, changed = session.log, await session.rewrite(change)
+                    log = session.log
+                    changed = await self._with_files(log, change, session.rewrite)
             elif stored := await self._store.log.load(discussion):
                 log = Log(self._store.log, self._clock, stored)
-                changed = await log.rewrite(change)
+                changed = await self._with_files(log, change, log.rewrite)
             else:
                 return None
         except Lost:
             return await self._rewrite(discussion, change)
         self._purge_owed |= bool(changed)
         return Rewritten(log.header, log.state, frozenset(r.seq for r in changed)) if changed else None
+
+    async def _with_files(
+        self, log: Log, change: Change, rewrite: Callable[[Change], Awaitable[Sequence[Record]]]
+    ) -> Sequence[Record]:
+        """Files first, since only the log knows the words, and again for a tool that was still writing."""
+        scrub_files = partial(scrub, self._workshop, log.state.id, list(log.state.records), change)
+        await scrub_files()
+        if changed := await rewrite(change):
+            await scrub_files()
+        return changed
 
 
 def _amend_message(
