@@ -61,7 +61,9 @@ class Research(commands.GroupCog, group_name="research", group_description=descr
 
     @app_commands.command(description=described("research.about_tools"))
     @app_commands.describe(role=described("research.about_role"), off=described("research.about_off"))
-    async def tools(self, interaction: Interaction, role: discord.Role | None = None, off: bool = False) -> None:
+    async def tools(
+        self, interaction: Interaction, role: discord.Role | None = None, off: bool = False
+    ) -> None:
         await acknowledge(interaction)
         server, language = self.bot.server_of(interaction), language_for(interaction)
         require_organiser(interaction)
@@ -75,7 +77,9 @@ class Research(commands.GroupCog, group_name="research", group_description=descr
         servers = ", ".join(dict.fromkeys(name for worker in workers for name in worker.servers))
         text = partial(say, language)
         lines = (
-            text("research.tools_on", role=role.name if role else allowed) if allowed else text("research.tools_off"),
+            text("research.tools_on", role=role.name if role else allowed)
+            if allowed
+            else text("research.tools_off"),
             text("research.tools_listed", servers=servers) if servers else text("research.tools_unlisted"),
         )
         await reply(interaction, Post(tuple(map(Line, lines))))

@@ -21,7 +21,9 @@ _TASK = "listing"
 async def list_tools(context: Context, as_json: bool) -> int:
     settings, language, status = context.settings, context.language, 0
     with TemporaryDirectory() as home:
-        async with aclosing(McpToolbox(settings.mcp_config, TaskFolders(Path(home)), settings.personas)) as box:
+        async with aclosing(
+            McpToolbox(settings.mcp_config, TaskFolders(Path(home)), settings.personas)
+        ) as box:
             config, (_, workers) = await box.config(), await box.team(language, "all")
             servers = {name: server for name, server in config.servers.items() if not server.disabled}
             if not servers:
@@ -36,7 +38,9 @@ async def list_tools(context: Context, as_json: bool) -> int:
                 if isinstance(offers, BaseException):
                     raise offers
                 _show(language, name, offers, as_json)
-                picked = (t.removeprefix(f"{name}/") for w in workers for t in w.tools if t.startswith(f"{name}/"))
+                picked = (
+                    t.removeprefix(f"{name}/") for w in workers for t in w.tools if t.startswith(f"{name}/")
+                )
                 named = {*(server.tools or ()), *server.read_only, *server.approved, *server.discord, *picked}
                 if missing := sorted(named - {offer.name for offer in offers}):
                     tell(say(language, "toolbox.missing", server=name, tools=", ".join(missing)))
@@ -48,7 +52,11 @@ def _show(language: str, server: str, offers: list[Offer], as_json: bool) -> Non
         Screen().lines([Line(server, "heading")])
     for offer in offers:
         if as_json:
-            about = {"trust": offer.trust, "discord": offer.for_members, "description": offer.tool.description}
+            about = {
+                "trust": offer.trust,
+                "discord": offer.for_members,
+                "description": offer.tool.description,
+            }
             print_json({"server": server, "name": offer.name} | about)
         else:
             marks = [f"toolbox.{offer.trust}", *["toolbox.in_discord"] * offer.for_members]

@@ -157,7 +157,9 @@ class Listener:
         """Returns what logs it, given the message's ID."""
         service, reader = self._service, self._service.parts.reader
         if header.format == "research":
-            return partial(service.research.add_file, header.id, author, await upload_of(service.parts, attachment))
+            return partial(
+                service.research.add_file, header.id, author, await upload_of(service.parts, attachment)
+            )
         reader.check_size(attachment.size)
         document = await reader.read_bytes(await download(attachment), attachment.filename)
         return partial(service.discussions.add_reference, header.id, author, document)

@@ -54,7 +54,11 @@ class Folder:
 
     def add(self, name: str, content: bytes) -> MadeFile:
         plain = PurePosixPath(_UNSAFE.sub("_", re.split(r"[/\\]", name)[-1]).strip(". ") or "file")
-        stem, suffix, digest = plain.stem[: _LONGEST_NAME - 20], plain.suffix[:12], sha256(content).hexdigest()
+        stem, suffix, digest = (
+            plain.stem[: _LONGEST_NAME - 20],
+            plain.suffix[:12],
+            sha256(content).hexdigest(),
+        )
         for number in count(1):
             path = self._root / f"{stem}{f'-{number}' if number > 1 else ''}{suffix}"
             if not os.path.lexists(path) or (_is_plain(path) and _digest(path) == digest):
@@ -104,7 +108,9 @@ class Folder:
 
     def _inside(self, name: str) -> Path:
         named = PurePosixPath(name)
-        if not named.is_absolute() and not any(_UNSAFE.search(part) for part in named.parts):
+        # An MCP server may have made a file under a name that we would not.
+        is_usable = not any(map(_UNSAFE.search, named.parts)) or name in self.names()
+        if is_usable and not named.is_absolute():
             with suppress(RuntimeError):  # Links that form a loop.
                 path = (self._root / named).resolve()
                 if self._root in path.parents:

@@ -25,7 +25,6 @@ if TYPE_CHECKING:
     from bot.adapters.toolbox.connection import Connection
 
 
-
 _SECRET = re.compile("key|token|secret|password|auth", re.IGNORECASE)
 _LONGEST_NAME, _LONGEST_DESCRIPTION = 64, 1000
 
@@ -71,7 +70,11 @@ class McpToolbox:
         config, connection = await self._connect(task, server)
         return [
             Offer(
-                Tool(_name(server, tool.name), (tool.description or "")[:_LONGEST_DESCRIPTION], tool.input_schema),
+                Tool(
+                    _name(server, tool.name),
+                    (tool.description or "")[:_LONGEST_DESCRIPTION],
+                    tool.input_schema,
+                ),
                 config.trust(tool.name),
                 server,
                 tool.name,
@@ -85,7 +88,9 @@ class McpToolbox:
         config, connection = await self._connect(task, offer.server)
         # Models and members know the folder by its placeholder, and never where it is.
         folder = self._folders.location(task)
-        filled = reword_data(dict(arguments), lambda t: t.replace(TASK_DIR, folder) if t.startswith(TASK_DIR) else t)
+        filled = reword_data(
+            dict(arguments), lambda t: t.replace(TASK_DIR, folder) if t.startswith(TASK_DIR) else t
+        )
         succeeded, text = await connection.call(offer.name, filled)
         return succeeded, _without_secrets(text.replace(folder, TASK_DIR), config)
 

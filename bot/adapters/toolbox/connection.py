@@ -33,7 +33,7 @@ logging.getLogger("httpx2").setLevel(logging.WARNING)
 
 
 class Connection:
-    """The library must be entered and left in one task, which a dying server can cancel. So it has its own."""
+    """It owns a task, since the library must be entered and left in one, which a dying server can cancel."""
 
     def __init__(self, name: str, server: Server, base: Path, files: Path, scratch: Path) -> None:
         self.tools: list[mcp_types.Tool] = []

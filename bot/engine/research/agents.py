@@ -45,7 +45,9 @@ class Agents:
             return await self._answer(Answered(text=text, seen=seen, bill=bill, cut_short=cap))
         if not text or cap or choice not in (worker.persona.id for worker in workers):
             return self._stumble(persona, MoothallError("research.unreadable_decision"), reply.usage)
-        failed = [(j.worker.persona.id, j.instruction) for j in state.stint.jobs if j.report and j.report.failed]
+        failed = [
+            (j.worker.persona.id, j.instruction) for j in state.stint.jobs if j.report and j.report.failed
+        ]
         if (choice, text) in failed:
             return self._stumble(persona, MoothallError("research.same_way"), reply.usage)
         return Assigned(worker=choice, text=text, bill=bill)

@@ -127,7 +127,9 @@ class Research:
             raise MoothallError("research.not_finished")
         events = (record.event for record in task.records)
         texts = [*answers, *(e.text for e in events if isinstance(e, Reported) and not e.failed)]
-        for name, content in (await folders.contents(task.id, [f.digest for f in task.files.values()])).items():
+        for name, content in (
+            await folders.contents(task.id, [f.digest for f in task.files.values()])
+        ).items():
             texts += [name, content if isinstance(content, str) else "\n".join(map(", ".join, content))]
         title = MoothallError("research.findings", title=task.opened.topic or task.id)
         pages = [Document(s.title, s.text, s.url) for s in task.sources if s.url and s.text]

@@ -46,7 +46,7 @@ class Toolbox(Protocol):
 
 
 class Folders(Protocol):
-    """A folder for each task. A name that leads out of it is refused, like any failure, by `MoothallError`."""
+    """A folder for each task. A name that leads out of it, like any failure, raises `MoothallError`."""
 
     def location(self, task: str) -> str: ...
 

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Sequence
 
+from bot.core.errors import MoothallError
 from bot.core.events import Record
 from bot.core.events.research import Call, FileAdded, TaskOpened, ToolsRequested
 from bot.engine.research.ports import Workshop
@@ -35,4 +36,7 @@ async def scrub(
     if isinstance(reworded := changed.get(last.seq), ToolsRequested):
         for name, content in reworded.calls[0].arguments.items():
             if content != contents[name] and name not in names:
-                await folders.write(task, name, content)
+                try:
+                    await folders.write(task, name, content)
+                except MoothallError:  # The disk may be full, and the words must still go.
+                    await folders.discard(task, [name], ())

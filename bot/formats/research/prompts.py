@@ -66,7 +66,9 @@ def worker_request(
         )
         for turn in job.turns
     )
-    return _filled(state, replace(request, tools=tuple(tools), exchanges=exchanges), entries, files, closing, window)
+    return _filled(
+        state, replace(request, tools=tuple(tools), exchanges=exchanges), entries, files, closing, window
+    )
 
 
 def describe_call(call: Call, limit: int = 0) -> str:

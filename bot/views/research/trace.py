@@ -85,5 +85,10 @@ def _parts(language: str, state: TaskState, event: Event) -> Iterator[tuple[str,
 def _bill(language: str, bill: Bill) -> str:
     cost = say(language, "status.cost_unknown") if bill.cost is None else f"${bill.cost:.4f}"
     return say(
-        language, "research.bill", model=bill.model, input=bill.input_tokens, output=bill.output_tokens, cost=cost
+        language,
+        "research.bill",
+        model=bill.model,
+        input=bill.input_tokens,
+        output=bill.output_tokens,
+        cost=cost,
     )

@@ -18,7 +18,9 @@ class LoopbackGemini(LoopbackModel):
 
     def parse(self, http, body):
         def text_of(*contents):
-            return "\n".join(part["text"] for content in contents for part in content.get("parts", ()))
+            return "\n".join(
+                p["text"] for content in contents for p in content.get("parts", ()) if "text" in p
+            )
 
         config = body.get("generationConfig", {})
         return Request(

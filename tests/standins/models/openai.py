@@ -38,6 +38,13 @@ class LoopbackOpenAI(LoopbackModel):
     def object_to(self, request):
         roles = [message["role"] for message in request.body["messages"]]
         turns = roles[1:] if roles[:1] == ["system"] else roles
+        asked = [call["id"] for m in request.body["messages"] for call in m.get("tool_calls", ())]
+        if asked != [m["tool_call_id"] for m in request.body["messages"] if m["role"] == "tool"]:
+            return error(400, "Each tool call must be followed by its result.")
+        # The results of one reply's calls take one user's turn.
+        turns = [
+            "user" if r == "tool" else r for n, r in enumerate(turns) if turns[n : n + 2] != ["tool"] * 2
+        ]
         if turns != ["user", "assistant"] * (len(turns) // 2) + ["user"]:
             return error(500, "Conversation roles must alternate user/assistant/...", "server_error")
         if request.schema is not None and not self.takes_schema:

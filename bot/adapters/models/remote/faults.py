@@ -22,8 +22,8 @@ _LONG_QUOTA = re.compile(r"per ?day|insufficient_quota")
 _RETRY_DELAY = re.compile(r"retrydelay['\"]: ['\"]([\d.]+)s")
 _SCHEMA = re.compile(r"response_format|json_schema|json schema|json mode|structured output")
 _TOOLS = re.compile(
-    r"not support (tool|function)|(tools?|tool use|function calling)\b.{0,20}\b(not (supported|enabled)|unsupported)"
-    r"|--jinja|enable-auto-tool-choice|support tool use"
+    r"not support (tool|function)|--jinja|enable-auto-tool-choice|support tool use"
+    r"|(tools?|tool use|function calling)\b.{0,20}\b(not (supported|enabled)|unsupported)"
 )
 # What a server's words mean, in words of our own.
 _HINTS = {

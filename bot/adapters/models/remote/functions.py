@@ -24,7 +24,9 @@ def calls_in(response: messages.ModelResponse) -> tuple[ToolCall, ...] | None:
     calls = []
     for part in response.tool_calls:
         try:
-            arguments = json.loads(part.args or "{}", strict=False) if isinstance(part.args, str) else part.args
+            arguments = (
+                json.loads(part.args or "{}", strict=False) if isinstance(part.args, str) else part.args
+            )
         except (ValueError, RecursionError):
             return None
         if not isinstance(arguments, dict | None):
