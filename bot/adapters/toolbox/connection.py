@@ -121,7 +121,7 @@ class Connection:
         for folder in (self._files, self._scratch):
             folder.mkdir(parents=True, exist_ok=True)
         env = {name: self._filled(value) for name, value in server.env.items()}
-        args, command = list(map(self._filled, server.args)), server.command
+        args, command = list(map(self._filled, server.args)), server.command.strip()
         if Path(command).name != command:
             command = str(self._base / Path(command).expanduser())
         if not (found := shutil.which(command, path=env.get("PATH"))):
