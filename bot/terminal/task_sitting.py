@@ -1,6 +1,7 @@
 """One person at a terminal, following a research task and approving its tool calls."""
 
 import asyncio
+from collections.abc import AsyncGenerator
 from functools import partial
 from pathlib import Path
 
@@ -41,6 +42,10 @@ class TaskSitting(Sitting):
             "/steps": self._steps,
             "/file": self._add_file,
         }
+
+    async def attend(self, lines: AsyncGenerator[str, None], stay: bool) -> None:
+        """An answered task has nothing to do but hear the question that is piped in."""
+        await super().attend(lines, stay or (await self._service.state(self._id)).status == "resting")
 
     async def _decide(self, approved: bool, _: str) -> None:
         state = await self._service.state(self._id)

@@ -73,7 +73,10 @@ async def test_a_server_that_never_speaks_is_ended_on_release(box, tmp_path):
 
 
 async def test_a_server_does_not_outlive_a_killed_moothall():
-    start = "import os, subprocess, sys; subprocess.run([sys.executable, sys.argv[1], str(os.getpid()), *sys.argv[2:]], start_new_session=True)"
+    start = (
+        "import os, subprocess, sys; _, warden, *server = sys.argv;"
+        "subprocess.run([sys.executable, warden, str(os.getpid()), *server], start_new_session=True)"
+    )
     command = [sys.executable, "-c", start, warden.__file__, "sh", "-c", "echo $$; exec sleep 100"]
     with subprocess.Popen(command, stdout=subprocess.PIPE) as parent:
         pid = parent.stdout.readline()

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from bot.adapters.folders.folder import Folder, check_size
+from bot.core.branches import BRANCH_MARK, root_of
 from bot.core.errors import MoothallError
 from bot.core.events.research import MadeFile
 from bot.engine.research.ports import Content
@@ -34,7 +35,7 @@ class TaskFolders:
     async def read(self, task: str, name: str) -> bytes:
         return await self._in(task, lambda folder: folder.read(name))
 
-    async def write(self, task: str, name: str, content: Content) -> str:
+    async def write(self, task: str, name: str, content: Content | bytes) -> str:
         return await self._in(task, lambda folder: folder.write(name, content))
 
     async def add(self, task: str, name: str, content: bytes) -> MadeFile:
@@ -50,13 +51,15 @@ class TaskFolders:
         await self._in(task, lambda folder: folder.discard(names, digests))
 
     async def remove(self, task: str) -> None:
-        own = self._own(task)
+        """With every branch, as in the store."""
+        own = self._own(root_of(task))
         await self._in(task, lambda _: shutil.rmtree(own) if own.exists() else None)
 
     def _own(self, task: str) -> Path:
-        if not task.isalnum():
+        root, _, branch = task.partition(BRANCH_MARK)
+        if not (root.isalnum() and (root + branch).isalnum()):
             raise MoothallError("errors.unknown_discussion", id=task)
-        return self._root / task
+        return self._root / root / "branches" / branch if branch else self._root / root
 
     async def _in(self, task: str, work: Callable[[Folder], T]) -> T:
         running = asyncio.ensure_future(asyncio.to_thread(lambda: work(Folder(Path(self.location(task))))))

@@ -42,11 +42,13 @@ class Folder:
         check_size(path.stat().st_size)
         return path.read_bytes()
 
-    def write(self, name: str, content: Content) -> str:
+    def write(self, name: str, content: Content | bytes) -> str:
         path = self._inside(name)
         if not path.exists() and len(self.names()) >= _MOST_FILES:
             raise MoothallError("research.too_many_files", most=_MOST_FILES)
-        if isinstance(content, str):
+        if isinstance(content, bytes):
+            self._replace(path, content)
+        elif isinstance(content, str):
             self._replace(path, content.encode(errors="replace"))
         else:
             self._replace(path, table_bytes(content, DELIMITERS[path.suffix.lower()]))

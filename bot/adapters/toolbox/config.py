@@ -117,7 +117,8 @@ def _is_misplaced(data: dict[str, Any]) -> bool:
 def _check(config: Server, written: dict[str, Any], *, file: str, server: str) -> None:
     # A misspelt `tools` would offer every tool.
     for field in written.keys() - {*_FIELDS, "autoApprove", "timeout"}:
-        if meant := get_close_matches(field.lower(), (*_FIELDS, "autoApprove"), 1, 0.75):
+        meant = get_close_matches(field.lower(), (*_FIELDS, "autoApprove"), 1, 0.75)
+        if meant and abs(len(meant[0]) - len(field)) <= 2:
             raise SetupError("toolbox.misspelt", file=file, server=server, field=field, meant=meant[0])
     if bool(config.command.strip()) == bool(config.url):
         raise SetupError("toolbox.command_or_url", file=file, server=server)

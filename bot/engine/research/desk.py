@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
+from bot.core.branches import new_id
 from bot.core.discussion import Place
 from bot.core.document import Document
 from bot.core.errors import FetchError, MoothallError, SetupError
@@ -11,7 +12,7 @@ from bot.core.events import Event, Member
 from bot.core.events.research import FileAdded, Reported, TaskOpened
 from bot.core.language import Language, shorten
 from bot.core.state import State
-from bot.engine.discussions import MAX_REFERENCES, Discussions, new_id, recipients_of, require_language
+from bot.engine.discussions import MAX_REFERENCES, Discussions, recipients_of, require_language
 from bot.engine.parts import Parts
 from bot.engine.research.access import Access
 from bot.engine.research.agents import require_capable
@@ -115,6 +116,13 @@ class Research:
                 if added.title not in _task(session.state).files:
                     await self._parts.workshop.folders.discard(task, [added.title], ())
                 raise
+
+    async def inherit_files(self, parent: str, branch: State) -> None:
+        """A branch gets those that its own answers handed over, as they are now."""
+        folders = self._parts.workshop.folders
+        for name in {file.name for answer in _task(branch).answers for file in answer.files}:
+            with suppress(MoothallError):
+                await folders.write(branch.id, name, await folders.read(parent, name))
 
     async def approve(self, task: str, by: Member, asked: int, approved: bool) -> None:
         """The front end has checked who may."""

@@ -56,7 +56,7 @@ class Folders(Protocol):
 
     async def read(self, task: str, name: str) -> bytes: ...
 
-    async def write(self, task: str, name: str, content: Content) -> str:
+    async def write(self, task: str, name: str, content: Content | bytes) -> str:
         """Returns the name in its plain form."""
 
     async def add(self, task: str, name: str, content: bytes) -> MadeFile:
