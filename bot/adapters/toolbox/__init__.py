@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 from bot.adapters.folders import TaskFolders
-from bot.adapters.toolbox.config import TASK_DIR, Config, Server, read_config
+from bot.adapters.toolbox.config import DEFAULT_PATH, TASK_DIR, Config, Server, read_config
 from bot.adapters.toolbox.team import read_team
 from bot.core.cast import Persona
 from bot.core.errors import MoothallError
@@ -40,8 +40,9 @@ class _Bench:
 class McpToolbox:
     idle_seconds = 900.0
 
-    def __init__(self, path: Path, folders: TaskFolders, personas: Path | None) -> None:
+    def __init__(self, path: Path | None, folders: TaskFolders, personas: Path | None) -> None:
         self._path, self._folders, self._personas = path, folders, personas
+        self._base = (path or DEFAULT_PATH).absolute().parent
         self._benches: dict[str, _Bench] = {}
         self._releases: dict[asyncio.Task[None], str] = {}
         self._tasks = Tasks()
@@ -120,7 +121,7 @@ class McpToolbox:
         bench.expiry = asyncio.get_running_loop().call_later(idle, self._begin_release, task)
         if name not in bench.connections or bench.connections[name].is_over:
             files, scratch = Path(self._folders.location(task)), self._folders.scratch(task) / _name(name, "")
-            bench.connections[name] = Connection(name, config, self._path.absolute().parent, files, scratch)
+            bench.connections[name] = Connection(name, config, self._base, files, scratch)
         await bench.connections[name].ready()
         return config, bench.connections[name]
 

@@ -63,9 +63,11 @@ class Config(BaseModel):
 _FIELDS = ("command", "args", "env", "headers", "disabled", "timeoutSeconds", "tools", "readOnly", "discord")
 
 
-def read_config(path: Path) -> Config:
-    if path == DEFAULT_PATH and not path.exists():
+def read_config(path: Path | None) -> Config:
+    """Only a file that the operator has named must exist."""
+    if path is None and not DEFAULT_PATH.exists():
         return Config()
+    path = path or DEFAULT_PATH
     data = _parse(path)
     if not isinstance(data, dict) or ("mcpServers" not in data and _is_misplaced(data)):
         raise SetupError("toolbox.no_servers", file=path.name)
