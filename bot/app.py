@@ -1,14 +1,16 @@
 """Builds the engine's parts from the settings, and closes them again."""
 
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, aclosing, asynccontextmanager
 from functools import partial
 
+from bot.adapters.folders import TaskFolders
 from bot.adapters.models import ModelAccess, identify_model, open_model
 from bot.adapters.models.access import Progress, ignore_progress
 from bot.adapters.presets import PresetFiles
 from bot.adapters.references import ReferenceReader
 from bot.adapters.search import SearchAccess, open_search
+from bot.adapters.toolbox import McpToolbox
 from bot.config import Settings
 from bot.discord_ui.options import DiscordOptions
 from bot.engine.caller import Caller
@@ -16,7 +18,9 @@ from bot.engine.models import Models
 from bot.engine.parts import Defaults, Parts
 from bot.engine.policies import Policies
 from bot.engine.ports import Clock
+from bot.engine.research.ports import Workshop
 from bot.store import open_store
+from bot.views.strings import explain
 
 
 @asynccontextmanager
@@ -39,6 +43,9 @@ async def open_parts(settings: Settings, on_progress: Progress = ignore_progress
         # A missing key or address is named now, and not in the middle of a debate.
         models.offered()
         models.judge()
+        folders = TaskFolders(settings.home)
+        toolbox = McpToolbox(settings.mcp_config, folders, settings.personas)
+        await stack.enter_async_context(aclosing(toolbox))
         yield Parts(
             store=store,
             policies=policies,
@@ -47,6 +54,9 @@ async def open_parts(settings: Settings, on_progress: Progress = ignore_progress
             search=await stack.enter_async_context(open_search(search_access(settings))),
             models=models,
             clock=clock,
+            workshop=Workshop(
+                folders, toolbox, explain, settings.research_steps, settings.research_minutes * 60
+            ),
             defaults=Defaults(
                 settings.history_depth, settings.language, grounding="google" in settings.search
             ),

@@ -22,6 +22,7 @@ from bot.discord_ui.markup import render
 from bot.discord_ui.opening import home_for
 from bot.discord_ui.replies import Interaction, acknowledge, language_for, reply, reply_with
 from bot.discord_ui.sending import DEADLINE, DISCORD_ERRORS, arguments
+from bot.discord_ui.task_access import require_tool_role
 from bot.discord_ui.threads import closure, link_to
 from bot.views.exports.files import KINDS
 from bot.views.post import Line, Post, notice
@@ -45,6 +46,7 @@ class Debate(commands.GroupCog, group_name="debate", group_description=described
     @app_commands.describe(
         **{name: described(name) for name in ("topic", "rounds", "preset", "url", "language", "sources")}
     )
+    @app_commands.describe(research=described("research.about_findings"))
     @app_commands.choices(
         language=LANGUAGES, sources=[choice(f"commands.{name}", name) for name in ("search", "readings")]
     )
@@ -57,6 +59,7 @@ class Debate(commands.GroupCog, group_name="debate", group_description=described
         url: str | None = None,
         language: str | None = None,
         sources: str | None = None,
+        research: str | None = None,
     ) -> None:
         await acknowledge(interaction)
         server, starter = await self.bot.admit(interaction), member_of(interaction.user)
@@ -72,6 +75,9 @@ class Debate(commands.GroupCog, group_name="debate", group_description=described
             readings_only=sources == "readings",
         )
         references = [await self.service.parts.reader.read_url(url)] if url else []
+        if research:
+            task = await self.service.state((await self.bot.discussion(interaction, research)).id)
+            references += await self.service.research.findings(task)
         _, place = await self.bot.starter.start(channel, opened, references)
         await reply(
             interaction, Post((Line(say(language_for(interaction), "discord.started"), url=link_to(place)),))
@@ -84,6 +90,14 @@ class Debate(commands.GroupCog, group_name="debate", group_description=described
         # First, so that Enter sends what was typed. One too long for a choice matches none, and is sent too.
         own = [typed.strip()] if typed.strip() and len(typed) <= 100 and typed.strip() not in matching else []
         return [Choice(name=topic, value=topic) for topic in (*own, *matching)]
+
+    @start.autocomplete("research")
+    async def suggest_tasks(self, interaction: Interaction, typed: str) -> list[Choice[str]]:
+        if not self.bot.options.allows(interaction.guild_id):
+            return []
+        headers = await visible_history(interaction, self.service, str(interaction.guild_id), typed)
+        tasks = (header for header in headers if header.format == "research")
+        return [Choice(name=history_line(language_for(interaction), h), value=h.id) for h in tasks]
 
     @start.autocomplete("preset")
     async def suggest_presets(self, interaction: Interaction, typed: str) -> list[Choice[str]]:
@@ -222,6 +236,7 @@ class Debate(commands.GroupCog, group_name="debate", group_description=described
     async def _resume(self, interaction: Interaction, discussion: str, rounds: int | None = None) -> None:
         header = await self.bot.enter(interaction, discussion)
         await self.bot.admit(interaction)
+        await require_tool_role(self.service, header, interaction.user)
         await self.service.discussions.resume(header.id, actor_of(interaction, header), rounds)
         done = Line(say(language_for(interaction), "discord.continued"), url=link_to(header.place))
         await reply(interaction, Post((done,)))
@@ -236,6 +251,7 @@ class Debate(commands.GroupCog, group_name="debate", group_description=described
 
     async def _require_open(self, interaction: Interaction, header: Header) -> None:
         await self.bot.admit(interaction)
+        await require_tool_role(self.service, header, interaction.user)
         if header.status == "ended":
             raise MoothallError("errors.ended")
 

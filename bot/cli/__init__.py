@@ -6,7 +6,7 @@ import sys
 
 import typer
 
-from bot.cli import debate, discord_bot, doctor, export, personas, records, references, serve
+from bot.cli import debate, discord_bot, doctor, export, personas, records, references, research, serve
 
 
 def main() -> None:
@@ -30,6 +30,8 @@ def build_app() -> typer.Typer:
         discord_bot.start,
         discord_bot.run,
         debate.debate,
+        research.research,
+        research.tools,
         debate.resume,
         serve.serve,
         records.history,

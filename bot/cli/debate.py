@@ -17,6 +17,9 @@ def debate(
     readings_only: Annotated[
         bool, typer.Option("--readings-only", help="Use the references, and no search.")
     ] = False,
+    research: Annotated[
+        str | None, typer.Option(metavar="ID", help="Use a finished research task's findings as references.")
+    ] = None,
     model: ModelOption = None,
     as_json: AsJson = False,
 ) -> None:
@@ -28,7 +31,7 @@ def debate(
     from bot.cli.sittings import Request, hold_debate
     from bot.core.language import language_of
 
-    request = Request(topic, rounds, preset, tuple(url or ()), language, readings_only)
+    request = Request(topic, rounds, preset, tuple(url or ()), language, readings_only, research)
     work = partial(hold_debate, request=request, as_json=as_json)
     launch(work, model=model, language=language or language_of(topic))
 

@@ -44,6 +44,7 @@ def history(
 
 def delete(discussion: Id) -> None:
     """Delete a stored discussion for good."""
+    from bot.adapters.folders import TaskFolders
     from bot.cli.launch import launch, tell
     from bot.core.errors import MoothallError
     from bot.store import open_store
@@ -51,6 +52,7 @@ def delete(discussion: Id) -> None:
 
     async def work(context: "Context") -> None:
         async with open_store(context.settings.database_url, context.settings.home) as store:
+            await TaskFolders(context.settings.home).remove(discussion)
             if not await store.log.delete(discussion):
                 raise MoothallError("errors.unknown_discussion", id=discussion)
             await store.log.purge()

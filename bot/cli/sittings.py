@@ -11,6 +11,7 @@ from bot.core.discussion import Place
 from bot.core.errors import MoothallError, SetupError
 from bot.core.language import Language
 from bot.engine.service import Service
+from bot.formats.research.state import TaskState
 from bot.formats.rounds.controls import check_rounds
 from bot.terminal.keyboard import is_interactive, plain_lines, prompted_lines
 from bot.terminal.progress import ModelProgress
@@ -28,6 +29,7 @@ class Request:
     sources: tuple[str, ...] = ()
     language: Language | None = None
     readings_only: bool = False
+    research: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +38,8 @@ class Hall:
     stage: TerminalStage
     progress: ModelProgress
     as_json: bool
+    sitting: type[Sitting] = Sitting
+    rest_hint: str = "terminal.add_rounds"
 
     async def prepare_models(self, cast: Sequence[Persona]) -> None:
         with self.progress:
@@ -45,7 +49,7 @@ class Hall:
     async def sit(self, discussion: str, language: Language) -> int:
         interactive = is_interactive()
         has_prompt = interactive and not self.as_json and self.stage.out.console.is_terminal
-        sitting = Sitting(self.service, self.stage, discussion, language)
+        sitting = self.sitting(self.service, self.stage, discussion, language)
         lines = prompted_lines(self.stage.hint) if has_prompt else plain_lines()
         try:
             await sitting.attend(lines, stay=interactive)
@@ -56,7 +60,7 @@ class Hall:
             if failure:
                 tell(tell_cause(state, failure))
             if state.status == "resting":
-                tell(say(language, "terminal.add_rounds", id=discussion))
+                tell(say(language, self.rest_hint, id=discussion))
             elif not state.ended:
                 tell(say(language, "terminal.saved", id=discussion))
         return FAILURE if failure else 0
@@ -76,6 +80,9 @@ async def hold_debate(context: Context, request: Request, as_json: bool) -> int:
             readings_only=request.readings_only,
         )
         references = [await read_source(parts.reader, source) for source in request.sources]
+        if request.research:
+            task = await hall.service.state(request.research.strip().lower())
+            references += await hall.service.research.findings(task)
         await hall.prepare_models(opened.preset.speakers)
         return await hall.sit(
             await hall.service.discussions.start(opened, Place(FRONT), references), opened.language
@@ -92,6 +99,10 @@ async def resume_debate(context: Context, discussion: str, rounds: int | None, a
             raise SetupError("terminal.not_here", id=discussion)
         state = await service.state(discussion)
         service.discussions.require_language(state)
+        if isinstance(state, TaskState):
+            from bot.cli.task_sittings import resume_task
+
+            return await resume_task(hall, state, header.delivered)
         if rounds is not None:
             check_rounds(rounds)
         await hall.prepare_models(state.cast)

@@ -92,6 +92,10 @@ class Settings(Frozen):
     arxiv_url: Annotated[str, Read(_web_address)] = _unprinted()
     tavily_url: Annotated[str, Read(_web_address)] = _unprinted()
 
+    mcp_config: Annotated[Path | None, Read(values.folder)] = None
+    research_steps: Annotated[int, Read(values.whole(4, 1000))] = 40
+    research_minutes: Annotated[float, Read(values.number(0.1, 1440))] = 15
+
     pace: Annotated[float | None, Read(values.number(0, 600))] = None
     history_depth: Annotated[int, Read(values.whole(1, 1000))] = 6
     language: Annotated[Language | None, Read(values.language)] = None

@@ -34,7 +34,7 @@ def erase(records: Sequence[Record], chosen: Callable[[Authored], bool], topic: 
             echoes.add(event.topic if topic_erased else "")
         if isinstance(event, Authored) and is_chosen:
             echoes.add(event.words())
-            if isinstance(event, ReferenceAdded) and event.message_id:
+            if isinstance(event, ReferenceAdded) and not event.erased().text:
                 echoes.add_document(event.text, _model_texts(records[record.seq :]))
             event = event.erased()
         event = (event.without_topic() if topic_erased else event).reworded(echoes.strip)

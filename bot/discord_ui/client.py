@@ -27,7 +27,7 @@ from bot.engine.service import Service
 from bot.engine.tasks import Tasks
 
 log = logging.getLogger(__name__)
-_COGS = ("cogs.debate", "cogs.moothall", "cogs.persona", "cogs.threads")
+_COGS = ("cogs.debate", "cogs.moothall", "cogs.persona", "cogs.research", "cogs.threads")
 _RETENTION_INTERVAL = 3600
 
 

@@ -93,7 +93,8 @@ class Recovery:
 
     async def _take_in(self, header: Header, message: discord.Message) -> None:
         settings = await self._service.policies.settings(header.place.server)
-        if message.guild and (settings.roles or str(message.author.id) != header.starter):
+        needs_roles = settings.roles or header.format == "research"
+        if message.guild and (needs_roles or str(message.author.id) != header.starter):
             # History, unlike the gateway, does not say which roles an author has.
             with suppress(discord.NotFound):
                 message.author = await asyncio.wait_for(
@@ -155,5 +156,5 @@ def _unheard(state: State, messages: list[discord.Message]) -> list[discord.Mess
     ]
     for message in unheard:
         if count := attached[str(message.id)]:
-            message.attachments = documents_of(message)[count:]
+            message.attachments = documents_of(message, state.opened.format)[count:]
     return [m for m in unheard if str(m.id) not in attached or m.attachments or text_of(m)]

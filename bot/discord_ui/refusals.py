@@ -15,7 +15,7 @@ from bot.views.post import notice
 from bot.views.strings import explain
 
 # These would hold for a member's every message. Who was told stays in memory, out of the store.
-_SAID_ONCE = ("discord.unreadable", "discord.unlisted_role", "discord.media")
+_SAID_ONCE = ("discord.unreadable", "discord.unlisted_role", "discord.media", "research.needs_role")
 _REMEMBERED = 5000
 # Older messages are found by a restart, which has forgotten who was told.
 _FRESH = timedelta(minutes=5)

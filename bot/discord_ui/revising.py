@@ -14,8 +14,9 @@ from bot.core.state import State
 from bot.discord_ui.markup import Part, render
 from bot.discord_ui.opening import announcement
 from bot.discord_ui.permissions import Parent
-from bot.discord_ui.sending import DEADLINE, DISCORD_ERRORS, NO_PINGS
+from bot.discord_ui.sending import DEADLINE, DISCORD_ERRORS, NO_PINGS, arguments
 from bot.discord_ui.stage import Theatre, labelled
+from bot.discord_ui.task_files import has_files, with_files
 from bot.engine.privacy import Rewritten
 from bot.views.post import notice
 from bot.views.strings import say
@@ -43,7 +44,7 @@ async def revise_posts(theatre: Theatre, rewritten: Rewritten, relayed: bool = F
     if was_archived:
         await attempt(partial(thread.edit, archived=False))
     for receipt in receipts:
-        await attempt(partial(_edit, theatre, thread, receipt, _part(theatre, state, receipt)))
+        await attempt(partial(_edit, theatre, thread, state, receipt))
     if relayed:
         points = (state.record(seq).event for seq in seqs)
         erased = {point.message_id for point in points if isinstance(point, Contributed)}
@@ -78,28 +79,33 @@ def _affected(state: State, changed: frozenset[int]) -> set[int]:
     for record in state.records:
         event = record.event
         quoted = event.answers if isinstance(event, Spoke | Passed) else ()
-        if changed.intersection(event.unanswered if isinstance(event, Ended) else quoted):
+        if changed.intersection(event.unanswered if isinstance(event, Ended) else quoted) or has_files(
+            record
+        ):
             affected.add(record.seq)
     return affected
 
 
-def _part(theatre: Theatre, state: State, receipt: Receipt) -> Part:
+async def _part(theatre: Theatre, thread: discord.Thread, state: State, receipt: Receipt) -> Part:
     erased = notice(say(state.language, "debate.erased"))
     post = theatre.post_for(state, state.record(receipt.seq)) or erased
-    parts = render(labelled(post, post.speaker) if post.speaker and not receipt.webhook_id else post)
+    post = labelled(post, post.speaker) if post.speaker and not receipt.webhook_id else post
+    parts = render(await with_files(theatre.parts, state, state.record(receipt.seq), post, thread))
     return parts[receipt.part] if receipt.part < len(parts) else render(erased)[0]
 
 
-async def _edit(theatre: Theatre, thread: discord.Thread, receipt: Receipt, part: Part) -> None:
+async def _edit(theatre: Theatre, thread: discord.Thread, state: State, receipt: Receipt) -> None:
+    part = await _part(theatre, thread, state, receipt)
+    files = {"attachments": arguments(part).get("files", [])} if has_files(state.record(receipt.seq)) else {}
     message_id, content = int(receipt.message_id), part.content or None
     if not receipt.webhook_id:
         message = thread.get_partial_message(message_id)
-        await message.edit(content=content, embed=part.embed, allowed_mentions=NO_PINGS)
+        await message.edit(content=content, embed=part.embed, allowed_mentions=NO_PINGS, **files)
         return
     channel = await _parent(theatre.client, thread)
     if webhook := await theatre.identities.by_id(channel, int(receipt.webhook_id)):
         await webhook.edit_message(
-            message_id, content=content, embed=part.embed, thread=thread, allowed_mentions=NO_PINGS
+            message_id, content=content, embed=part.embed, thread=thread, allowed_mentions=NO_PINGS, **files
         )
 
 

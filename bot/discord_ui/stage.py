@@ -27,6 +27,7 @@ from bot.discord_ui.sending import (
     arguments,
     is_passing,
 )
+from bot.discord_ui.task_files import with_files
 from bot.discord_ui.threads import closure, find_thread, meaning_of, parent_of
 from bot.engine.parts import Parts
 from bot.engine.stage import DeliveryDelayed
@@ -120,6 +121,7 @@ class ThreadStage:
             post = labelled(post, post.speaker)
         if post.speaker and not await self._theatre.identities.webhook_for(parent_of(thread), post.speaker):
             post = await self._labelled(state, thread, post, post.speaker)
+        post = await with_files(self._theatre.parts, state, record, post, thread)
         parts, arrived = render(post), []
         if doubtful:
             arrived = await self._reconciler.adopt(thread, parts, by_webhook=post.speaker is not None)
@@ -172,7 +174,8 @@ class ThreadStage:
 
     async def _labelled(self, state: State, thread: discord.Thread, post: Post, speaker: Persona) -> Post:
         receipts = await self._theatre.parts.store.log.receipts(state.id)
-        explained = any(not r.webhook_id and isinstance(state.record(r.seq).event, Spoke) for r in receipts)
+        plain = (post_for(state, state.record(r.seq)) for r in receipts if not r.webhook_id)
+        explained = any(earlier and earlier.speaker for earlier in plain)
         parent, post = parent_of(thread), labelled(post, speaker)
         key = "webhooks_full" if parent.permissions_for(parent.guild.me).manage_webhooks else "no_webhooks"
         why = Line(say(state.language, f"discord.{key}", channel=parent.name), "note")

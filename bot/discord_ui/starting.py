@@ -31,6 +31,7 @@ class Starter:
         opening: Event,
         references: Sequence[Document] = (),
         make_thread: OpenThread = open_thread,
+        begin: Callable[[Place], Awaitable[str]] | None = None,
     ) -> tuple[str, Place]:
         assert isinstance(opening, Opening) and opening.author
         server = str(channel.guild.id)
@@ -40,6 +41,8 @@ class Starter:
             thread = await asyncio.wait_for(make_thread(channel, opening), DEADLINE)
             place = Place(FRONT, server, str(channel.id), str(thread.id))
             try:
+                if begin:
+                    return await begin(place), place
                 return await self._service.discussions.start(opening, place, references), place
             except MoothallError:
                 with suppress(*DISCORD_ERRORS):

@@ -49,9 +49,18 @@ class Discussions:
         """Raises `CapError` before a thread is opened or a model called."""
         await self._parts.store.log.check_running(server, starter.id, await self._parts.policies.caps(server))
 
-    async def start(self, opening: Event, place: Place, references: Sequence[Document] = ()) -> str:
+    async def start(
+        self,
+        opening: Event,
+        place: Place,
+        references: Sequence[Document] = (),
+        *,
+        inputs: Sequence[Event] = (),
+        discussion: str = "",
+    ) -> str:
+        """`inputs` are logged before the first step."""
         assert isinstance(opening, Opening)
-        discussion = new_id()
+        discussion = discussion or new_id()
         first, caps = (
             Record(1, self._parts.clock.now(), opening),
             await self._parts.policies.caps(place.server),
@@ -60,6 +69,8 @@ class Discussions:
         async with self._sessions.open(discussion, Stored(header, [first], ())) as session:
             for document in references:
                 await session.submit(partial(_unless_known, added=_reference(document, opening.author)))
+            for event in inputs:
+                await session.submit(partial(_always, event=event))
         return discussion
 
     async def submit(self, discussion: str, decide: Callable[[State], Event | None]) -> Record | None:
@@ -138,6 +149,10 @@ def _reference(document: Document, by: Member | None, message_id: str = "") -> R
     return ReferenceAdded(
         author=by, message_id=message_id, title=document.title, text=document.text, url=document.url
     )
+
+
+def _always(state: State, event: Event) -> Event:
+    return event
 
 
 def _unless_known(state: State, added: ReferenceAdded) -> Event | None:

@@ -7,6 +7,7 @@ from bot.engine.caller import Caller
 from bot.engine.models import Models
 from bot.engine.policies import Policies
 from bot.engine.ports import Clock, Presets, Reader, Search
+from bot.engine.research.ports import Workshop
 from bot.engine.store_port import Store
 
 
@@ -27,6 +28,7 @@ class Parts:
     models: Models
     clock: Clock
     defaults: Defaults
+    workshop: Workshop
 
     @property
     def speaker(self) -> Caller:

@@ -18,6 +18,7 @@ from bot.engine.patience import until_stored
 from bot.engine.performer import Performer
 from bot.engine.privacy import Privacy
 from bot.engine.reports import usage_report
+from bot.engine.research.desk import Research
 from bot.engine.rounds.debates import Debates
 from bot.engine.rounds.judge import Judge
 from bot.engine.rounds.performer import RoundsPerformer
@@ -37,13 +38,15 @@ class Service:
         self.judge = Judge(parts.models, parts.store.memory)
         performers: dict[str, Callable[[], Performer[Any]]] = {
             "rounds": lambda: RoundsPerformer(parts, self.judge),
+            "research": lambda: self.research.performer(),
         }
         self.sessions = Sessions(
             parts.store.log, parts.clock, lambda header: performers[header.format](), new_stage
         )
         self.discussions = Discussions(self.sessions, parts)
         self.debates = Debates(self.sessions, self.discussions, parts)
-        self.privacy = Privacy(self.sessions, parts.store, parts.clock)
+        self.research: Research = Research(self.sessions, self.discussions, parts)
+        self.privacy = Privacy(self.sessions, parts.store, parts.clock, parts.workshop)
 
     async def state(self, discussion: str) -> State:
         """For reading only: it takes nothing over and starts nothing."""

@@ -12,7 +12,7 @@ from bot.core.state import State
 from bot.engine.courier import Courier
 from bot.engine.log import Log, Lost
 from bot.engine.patience import until_stored
-from bot.engine.performer import Performer
+from bot.engine.performer import Closing, Performer
 from bot.engine.ports import Clock
 from bot.engine.runner import Runner
 from bot.engine.stage import PlaceClosed, PlaceGone, Stage
@@ -36,6 +36,7 @@ class Session:
         self.stage = stage
         self.courier = Courier(log, stage, store, clock, lambda: not self.runner.has_work)
         self.runner: Runner = Runner(log, stage, self.courier, performer, clock, self._send)
+        self._performer = performer
         self._clock = clock
         self._on_quiet = on_quiet
         self._running: asyncio.Task[None] | None = None
@@ -106,6 +107,8 @@ class Session:
         if grace and self._delivering:
             await asyncio.wait([self._delivering], timeout=grace)
         await cancel_and_wait(self._delivering)
+        if isinstance(self._performer, Closing):
+            await self._performer.close(self.state)
         await self.stage.close()
 
     def _send(self) -> None:

@@ -7,9 +7,10 @@ from bot.core.events import Opening, Record
 from bot.core.state import State
 from bot.core.steps import Step
 from bot.formats.format import Format
+from bot.formats.research.flow import RESEARCH
 from bot.formats.rounds.format import ROUNDS
 
-FORMATS: dict[str, Format[Any]] = {"rounds": ROUNDS}
+FORMATS: dict[str, Format[Any]] = {"rounds": ROUNDS, "research": RESEARCH}
 
 
 def format_of(state: State) -> Format[State]:

@@ -9,7 +9,8 @@ from dataclasses import replace
 from bot.core.branches import Exchange, new_id
 from bot.core.discussion import Place
 from bot.core.errors import MoothallError
-from bot.core.events import Opened, Record
+from bot.core.events import Event, Opened, Record
+from bot.core.events.research import TaskOpened
 from bot.core.language import Language, shorten
 from bot.engine.branching import branch
 from bot.engine.parts import Parts
@@ -22,6 +23,7 @@ from bot.server import history
 from bot.server.chair import FRONT, Chair, chair
 from bot.server.reply import ChatStage, Reply
 from bot.server.request import ChatRequest, Message
+from bot.server.tasks import RESEARCH, TaskChair, plan_task, show_files
 
 log = logging.getLogger(__name__)
 _HALT_SECONDS = 5
@@ -80,11 +82,13 @@ class Chats:
             gap = "" if position.tail else "\n\n"  # The client adds this reply to the last one.
             reply.write(f"{gap}{history.label_of(exchange)}\n\n")
             async with self._running(discussion, reply):
-                seat = Chair(self._service, discussion, reply)
+                seat = (TaskChair if preset == RESEARCH else Chair)(self._service, discussion, reply)
                 if found:
                     await seat.go_on(position.tail, request.attached)
                 else:
                     await seat.open(messages, request.attached)
+            if preset == RESEARCH:
+                await show_files(self._service, discussion, reply)
             await self._conclude(exchange, reply)
             reply.usage = await self._store.ledger.tokens_after(discussion, bookmark)
         finally:
@@ -93,11 +97,15 @@ class Chats:
     async def _begin(self, messages: Sequence[Message], preset: str, reply: Reply) -> str:
         topic = shorten(next(message.text for message in messages if message.role == "user"), MAX_TOPIC)
         language = reply.language = await self._service.discussions.language("", topic, None, self._locale)
-        opened = await self._service.debates.plan(
-            "", chair(language), topic, preset=preset, language=language
-        )
-        # A chat moves only when its user writes, so whatever the preset, the user is in the chair.
-        opened = opened.model_copy(update={"preset": opened.preset.model_copy(update={"waits": True})})
+        opened: Event
+        if preset == RESEARCH:
+            opened = await plan_task(self._service, messages, language)
+        else:
+            opened = await self._service.debates.plan(
+                "", chair(language), topic, preset=preset, language=language
+            )
+            # A chat moves only when its user writes, so whatever the preset, the user is in the chair.
+            opened = opened.model_copy(update={"preset": opened.preset.model_copy(update={"waits": True})})
         discussion, first = new_id(), Record(1, self._parts.clock.now(), opened)
         caps = await self._parts.policies.caps("")
         await self._store.log.create(discussion, Place(FRONT), first, self._service.sessions.owner, caps)
@@ -112,7 +120,9 @@ class Chats:
         try:
             stored = await self._store.log.load(discussion)
             opened = stored.records[0].event if stored else None
-            if not stored or not isinstance(opened, Opened) or opened.preset.name != preset:
+            if not stored or not isinstance(opened, Opened | TaskOpened):
+                return None
+            if preset != (opened.preset.name if isinstance(opened, Opened) else RESEARCH):
                 return None
             reply.language, reply.after = opened.language, last.seq or stored.header.last_seq
             if is_ours and not last.seq:  # Its process was killed.
@@ -121,6 +131,8 @@ class Chats:
                 chosen = discussion
             else:
                 chosen = await branch(self._store.log, discussion, reply.after, self._service.sessions.owner)
+                if preset == RESEARCH:
+                    await self._service.research.inherit_files(discussion, await self._service.state(chosen))
             replies[chosen] = reply
             return chosen
         finally:

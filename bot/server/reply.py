@@ -69,6 +69,8 @@ class Reply:
         if isinstance(event, Paused) and event.cause:
             self.failure = MoothallError(event.cause.key, **event.cause.values)
         else:
+            if post.speaker:
+                self.has_speech = self.has_statement = True
             self.write(render(post))
 
     def signal(self, state: State, signal: Signal) -> None:

@@ -20,6 +20,7 @@ from bot.server.errands import TASK_HEADER, answer_errand
 from bot.server.failures import error_response
 from bot.server.reply import Reply
 from bot.server.request import MAX_BYTES, read_request
+from bot.server.tasks import RESEARCH
 
 log = logging.getLogger(__name__)
 ALIASES = {"ai-debate": "roundtable"}
@@ -103,7 +104,7 @@ class _Routes:
 
     async def _models(self) -> dict[str, str]:
         """Each model's preset."""
-        return ALIASES | {name: name for name in await self._presets.names()}
+        return ALIASES | {name: name for name in await self._presets.names()} | {RESEARCH: RESEARCH}
 
     async def _preset(self, model: str) -> str:
         models = await self._models()

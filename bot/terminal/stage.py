@@ -7,6 +7,7 @@ from contextlib import suppress
 from bot.core.cast import Persona
 from bot.core.discussion import Receipt
 from bot.core.events import Cause, Contributed, Paused, Record, Rested, Spoke
+from bot.core.events.research import Answered
 from bot.core.sentences import split_sentences
 from bot.core.signals import Idle, Retracted, Sentence, Signal, Waiting, Working
 from bot.core.state import State
@@ -77,14 +78,15 @@ class TerminalStage:
             self.failure = Cause.of(error)
             self.failed.set()
             raise
-        if isinstance(record.event, Rested | Paused):
+        if isinstance(record.event, Rested | Paused | Answered):
             self._offer_commands(state)
         return ()
 
     def _offer_commands(self, state: State) -> None:
         if self._interactive:
             # On standard error, since with the output in a file nothing else shows that we are waiting.
-            self.warn(say(state.language, "terminal.at_rest") + "\n", "dim")
+            key = "research.at_rest" if state.opened.format == "research" else "terminal.at_rest"
+            self.warn(say(state.language, key) + "\n", "dim")
 
     def _draw(self, state: State, record: Record) -> None:
         event = record.event

@@ -128,7 +128,9 @@ class Table:
         models = Models(
             lambda n: Caller(self.models[n], self.store.ledger, policies, clock, 0), "scripted", "scripted"
         )
-        parts = Parts(self.store, policies, self.presets, None, self.search, models, clock, self.defaults)
+        parts = Parts(
+            self.store, policies, self.presets, None, self.search, models, clock, self.defaults, None
+        )
         self.service = Service(parts, lambda header: self.stage)
 
     async def begin(self, topic=TOPIC, readings=(), **options):

@@ -3,7 +3,7 @@
 from bot.core import events
 from bot.core.cast import Criterion, Focus, Persona, Preset, Rubric
 from bot.core.discussion import Place
-from bot.core.events import Cause, Member, Record
+from bot.core.events import Cause, Member, Record, research
 from bot.core.model import Usage
 from bot.core.policy import Caps
 from bot.core.sources import Citation, GroundedBy, Source
@@ -63,6 +63,30 @@ def every_kind():
         events.Noticed(cause=cause),
         events.Restarted(author=MIKA, topic="City bees"),
         events.Ended(author=MIKA, unanswered=(3,)),
+        *research_kinds(cause, found),
+    ]
+
+
+def research_kinds(cause, found):
+    persona, bill = PRESET.speakers[0], research.Bill(model="m", input_tokens=9, output_tokens=2, cost=0.01)
+    worker = research.Worker(persona=persona, servers=("files",), tools=("fetch",))
+    fetch = research.Call(tool="fetch", arguments={"url": found.url, "start": 0}, id="a", signature="c2ln")
+    made = research.MadeFile(name="料金.csv", size=3, digest="ab")
+    limits = {"most_steps": 40, "most_seconds": 900}
+    return [
+        research.TaskOpened(
+            topic="Fees", language="en", supervisor=PRESET.judge, workers=(worker,), **limits
+        ),
+        research.FileAdded(author=MIKA, title="list.txt", text="North", digest="cd"),
+        research.Assigned(worker="pro", text="Read it.", bill=bill, seconds=1.5),
+        research.ToolsRequested(worker="pro", calls=(fetch,), bill=bill),
+        research.ApprovalAsked(request=4, index=0),
+        research.ApprovalGiven(author=REN, asked=5, approved=True),
+        research.ToolStarted(request=4, index=0, read_only=True),
+        research.ToolFinished(request=4, index=0, outcome="done", text="Exams test.", sources=(found,)),
+        research.Stumbled(speaker="pro", text="Malformed."),
+        research.Reported(worker="pro", text="Free."),
+        research.Answered(text="Free.", seen=10, files=(made,), cut_short=cause),
     ]
 
 

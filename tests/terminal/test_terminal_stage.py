@@ -4,8 +4,8 @@ import pytest
 
 from bot.core.events import Record
 from bot.core.signals import Idle, Retracted, Sentence, Working
-from bot.core.state import State
 from bot.core.steps import Turn
+from bot.formats.rounds.state import DebateState
 from bot.terminal.screen import Screen, print_json
 from bot.terminal.stage import TerminalStage
 from bot.views.post import notice
@@ -16,7 +16,7 @@ TURN = Turn(PRESET.speakers[0], 1, ())
 
 @pytest.fixture
 def state():
-    return State("d", Record(1, 0, opened()))
+    return DebateState("d", Record(1, 0, opened()))
 
 
 @pytest.fixture

@@ -18,6 +18,7 @@ from bot.core.events.base import (
     ReferenceAdded,
     Resumed,
 )
+from bot.core.events.research import ResearchEvent
 from bot.core.events.rounds import (
     Evaluated,
     Framed,
@@ -64,7 +65,7 @@ __all__ = [
 ]
 
 EVENT_VERSION = 1
-Event = CommonEvent | RoundsEvent
+Event = CommonEvent | RoundsEvent | ResearchEvent
 EVENTS: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="kind")])
 
 
