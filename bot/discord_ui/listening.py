@@ -123,12 +123,14 @@ class Listener:
         if len(message.attachments) > len(documents_of(message, header.format)):
             refusals.append(MoothallError("discord.media"))
         if text:
+            addressee, reply_to = await self._replied_to(header, message)
             point = Contributed(
                 author=author,
                 message_id=str(message.id),
                 text=text,
                 link=message.jump_url,
-                addressee=await self._addressee(header, message),
+                addressee=addressee,
+                reply_to=reply_to,
             )
             await self._service.discussions.contribute(header.id, point, manages_threads(message))
             self._proxies.heard(message.channel.id, point)
@@ -164,17 +166,18 @@ class Listener:
         document = await reader.read_bytes(await download(attachment), attachment.filename)
         return partial(service.discussions.add_reference, header.id, author, document)
 
-    async def _addressee(self, header: Header, message: discord.Message) -> str:
+    async def _replied_to(self, header: Header, message: discord.Message) -> tuple[str, int]:
+        """The persona and the event."""
         if message.type is not discord.MessageType.reply or message.reference is None:
-            return ""
+            return "", 0
         state, answered = await self._service.state(header.id), message.reference.resolved
-        if isinstance(answered, discord.Message) and answered.webhook_id:
-            return next((p.id for p in state.cast if username(p) == answered.author.name), "")
         for receipt in await self._service.store.log.receipts(header.id):
             if receipt.message_id == str(message.reference.message_id):
                 post = self._theatre.post_for(state, state.record(receipt.seq))
-                return post.speaker.id if post and post.speaker else ""
-        return ""
+                return post.speaker.id if post and post.speaker else "", receipt.seq
+        # A reply can overtake the receipt.
+        name = answered.author.name if isinstance(answered, discord.Message) and answered.webhook_id else None
+        return next((persona.id for persona in state.cast if username(persona) == name), ""), 0
 
     async def _replace(self, header: Header, original: Original) -> None:
         """The member's ID stays on it, so that they can still have it erased."""

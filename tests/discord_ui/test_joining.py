@@ -156,3 +156,13 @@ async def test_nobody_is_pinged_by_a_topic_a_name_a_title_a_reply_or_an_edit(hal
 
     assert any("everyone" in statement.text for statement in filter(is_statement, thread.messages))
     assert not hall.discord.pings
+
+
+async def test_a_reply_to_an_old_statement_brings_that_statement_back(hall):
+    thread = await hall.rested_debate(rounds=5)
+    opening = next(filter(is_statement, thread.messages))
+    words = opening.content.splitlines()[-1]
+    assert words not in hall.model.requests[-1].user
+    message = await hall.ren.say(thread, "Why?", reply_to=opening)
+    await thread.wait_for(has(message.jump_url))
+    assert words in hall.model.requests[-1].user

@@ -90,6 +90,8 @@ class Contributed(Authored):
     link: str = ""
     addressee: str = ""
     """The persona that the member replied to."""
+    reply_to: int = 0
+    """The event whose post they replied to, if known."""
     from_chair: bool = False
 
     def words(self) -> str:

@@ -42,3 +42,8 @@ def chair_comments(state: DebateState, turn: Turn) -> list[Contributed]:
     recent = state.statements[-len(state.preset.speakers) :] if turn.round else ()
     answered = (state.contributions[seq] for s in recent if s.round == turn.round for seq in s.answers)
     return [point for point in answered if point.from_chair and point.text and not point.addressee]
+
+
+def statements_replied_to(state: DebateState, turn: Turn) -> list[Spoke]:
+    seqs = dict.fromkeys(point.reply_to for point in points_of(state, turn) if point.reply_to)
+    return [event for seq in seqs if isinstance(event := state.record(seq).event, Spoke)]

@@ -15,6 +15,7 @@ from bot.formats.rounds.brief import (
     name_of,
     points_of,
     statement_to_answer,
+    statements_replied_to,
     visible_statements,
 )
 from bot.formats.rounds.gate import Flaw
@@ -117,7 +118,11 @@ def _replied_to(state: DebateState, turn: Turn) -> list[str]:
     """What a bare "Why?" is about."""
     say, judge, evaluation = partial(phrase, state.language), state.preset.judge, state.last_evaluation
     addressees = {point.addressee for point in points_of(state, turn)}
-    lines = [say("speak.addressed")] if turn.speaker.id in addressees else []
+    lines = [
+        say("speak.reply_to", statement=statement_line(state, s)) for s in statements_replied_to(state, turn)
+    ]
+    if not lines and turn.speaker.id in addressees:
+        lines.append(say("speak.addressed"))
     if judge and judge.id in addressees:
         scores = ", ".join(f"{name} {n}/5" for name, n in evaluation.scores.items()) if evaluation else ""
         card = quoted(f"{scores}. {evaluation.problem}") if evaluation and scores else say("speak.no_scores")

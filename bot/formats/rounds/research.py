@@ -4,7 +4,7 @@ from bot.core.cast import Persona
 from bot.core.steps import Turn
 from bot.evidence.keywords import keywords, shared_keywords
 from bot.evidence.library import Excerpt, Library
-from bot.formats.rounds.brief import points_of, statement_to_answer
+from bot.formats.rounds.brief import points_of, statement_to_answer, statements_replied_to
 from bot.formats.rounds.state import DebateState
 
 _TOPIC_WORDS = 5
@@ -47,5 +47,7 @@ def _asked_about(state: DebateState, turn: Turn, library: Library) -> list[Excer
     """A reply such as "Where is that from?" shares no word with the passage that it means."""
     if not any(point.addressee == turn.speaker.id for point in points_of(state, turn)):
         return []
-    own = [s for s in state.statements if s.speaker == turn.speaker.id and s.citations]
+    own = statements_replied_to(state, turn) or [
+        s for s in state.statements if s.speaker == turn.speaker.id and s.citations
+    ]
     return library.cited(own[-1].citations) if own else []
