@@ -21,11 +21,12 @@ def export(
     """Export a stored discussion."""
     import asyncio
 
+    from bot.adapters.painter import paint
     from bot.cli.launch import launch, tell
     from bot.core.errors import MoothallError
     from bot.store import open_store
     from bot.views.exports.files import export as make
-    from bot.views.exports.kit import Kit
+    from bot.views.exports.kit import Kit, message_links
     from bot.views.strings import say
 
     async def work(context: "Context") -> None:
@@ -33,7 +34,8 @@ def export(
             stored, receipts = await store.log.load(discussion), await store.log.receipts(discussion)
         if stored is None:
             raise MoothallError("errors.unknown_discussion", id=discussion)
-        file = await asyncio.to_thread(make, stored, kind.lower(), Kit.of(stored.header.place, receipts))
+        kit = Kit(message_links(stored.header.place, receipts), paint)
+        file = await asyncio.to_thread(make, stored, kind.lower(), kit)
         # A picture would garble the terminal.
         path = out or (Path(file.name) if file.name.endswith(".png") else None)
         await asyncio.to_thread(_write, file.content, path)

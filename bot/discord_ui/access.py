@@ -1,11 +1,16 @@
 """Who may do what, and see what, in a server."""
 
+import asyncio
+from collections.abc import Collection
+from itertools import compress
+
 import discord
 
 from bot.core.discussion import Header
 from bot.core.errors import MoothallError
 from bot.core.events import Member
 from bot.core.policy import ServerSettings
+from bot.discord_ui.private_threads import is_invited, is_private
 from bot.discord_ui.replies import Interaction
 from bot.engine.discussions import Actor
 from bot.engine.service import Service
@@ -52,7 +57,7 @@ def require_organiser(interaction: Interaction) -> None:
         raise MoothallError("discord.needs_manage_server")
 
 
-def can_see(interaction: Interaction, header: Header) -> bool:
+async def may_see(interaction: Interaction, service: Service, header: Header) -> bool:
     user = interaction.user
     if not isinstance(user, discord.Member) or header.place.server != str(user.guild.id):
         return False
@@ -63,7 +68,16 @@ def can_see(interaction: Interaction, header: Header) -> bool:
         # The channel is gone, and with it any record of who could read it.
         return header.starter == str(user.id) or user.guild_permissions.administrator
     held = parent.permissions_for(user)
-    return held.view_channel and held.read_message_history
+    if not (held.view_channel and held.read_message_history):
+        return False
+    if held.manage_threads or not await is_private(service.store.memory, header.place.thread):
+        return True
+    return await is_invited(interaction.client, header.place.thread, user.id)
+
+
+async def visible(interaction: Interaction, service: Service, headers: Collection[Header]) -> list[Header]:
+    seen = await asyncio.gather(*(may_see(interaction, service, header) for header in headers))
+    return list(compress(headers, seen))
 
 
 async def visible_history(
@@ -75,6 +89,9 @@ async def visible_history(
     while len(found) < _HISTORY_LENGTH and (
         page := await service.store.catalogue.history(server, _HISTORY_PAGE, offset)
     ):
-        found += (h for h in page if wanted in f"{h.id} {h.title}".casefold() and can_see(interaction, h))
+        matching = [header for header in page if wanted in f"{header.id} {header.title}".casefold()]
+        while matching and (room := _HISTORY_LENGTH - len(found)):
+            found += await visible(interaction, service, matching[:room])
+            del matching[:room]
         offset += len(page)
-    return found[:_HISTORY_LENGTH]
+    return found

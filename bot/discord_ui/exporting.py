@@ -7,16 +7,18 @@ from bot.core.errors import MoothallError
 from bot.discord_ui.replies import Interaction, language_for, reply
 from bot.engine.service import Service
 from bot.views.exports.files import export
-from bot.views.exports.kit import Kit
+from bot.views.exports.kit import Kit, message_links
 from bot.views.post import File, Line, Post
 from bot.views.strings import say
 
 
-async def exported(service: Service, header: Header, kind: str) -> File:
+async def exported(service: Service, header: Header, kind: str, focus: int = 0) -> File:
     stored = await service.store.log.load(header.id)
     if stored is None:
         raise MoothallError("errors.unknown_discussion", id=header.id)
-    kit = Kit.of(header.place, await service.store.log.receipts(header.id))
+    kit = Kit(
+        message_links(header.place, await service.store.log.receipts(header.id)), service.parts.painter, focus
+    )
     return await asyncio.to_thread(export, stored, kind, kit)
 
 

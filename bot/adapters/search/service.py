@@ -39,6 +39,7 @@ class Call:
 class Service(ABC):
     name: ClassVar[str]
     address_setting: ClassVar[str]
+    is_scholarly: ClassVar[bool] = False
 
     def __init__(self, access: SearchAccess) -> None:
         self.access = access

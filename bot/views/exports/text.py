@@ -4,8 +4,11 @@ import html
 import re
 from urllib.parse import quote
 
+from bot.views.post import Line
+
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>#|~&$]")
+_STYLES = {"text": "{}", "heading": "**{}**", "note": "*{}*", "quote": "> {}"}
 _BLOCK_START = re.compile(r"^(\d*)([-+=.)])")
 
 
@@ -34,3 +37,9 @@ def html_link(text: str, url: str = "") -> str:
     address = html.escape(web_address(url))
     link = f' <a href="{address}" rel="noreferrer">↗</a>' if address else ""
     return html.escape(printable(text)) + link
+
+
+def markdown_blocks(line: Line) -> list[str]:
+    *rows, last = [row for row in line.text.splitlines() if row.strip()] or [""]
+    texts = (*map(markdown_text, rows), markdown_link(last, line.url))
+    return [_STYLES[line.style].format(text) for text in texts if text]

@@ -1,22 +1,19 @@
 """Any discussion as Markdown, JSON and HTML, made from its posts and its JSON lines."""
 
-import json
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import UTC, datetime
 
 from bot.core.events import Contributed
 from bot.core.state import State
 from bot.views.common import author_name
+from bot.views.exports.document import iso_time, json_document, title_of
 from bot.views.exports.kit import Kit
 from bot.views.exports.page import page
-from bot.views.exports.text import html_link, markdown_link, markdown_text
+from bot.views.exports.text import html_link, markdown_blocks, markdown_link, markdown_text
 from bot.views.post import Line, Post, display_name
 from bot.views.posts import json_line, post_for
 from bot.views.sources import sources_post
-from bot.views.strings import say
 
-_MARKDOWN = {"text": "{}", "heading": "**{}**", "note": "*{}*", "quote": "> {}"}
 _HTML = {"text": "p", "heading": "h3", "note": "small", "quote": "blockquote"}
 _STYLE = """
 body { font: 1rem/1.55 system-ui, sans-serif; max-width: 44rem; margin: auto; padding: 1rem }
@@ -37,22 +34,12 @@ class _Entry:
     colour: str = ""
 
 
-def title_of(state: State) -> str:
-    return state.opened.topic or say(state.language, "debate.erased")
-
-
 def as_markdown(state: State, kit: Kit) -> bytes:
     blocks = [f"# {markdown_text(title_of(state))}"]
     for entry in _entries(state, kit):
         blocks.append(f"## {markdown_link(entry.speaker, entry.link)}")
         blocks += (block for line in entry.lines for block in markdown_blocks(line))
     return ("\n\n".join(blocks) + "\n").encode()
-
-
-def markdown_blocks(line: Line) -> list[str]:
-    *rows, last = [row for row in line.text.splitlines() if row.strip()] or [""]
-    texts = (*map(markdown_text, rows), markdown_link(last, line.url))
-    return [_MARKDOWN[line.style].format(text) for text in texts if text]
 
 
 def as_html(state: State, kit: Kit) -> bytes:
@@ -68,29 +55,11 @@ def as_html(state: State, kit: Kit) -> bytes:
 
 def as_json(state: State, kit: Kit) -> bytes:
     lines = [
-        line | {"at": _time(record.at), "link": kit.links.get(record.seq)}
+        line | {"at": iso_time(record.at), "link": kit.links.get(record.seq)}
         for record in state.records
         if (line := json_line(state, record))
     ]
     return json_document(state, lines=lines)
-
-
-def json_document(state: State, **content: object) -> bytes:
-    """The fields that every format's JSON has, then its own."""
-    document = {
-        "discussion": state.id,
-        "format": state.opened.format,
-        "topic": state.opened.topic,
-        "language": state.language,
-        "status": state.status,
-        "started_at": _time(state.records[0].at),
-        "sources": [
-            {"source": number, "title": source.title, "url": source.url, "credit": source.credit}
-            for number, source in enumerate(state.sources, 1)
-            if source.text
-        ],
-    }
-    return (json.dumps(document | content, ensure_ascii=False, indent=2) + "\n").encode(errors="replace")
 
 
 def _entries(state: State, kit: Kit) -> Iterator[_Entry]:
@@ -110,7 +79,3 @@ def _entry(post: Post, link: str) -> _Entry:
     return _Entry(
         display_name(speaker) if speaker else "Moothall", lines, link, speaker.colour if speaker else ""
     )
-
-
-def _time(at: float) -> str:
-    return datetime.fromtimestamp(at, UTC).isoformat(timespec="seconds")

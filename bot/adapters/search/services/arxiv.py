@@ -12,6 +12,7 @@ from bot.core.language import Language
 class Arxiv(Service):
     name = "arXiv"
     address_setting = "MOOTHALL_ARXIV_URL"
+    is_scholarly = True
 
     @property
     def rate(self) -> Rate:

@@ -14,6 +14,7 @@ from bot.core.language import Language
 class Crossref(Service):
     name = "Crossref"
     address_setting = "MOOTHALL_CROSSREF_URL"
+    is_scholarly = True
 
     @property
     def rate(self) -> Rate:

@@ -14,6 +14,7 @@ from bot.core.language import Language
 class OpenAlex(Service):
     name = "OpenAlex"
     address_setting = "MOOTHALL_OPENALEX_URL"
+    is_scholarly = True
 
     @property
     def rate(self) -> Rate:

@@ -1,0 +1,25 @@
+"""Breaks English and Japanese into lines of a given width."""
+
+import re
+
+from PIL.ImageFont import FreeTypeFont
+
+# A Latin word or one other character, with the signs that may not end or begin a line.
+_UNIT = re.compile(r"[「『（]*(?:[!-,.-ɏ’]+-?|\S)[、。，？！」』）ーっゃゅょッャュョ]{0,3} ?")
+# The font has no emoji, and would draw a box for each.
+_UNDRAWABLE = re.compile("[\x00-\x08\x0e-\x1f\u200b-\u200f\u2600-\u27bf\ufe00-\ufe0f\U0001f000-\U0001faff]")
+
+
+def wrap(text: str, font: FreeTypeFont, width: float, most: int) -> list[str]:
+    lines = [""]
+    for unit in _UNIT.findall(" ".join(_UNDRAWABLE.sub("", text[:400]).split())):
+        for piece in [unit] if font.getlength(unit.rstrip()) <= width else unit:
+            if lines[-1] and font.getlength((lines[-1] + piece).rstrip()) > width:
+                lines.append("")
+            lines[-1] += piece
+    if len(lines) > most:
+        last = (lines[most - 1] + lines[most]).rstrip()
+        while last and font.getlength(f"{last}…") > width:
+            last = last[:-1]
+        lines[most - 1 :] = [f"{last.rstrip()}…"]
+    return [line.strip() for line in lines if line.strip()]

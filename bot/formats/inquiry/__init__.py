@@ -1,0 +1,1 @@
+"""A class explores a topic as a tree of points, questions and cases."""

@@ -1,0 +1,178 @@
+"""An inquiry's tree, and the work that it is waiting for."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from bot.core.cast import Persona
+from bot.core.events import Authored, Contributed, Event, Record
+from bot.core.events.inquiry import (
+    Action,
+    Asked,
+    Debated,
+    Gathered,
+    GaveUp,
+    Grown,
+    InquiryOpened,
+    Offered,
+    Picked,
+    Result,
+    Returned,
+    Shown,
+    Task,
+)
+from bot.core.news import Headline
+from bot.core.state import State
+from bot.formats.inquiry.nodes import KIND_MADE_BY, Kind, Node
+
+NEWS = Task(action="news")
+_UNASKED: dict[Kind, tuple[Action, ...]] = {
+    "topic": ("points",),
+    "point": ("points", "questions"),
+    "question": ("yes", "no"),
+}
+
+
+class InquiryState(State):
+    opened: InquiryOpened
+
+    def __init__(self, discussion: str, first: Record) -> None:
+        super().__init__(discussion, first)
+        self.nodes: dict[int, Node] = {}
+        self.headlines: list[Headline] = []
+        self.offers: dict[int, int] = {}
+        """How many headlines came before each offer, by its event."""
+        self.picked: dict[int, int] = {}
+        """Topics, by headline."""
+        self.open: dict[Task, int] = {}
+        """With the event that asked for each."""
+        self.gathered: dict[Task, tuple[int, ...]] = {}
+        self.done: dict[Task, tuple[int, ...]] = {}
+        self.given_up: dict[Task, GaveUp] = {}
+        self.unshown: dict[int, Node] = {}
+        self.posts: dict[int, int] = {}
+        """Nodes, by the event that shows each."""
+        self.debates: dict[int, Debated] = {}
+        self.outcomes: set[tuple[str, int]] = set()
+        self.first_failed_search = 0
+        self._debaters: dict[str, int] = {}
+        if self.opened.from_news:
+            self.open[NEWS] = 1
+        else:
+            self._show(self._add(0, "topic", Result(title=self.opened.topic), 1, 1), 1)
+
+    @property
+    def cast(self) -> Sequence[Persona]:
+        return self.opened.reporter, self.opened.critic, self.opened.teacher
+
+    def agent_for(self, action: Action) -> Persona:
+        if action == "questions":
+            return self.opened.critic
+        return self.opened.teacher if action in ("news", "feedback") else self.opened.reporter
+
+    def branch(self, node: int) -> list[Node]:
+        """From its topic down to the node."""
+        path = []
+        while node:
+            path.append(self.nodes[node])
+            node = path[-1].parent
+        return path[::-1]
+
+    def outline(self) -> Iterator[Node]:
+        """Each node, followed by what is below it."""
+        waiting = [node for node in reversed(self.nodes.values()) if not node.parent]
+        while waiting:
+            yield (node := waiting.pop())
+            waiting += (self.nodes[child] for child in reversed(node.children))
+
+    def sources_for(self, node: int, action: Action = "points") -> list[int]:
+        """What was found for this task, then further and further up its branch, and the members' readings."""
+        tasks = [Task(action=action, node=node)]
+        tasks += (Task(action=n.action, node=n.parent) for n in reversed(self.branch(node)) if n.action)
+        found = (number for task in tasks for number in self.gathered.get(task, ()))
+        readings = (self.source_numbers[seq][0] for seq in self.references)
+        return list(dict.fromkeys((*readings, *found)))
+
+    def rests_after(self, event: Event) -> bool:
+        match event:
+            case Asked() | Picked() | Grown() | Returned():
+                return False
+            case Contributed() if event.about in self.posts or event.about in self.offers:
+                return False
+            case Offered() if event.headlines and self.opened.unattended:
+                return False
+            case Offered() | GaveUp():
+                return len(self.open) == 1 and not self.unshown
+            case _:
+                return not self.open and len(self.unshown) == isinstance(event, Shown)
+
+    def apply(self, record: Record) -> None:
+        super().apply(record)
+        seq = record.seq
+        match event := record.event:
+            case Asked():
+                self.open[event.task] = seq
+                self.given_up.pop(event.task, None)
+            case Offered():
+                asked, self.offers[seq] = self.open.pop(NEWS), len(self.headlines)
+                self.headlines += event.headlines
+                if event.headlines and self.opened.unattended:
+                    self._pick(self.offers[seq] + 1, asked)
+            case Picked():
+                self._pick(event.headline, seq)
+            case Gathered():
+                self.gathered[event.task] = self.add_sources(seq, event.sources)
+                self.first_failed_search = self.first_failed_search or (seq if event.failures else 0)
+            case Grown():
+                self._grow(event, seq)
+            case GaveUp():
+                del self.open[event.task]
+                self.gathered.pop(event.task, None)
+                self.given_up[event.task] = event
+            case Shown():
+                self._show(self.nodes[event.node], seq)
+            case Contributed():
+                self._note(event, seq)
+            case Debated():
+                self.debates[event.node] = event
+                self._debaters[event.debate] = seq
+            case Returned():
+                self.outcomes.add((event.debate, event.through))
+                asked = self._debaters.get(event.debate, seq)
+                self._add(event.node, "outcome", Result(text=event.text), seq, asked, outcome=event)
+
+    def _pick(self, number: int, asked: int) -> None:
+        headline = self.headlines[number - 1]
+        content = Result(title=headline.title, text=headline.summary)
+        self.picked[number] = self._add(0, "topic", content, asked, asked, headline=headline).id
+
+    def _grow(self, grown: Grown, seq: int) -> None:
+        task, asked = grown.task, self.open.pop(grown.task)
+        if task.action == "questions":
+            self.open[Task(action="feedback", node=task.node)] = asked
+        self.done[task] = tuple(
+            self._add(task.node, KIND_MADE_BY[task.action], result, seq, asked, action=task.action).id
+            for result in grown.results
+        )
+
+    def _note(self, note: Contributed, seq: int) -> None:
+        self.pending.pop(seq, None)
+        if note.about in self.offers:
+            self._add(0, "topic", Result(title=note.text), seq, seq)
+        elif note.about in self.posts:
+            kind: Kind = "question" if note.text.endswith(("?", "？", "か", "か。")) else "note"
+            self._add(self.posts[note.about], kind, Result(text=note.text), seq, seq)
+
+    def _add(self, parent: int, kind: Kind, content: Result, made: int, asked: int, **more: Any) -> Node:
+        request, depth = self.record(asked).event, self.nodes[parent].depth + 1 if parent else 0
+        asker = request.author if isinstance(request, Authored) else None
+        node = Node(len(self.nodes) + 1, parent, kind, depth, content, (made, asked), asker, **more)
+        self.nodes[node.id] = self.unshown[node.id] = node
+        if parent:
+            self.nodes[parent].children.append(node.id)
+        if depth < self.opened.depth and (node.action or kind == "topic"):
+            self.open |= {Task(action=action, node=node.id): asked for action in _UNASKED.get(kind, ())}
+        return node
+
+    def _show(self, node: Node, seq: int) -> None:
+        del self.unshown[node.id]
+        node.shown, self.posts[seq] = seq, node.id

@@ -1,0 +1,33 @@
+"""What every format's exports say about the discussion itself."""
+
+import json
+from datetime import UTC, datetime
+
+from bot.core.state import State
+from bot.views.strings import say
+
+
+def title_of(state: State) -> str:
+    return state.opened.topic or say(state.language, "debate.erased")
+
+
+def json_document(state: State, **content: object) -> bytes:
+    """The fields that every format's JSON has, then its own."""
+    document = {
+        "discussion": state.id,
+        "format": state.opened.format,
+        "topic": state.opened.topic,
+        "language": state.language,
+        "status": state.status,
+        "started_at": iso_time(state.records[0].at),
+        "sources": [
+            {"source": number, "title": source.title, "url": source.url, "credit": source.credit}
+            for number, source in enumerate(state.sources, 1)
+            if source.text
+        ],
+    }
+    return (json.dumps(document | content, ensure_ascii=False, indent=2) + "\n").encode(errors="replace")
+
+
+def iso_time(at: float) -> str:
+    return datetime.fromtimestamp(at, UTC).isoformat(timespec="seconds")

@@ -1,0 +1,1 @@
+"""An inquiry as posts, as a picture and as files."""
