@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from bot.core.errors import Fault, FetchError, ModelError
 from bot.core.events import Cause, Event
 from bot.core.events.inquiry import Gathered, GaveUp, Grown, Result, Task
+from bot.core.model import ModelRequest
 from bot.core.news import Headline
 from bot.core.sources import Source
 from bot.core.steps import Step
@@ -17,6 +18,7 @@ from bot.engine.shelf import Shelf
 from bot.formats.inquiry import prompts
 from bot.formats.inquiry.checks import Checker, Unfit
 from bot.formats.inquiry.format import REPORTS, Answer, Gather
+from bot.formats.inquiry.guided import Script
 from bot.formats.inquiry.state import InquiryState
 
 _HEADLINES = 10
@@ -77,7 +79,11 @@ class InquiryPerformer:
 
     async def _write(self, state: InquiryState, task: Task, account: Account) -> Event:
         caller = self._parts.models.caller(state.agent_for(task.action).model)
-        await caller.prepare()
+        is_guided = (await caller.prepare()).small and state.language == "en"
+
+        async def call(request: ModelRequest) -> str:
+            return (await caller.call(account, task.action, request)).text
+
         numbers = state.sources_for(task.node, task.action) if task.action in REPORTS else []
         async with self._shelving:
             library = await self._shelf.library(state.sources if numbers else ())
@@ -85,12 +91,14 @@ class InquiryPerformer:
         for is_last_try in (False, True):
             budget = prompts.evidence_budget(state, task, caller.info)
             excerpts = library.excerpts(numbers, state.nodes[task.node].words, budget)
-            request = prompts.request(state, task, caller.info, excerpts, flaw)
             checker = Checker(state, task, library, excerpts)
             try:
-                reply = await caller.call(account, task.action, request)
+                if is_guided:
+                    reply = await Script(state, task, call).reply(excerpts)
+                else:
+                    reply = await call(prompts.request(state, task, caller.info, excerpts, flaw))
                 return Grown(
-                    task=task, results=await asyncio.to_thread(checker.read, reply.text, is_last_try)
+                    task=task, results=await asyncio.to_thread(checker.read, reply, is_last_try or is_guided)
                 )
             except Unfit as unfit:
                 flaw, cause = unfit.flaw, Cause(key=f"inquiry.flaw_{unfit.flaw}")

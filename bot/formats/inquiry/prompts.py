@@ -7,11 +7,9 @@ from typing import Any
 from bot.core.events.inquiry import Task
 from bot.core.language import estimate_tokens, shorten
 from bot.core.model import ModelInfo, ModelRequest
-from bot.core.sentences import is_complete, split_sentences
 from bot.evidence.keywords import keywords
 from bot.evidence.library import Excerpt
 from bot.evidence.marks import without_marks
-from bot.evidence.quotes import is_quotable
 from bot.formats.inquiry.nodes import Node
 from bot.formats.inquiry.state import InquiryState
 from bot.formats.replies import object_schema
@@ -23,16 +21,7 @@ _REPLY_TOKENS = {"en": 900, "ja": 1500}
 _NODE_LENGTH, _ANCESTOR_LENGTH = 800, 120
 _ANCESTORS, _NOTES, _KNOWN = 4, 3, 9
 _EVIDENCE_CHARS, _SMALL_EVIDENCE_CHARS = 6000, 1200
-_SMALL_QUOTES = 8
 _TEXT = {"type": "string"}
-# A small model keeps to a form only if its grammar allows no other.
-_WORD = "[a-zA-Z][a-zA-Z'-]{0,19}"
-_SMALL = {
-    "title": f"^[A-Z][a-zA-Z]{{0,19}}( {_WORD}){{1,8}}$",
-    "sentence": f"^[A-Z][a-zA-Z]{{0,19}}(,? {_WORD}){{6,45}}\\.$",
-    "view": f"^[A-Z][a-zA-Z]{{0,19}}(,? {_WORD}){{4,19}}\\.$",
-    "question": f"^(Should|Is|Are|Can|Does) {_WORD}(,? {_WORD}){{2,24}}\\?$",
-}
 
 
 def search_query(state: InquiryState, task: Task) -> str:
@@ -64,17 +53,17 @@ def request(
         for e in excerpts
     ]
     blocks += _context(state, task)
-    ask = say(f"{'small' if model.small else 'ask'}.{task.action}")
-    if task.action in ("points", "yes", "no") and not model.small:
+    ask = say(f"ask.{task.action}")
+    if task.action in ("points", "yes", "no"):
         ask += f" {say('ask.with_sources' if excerpts else 'ask.without_sources')}"
     blocks += [ask, *([say(f"flaw.{flaw}")] if flaw else [])]
-    system = say("system.small" if model.small else "system.full", name=agent.name, character=agent.character)
+    system = say("system.full", name=agent.name, character=agent.character)
     return ModelRequest(
         system,
         "\n\n".join(blocks),
         max_tokens=min(_REPLY_TOKENS[state.language], model.context_tokens // 2),
         temperature=agent.temperature,
-        schema=_schema(task, model.small and state.language == "en", excerpts),
+        schema=_schema(task, bool(excerpts)),
     )
 
 
@@ -102,28 +91,19 @@ def _brief(node: Node) -> str:
     return quoted(shorten(node.content.title or node.words, _ANCESTOR_LENGTH))
 
 
-def _schema(task: Task, small: bool, excerpts: Sequence[Excerpt]) -> dict[str, Any]:
-    def text(form: str) -> dict[str, Any]:
-        return _TEXT | {"pattern": _SMALL[form]} if small else _TEXT
+def _schema(task: Task, has_sources: bool) -> dict[str, Any]:
+    def texts(*names: str) -> dict[str, Any]:
+        return object_schema(dict.fromkeys(names, _TEXT))
 
     def several(item: dict[str, Any], least: int) -> dict[str, Any]:
-        return {"type": "array", "items": object_schema(item), "minItems": least, "maxItems": 3}
+        return {"type": "array", "items": item, "minItems": least, "maxItems": 3}
 
     if task.action == "questions":
-        question = {"question": text("question"), "yes_view": text("view"), "no_view": text("view")}
-        return object_schema({"questions": several(question, 3)})
+        return object_schema({"questions": several(texts("question", "yes_view", "no_view"), 3)})
     if task.action == "feedback":
-        best = _TEXT | {"enum": list(LETTERS)}
-        return object_schema({"best": best, "why": text("sentence"), "missing": text("sentence")})
-    # A small model cannot copy faithfully, so it chooses.
-    quote = {"quote": _TEXT | {"enum": _quotable(excerpts)} if small else _TEXT} if excerpts else {}
-    report = quote | {"title": text("title"), "explanation": text("sentence")}
+        return object_schema({"best": _TEXT | {"enum": list(LETTERS)}, "why": _TEXT, "missing": _TEXT})
+    # The quotation comes first, so that the point is written from it.
+    report = texts(*["quote"] * has_sources, "title", "explanation")
     if task.action == "points":
-        return object_schema(dict.fromkeys(ANGLES, object_schema(report)))
+        return object_schema(dict.fromkeys(ANGLES, report))
     return object_schema({"cases": several(report, 2)})
-
-
-def _quotable(excerpts: Sequence[Excerpt]) -> list[str]:
-    sentences = (quoted(sentence) for excerpt in excerpts for sentence in split_sentences(excerpt.text))
-    fit = (s for s in sentences if is_complete(s) and is_quotable(s) and len(s) < 240 and '"' not in s)
-    return list(dict.fromkeys(fit))[:_SMALL_QUOTES] or [""]

@@ -3,7 +3,7 @@
 const byId = (id) => document.getElementById(id);
 const { nodes, labels } = JSON.parse(byId("data").textContent);
 const [view, tree, detail, search] = ["view", "tree", "detail", "search"].map(byId);
-const OPEN_AT_FIRST = 40, MARGIN = 12, PAN_STEP = 80, ZOOM_STEP = 1.25, DRAG_THRESHOLD = 5;
+const OPEN_AT_FIRST = 40, NARROW = 600, MARGIN = 12, PAN_STEP = 80, ZOOM_STEP = 1.25, DRAG_THRESHOLD = 5;
 const camera = { x: MARGIN, y: MARGIN, scale: 1 };
 const nodeOf = new Map();
 let selected, matches = [], matchAt = 0;
@@ -205,7 +205,7 @@ byId("theme").onclick = () => {
 };
 
 build();
-foldAll(nodes.length <= OPEN_AT_FIRST);
+foldAll(nodes.length <= OPEN_AT_FIRST && view.clientWidth > NARROW);
 if (nodes.length) {
   pan(0, view.clientHeight / 2 - MARGIN - nodes[0].item.offsetHeight / 2);
   select(nodes[0], false);
