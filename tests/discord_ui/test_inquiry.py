@@ -64,7 +64,7 @@ async def test_from_a_headline_to_a_debate_and_back_across_restarts(hall):
         await (await hall.ren.select(offer, "1")).reply()
         point = await node(thread, 2)
         assert "Reporter" in point.author_name and "Asked by Ren" in point.text
-        assert "Found in source" in point.text and site.url() in point.text
+        assert "Found in source: “" in point.text and site.url() in point.text
         await hall.press(hall.mika, await node(thread, 1), "Papers")
         papers = (await node(thread, 5)).text
         assert "Ada Khan, Ben Ito, Cy Roe · 2024 · DOI 10.1000/nf" in papers and "worms" not in papers

@@ -1,5 +1,6 @@
 from contextlib import suppress
 from io import BytesIO
+from itertools import combinations
 
 from hypothesis import given
 from hypothesis import strategies as st
@@ -8,7 +9,9 @@ from PIL import Image, ImageColor, ImageFont
 from bot.adapters.fonts import FONT
 from bot.adapters.painter import paint
 from bot.adapters.painter.drawing import TEXT_SIZE
+from bot.adapters.painter.layout import lay_out
 from bot.adapters.painter.lettering import wrap
+from bot.core.diagram import Box
 from bot.core.erasure import erase
 from bot.core.errors import MoothallError
 from bot.core.events import Cause
@@ -51,6 +54,17 @@ def test_whatever_happens_it_rests_only_when_idle_folds_every_node_and_survives_
     assert [(n.parent, n.asked_by) for n in erased.nodes.values()] == [
         (n.parent, None) for n in state.nodes.values()
     ]
+
+
+@given(st.lists(st.tuples(st.integers(0, 4), st.integers(50, 300)), max_size=20))
+def test_no_two_boxes_overlap_and_siblings_keep_their_order(shape):
+    parents = {0: None} | {n: 0 if n < 5 else parent for n, (parent, _) in enumerate(shape, 1)}
+    sizes = {0: (300, 100)} | {n: (300, height) for n, (_, height) in enumerate(shape, 1)}
+    centres = lay_out([Box(n, parent, "", "", "") for n, parent in parents.items()], sizes, (50, 10)).centres
+    for a, b in combinations(parents, 2):
+        below = centres[b][1] - centres[a][1]
+        assert centres[a][0] != centres[b][0] or abs(below) >= (sizes[a][1] + sizes[b][1]) / 2
+        assert parents[a] != parents[b] or below > 0
 
 
 def test_a_large_map_shows_the_current_branch_in_letters_that_a_phone_can_show():

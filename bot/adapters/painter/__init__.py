@@ -1,4 +1,4 @@
-"""Draws diagrams: Graphviz lays them out, and Pillow draws them in our own font."""
+"""Draws diagrams: Grandalf lays them out, and Pillow draws them in our own font."""
 
 from bot.core.diagram import Diagram
 

@@ -12,6 +12,7 @@ from bot.core.diagram import Box, Diagram
 TEXT_SIZE, _CAPTION_SIZE = 42, 32
 _LINE, _CAPTION_LINE, _PADDING, _MARGIN = 52, 42, 16, 24
 _GAP = (52, 16)
+_CURVE_STEPS = 32
 # By the number of columns. The leaves get the most room, since there are the most of them.
 _WIDTHS = {1: (900,), 2: (420, 720), 3: (300, 400, 540)}
 _PAPER, _INK = "#FFFFFF", "#1B1F24"
@@ -55,7 +56,10 @@ def draw(diagram: Diagram) -> bytes:
         text = wrap(box.text, font, full - 2 * _PADDING, 1)
         draw_box(box, _MARGIN, _MARGIN + step * number, (full, step - _GAP[1]), text)
     for box in diagram.boxes[1:]:
-        pen.line([(_MARGIN + x, top + y) for x, y in layout.curves[box.id]], box.colour, 4, "curve")
+        assert box.parent is not None
+        (x0, y0), (x1, y1) = layout.centres[box.parent], layout.centres[box.id]
+        curve = _curve((x0 + sizes[box.parent][0] / 2, y0), (x1 - sizes[box.id][0] / 2, y1))
+        pen.line([(_MARGIN + x, top + y) for x, y in curve], box.colour, 4, "curve")
     for box in diagram.boxes:
         (x, y), size = layout.centres[box.id], sizes[box.id]
         draw_box(box, _MARGIN + x - size[0] / 2, top + y - size[1] / 2, size, lines[box.id])
@@ -63,6 +67,13 @@ def draw(diagram: Diagram) -> bytes:
         pen.text((_MARGIN, bottom + _LINE * number - 8), line, _INK, small)
     image.save(png := BytesIO(), "PNG")
     return png.getvalue()
+
+
+def _curve(start: Point, end: Point) -> list[Point]:
+    """An S that leaves and arrives level."""
+    (x, y), across, down = start, end[0] - start[0], end[1] - start[1]
+    steps = (step / _CURVE_STEPS for step in range(_CURVE_STEPS + 1))
+    return [(x + across * (1.5 * t * (1 - t) + t**3), y + down * t * t * (3 - 2 * t)) for t in steps]
 
 
 def _tint(colour: str) -> tuple[int, ...]:

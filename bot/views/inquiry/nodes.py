@@ -61,7 +61,8 @@ def evidence(state: InquiryState, node: Node) -> list[Line]:
         return [Line(say(state.language, "inquiry.to_debate"), "note", node.outcome.link)]
     if node.is_unsourced:
         return [Line(say(state.language, "inquiry.unsourced"), "note")]
-    return footnotes(state, "", node.content.citations)
+    # The quotation is not in the text, so its sentence is shown even when it is the whole of it.
+    return footnotes(state, "", [each.model_copy(update={"quote": ""}) for each in node.content.citations])
 
 
 def attribution(state: InquiryState, node: Node) -> list[Line]:
