@@ -4,7 +4,7 @@ import asyncio
 import re
 import unicodedata
 from collections.abc import AsyncGenerator, Sequence
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from functools import partial
 from pathlib import Path
 
@@ -24,6 +24,7 @@ from bot.views.post import Line, Post, notice
 from bot.views.strings import say
 
 _NUMBERED = re.compile(r"[#＃]?(\d{1,7})(?:\s+(.*))?", re.DOTALL)
+_PIPE_SECONDS = 2
 _TASKS = {"/more": "points", "/questions": "questions", "/yes": "yes", "/no": "no", "/papers": "papers"}
 
 
@@ -32,6 +33,7 @@ class InquirySitting(Sitting):
         super().__init__(service, stage, discussion, language)
         self._inquiries, self._member = service.inquiries, self._actor.member
         self._is_scripted = True
+        self._input_read = asyncio.Event()
         for command in ("/thinking", "/order"):
             del self._commands[command]
         self._commands |= {command: partial(self._ask, action) for command, action in _TASKS.items()}
@@ -52,6 +54,19 @@ class InquirySitting(Sitting):
         if stay:
             self._stage.warn(say(self._language, "inquiry.terminal_how") + "\n", "dim")
         await super().attend(_as_commands(lines), stay)
+
+    async def _listen(self, lines: AsyncGenerator[str, None]) -> bool:
+        try:
+            return await super()._listen(lines)
+        finally:
+            self._input_read.set()
+
+    async def _until_done(self, stay: bool) -> None:
+        # A resumed inquiry is at rest from the start, before a piped command can have been read.
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._input_read.wait(), _PIPE_SECONDS)
+        self._input_read.set()
+        await super()._until_done(stay)
 
     async def _obey(self, command: str, argument: str) -> None:
         if self._is_scripted:
