@@ -64,7 +64,8 @@ class InquirySitting(Sitting):
     async def _until_done(self, stay: bool) -> None:
         # A resumed inquiry is at rest from the start, before a piped command can have been read.
         with suppress(TimeoutError):
-            await asyncio.wait_for(self._input_read.wait(), _PIPE_SECONDS)
+            async with asyncio.timeout(_PIPE_SECONDS):
+                await self._input_read.wait()
         self._input_read.set()
         await super()._until_done(stay)
 

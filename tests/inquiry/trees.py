@@ -27,7 +27,7 @@ class Tree:
         self.log(Grown(task=task, results=[Result(title=r) if isinstance(r, str) else r for r in results]))
 
     def note(self, node, text):
-        self.log(Contributed(author=MIKA, text=text, about=self.state.nodes[node].shown))
+        self.log(Contributed(author=MIKA, text=text, reply_to=self.state.nodes[node].shown))
 
 
 def big_tree(size, language="en"):

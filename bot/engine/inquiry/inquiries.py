@@ -77,7 +77,7 @@ class Inquiries:
             about = controls.find_node(state, node).shown if node else max(state.offers, default=0)
             if not about:
                 raise MoothallError("inquiry.not_yet" if node else "inquiry.no_offer")
-            await self._discussions.contribute(discussion, Contributed(author=by, text=text, about=about))
+            await self._discussions.contribute(discussion, Contributed(author=by, text=text, reply_to=about))
 
     async def debate(
         self, discussion: str, by: Member, node: int, start: StartDebate

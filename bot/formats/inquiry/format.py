@@ -41,9 +41,9 @@ def _step(state: InquiryState, task: Task) -> Step:
 
 def hear(state: InquiryState, message: Contributed, manages: bool) -> Event:
     """A reply to a node is a note on it, and one to the headlines is a topic. Other talk is not kept."""
-    if message.about in state.offers:
+    if message.reply_to in state.offers:
         return message.model_copy(update={"text": check_topic(message.text)})
-    return message if message.about in state.posts else message.erased()
+    return message if message.reply_to in state.posts else message.erased()
 
 
 def resume(state: InquiryState, by: Member | None, more: int | None) -> Resumed:

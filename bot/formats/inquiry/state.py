@@ -96,7 +96,7 @@ class InquiryState(State):
         match event:
             case Asked() | Picked() | Grown() | Returned():
                 return False
-            case Contributed() if event.about in self.posts or event.about in self.offers:
+            case Contributed() if event.reply_to in self.posts or event.reply_to in self.offers:
                 return False
             case Offered() if event.headlines and self.opened.unattended:
                 return False
@@ -156,11 +156,11 @@ class InquiryState(State):
 
     def _note(self, note: Contributed, seq: int) -> None:
         self.pending.pop(seq, None)
-        if note.about in self.offers:
+        if note.reply_to in self.offers:
             self._add(0, "topic", Result(title=note.text), seq, seq)
-        elif note.about in self.posts:
+        elif note.reply_to in self.posts:
             kind: Kind = "question" if note.text.endswith(("?", "？", "か", "か。")) else "note"
-            self._add(self.posts[note.about], kind, Result(text=note.text), seq, seq)
+            self._add(self.posts[note.reply_to], kind, Result(text=note.text), seq, seq)
 
     def _add(self, parent: int, kind: Kind, content: Result, made: int, asked: int, **more: Any) -> Node:
         request, depth = self.record(asked).event, self.nodes[parent].depth + 1 if parent else 0
