@@ -64,7 +64,10 @@ def inquiry(
             )
             await hall.prepare_models((opened.teacher, opened.reporter, opened.critic))
             discussion = await service.discussions.start(opened, Place(FRONT), references)
-            status, state = await hall.for_inquiry().sit(discussion, spoken), as_inquiry(await service.state(discussion))
+            status, state = (
+                await hall.for_inquiry().sit(discussion, spoken),
+                as_inquiry(await service.state(discussion)),
+            )
         if status or is_interactive():
             return status
         problems = [tell_cause(state, failure.cause) for failure in state.given_up.values()]
