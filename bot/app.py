@@ -4,9 +4,11 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, aclosing, asynccontextmanager
 from functools import partial
 
+from bot.adapters.feeds import FeedReader
 from bot.adapters.folders import TaskFolders
 from bot.adapters.models import ModelAccess, identify_model, open_model
 from bot.adapters.models.access import Progress, ignore_progress
+from bot.adapters.painter import paint
 from bot.adapters.presets import PresetFiles
 from bot.adapters.references import ReferenceReader
 from bot.adapters.search import SearchAccess, open_search
@@ -52,6 +54,8 @@ async def open_parts(settings: Settings, on_progress: Progress = ignore_progress
             presets=PresetFiles(settings.personas),
             reader=await stack.enter_async_context(ReferenceReader(settings.allow_hosts)),
             search=await stack.enter_async_context(open_search(search_access(settings))),
+            feeds=FeedReader(settings.allow_hosts, {"en": settings.feeds_en, "ja": settings.feeds_ja}),
+            painter=paint,
             models=models,
             clock=clock,
             workshop=Workshop(

@@ -8,7 +8,7 @@ from discord.app_commands import Choice, Range
 from discord.ext import commands
 
 from bot.core.findings import finding
-from bot.discord_ui.access import can_see, is_organiser, require_organiser
+from bot.discord_ui.access import is_organiser, require_organiser, visible
 from bot.discord_ui.checkup import check_channel, check_intent
 from bot.discord_ui.client import Moothall
 from bot.discord_ui.commands import LANGUAGES, ChannelId, choice, described
@@ -56,8 +56,8 @@ class General(commands.GroupCog, group_name="moothall", group_description=descri
     async def usage(self, interaction: Interaction) -> None:
         await acknowledge(interaction)
         report = await self.service.usage(self.bot.server_of(interaction))
-        visible = {id_: header for id_, header in report.headers.items() if can_see(interaction, header)}
-        await reply(interaction, usage_post(language_for(interaction), replace(report, headers=visible)))
+        seen = {h.id: h for h in await visible(interaction, self.service, report.headers.values())}
+        await reply(interaction, usage_post(language_for(interaction), replace(report, headers=seen)))
 
     @app_commands.command(description=described("privacy"))
     async def privacy(self, interaction: Interaction) -> None:

@@ -6,7 +6,18 @@ import sys
 
 import typer
 
-from bot.cli import debate, discord_bot, doctor, export, personas, records, references, research, serve
+from bot.cli import (
+    debate,
+    discord_bot,
+    doctor,
+    export,
+    inquiry,
+    personas,
+    records,
+    references,
+    research,
+    serve,
+)
 
 
 def main() -> None:
@@ -30,6 +41,7 @@ def build_app() -> typer.Typer:
         discord_bot.start,
         discord_bot.run,
         debate.debate,
+        inquiry.inquiry,
         research.research,
         research.tools,
         debate.resume,

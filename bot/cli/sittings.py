@@ -2,7 +2,7 @@
 
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bot.app import open_parts
 from bot.cli.launch import FAILURE, Context, tell
@@ -13,6 +13,7 @@ from bot.core.language import Language
 from bot.engine.service import Service
 from bot.formats.research.state import TaskState
 from bot.formats.rounds.controls import check_rounds
+from bot.terminal.inquiry import InquirySitting
 from bot.terminal.keyboard import is_interactive, plain_lines, prompted_lines
 from bot.terminal.progress import ModelProgress
 from bot.terminal.sitting import FRONT, Sitting, operator, read_source
@@ -40,6 +41,9 @@ class Hall:
     as_json: bool
     sitting: type[Sitting] = Sitting
     rest_hint: str = "terminal.add_rounds"
+
+    def for_inquiry(self) -> "Hall":
+        return replace(self, sitting=InquirySitting, rest_hint="terminal.saved")
 
     async def prepare_models(self, cast: Sequence[Persona]) -> None:
         with self.progress:
@@ -103,11 +107,13 @@ async def resume_debate(context: Context, discussion: str, rounds: int | None, a
             from bot.cli.task_sittings import resume_task
 
             return await resume_task(hall, state, header.delivered)
+        is_inquiry = header.format == "inquiry"
+        hall = hall.for_inquiry() if is_inquiry else hall
         if rounds is not None:
             check_rounds(rounds)
         await hall.prepare_models(state.cast)
         hall.stage.replay(state, header.delivered)
-        if rounds is not None or state.paused or (state.ended and not state.rested):
+        if rounds is not None or state.paused or (state.ended and (is_inquiry or not state.rested)):
             await service.discussions.resume(discussion, operator(state.language), rounds)
         elif state.ended:
             tell(say(state.language, "terminal.add_rounds", id=discussion))

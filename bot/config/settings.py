@@ -91,6 +91,8 @@ class Settings(Frozen):
     crossref_url: Annotated[str, Read(_web_address)] = _unprinted()
     arxiv_url: Annotated[str, Read(_web_address)] = _unprinted()
     tavily_url: Annotated[str, Read(_web_address)] = _unprinted()
+    feeds_en: Annotated[tuple[str, ...], Read(values.several(_web_address))] = Field(default=(), repr=False)
+    feeds_ja: Annotated[tuple[str, ...], Read(values.several(_web_address))] = Field(default=(), repr=False)
 
     mcp_config: Annotated[Path | None, Read(values.folder)] = None
     research_steps: Annotated[int, Read(values.whole(4, 1000))] = 40

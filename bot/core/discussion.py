@@ -16,6 +16,11 @@ class Place:
     channel: str = ""
     thread: str = ""
 
+    def link(self, message_id: str = "") -> str:
+        """Empty outside Discord."""
+        address = f"https://discord.com/channels/{self.server}/{self.thread}/{message_id}"
+        return address.rstrip("/") if self.thread else ""
+
 
 @dataclass(frozen=True, slots=True)
 class Header:

@@ -46,6 +46,13 @@ class Evaluate(Step):
 
 
 @dataclass(frozen=True, slots=True)
+class Together(Step):
+    """Each is carried out, and logged, without waiting for the others. More may join meanwhile."""
+
+    steps: tuple[Step, ...]
+
+
+@dataclass(frozen=True, slots=True)
 class Announce(Step):
     """Log an event that needs no model."""
 

@@ -10,7 +10,7 @@ from discord.ext import commands
 
 from bot.core.discussion import Header
 from bot.core.errors import MoothallError, StoreError
-from bot.discord_ui.access import can_see, has_role
+from bot.discord_ui.access import has_role, may_see
 from bot.discord_ui.buttons import ActionButton, ActionMenu, Handler
 from bot.discord_ui.closings import Closings
 from bot.discord_ui.commands import sync_if_changed
@@ -27,7 +27,7 @@ from bot.engine.service import Service
 from bot.engine.tasks import Tasks
 
 log = logging.getLogger(__name__)
-_COGS = ("cogs.debate", "cogs.moothall", "cogs.persona", "cogs.research", "cogs.threads")
+_COGS = ("cogs.debate", "cogs.inquiry", "cogs.moothall", "cogs.persona", "cogs.research", "cogs.threads")
 _RETENTION_INTERVAL = 3600
 
 
@@ -123,7 +123,7 @@ class Moothall(commands.AutoShardedBot):
                 raise MoothallError("discord.not_a_debate")
             return headers[0]
         header = await catalogue.header(discussion.strip().lower())
-        if header is None or not can_see(interaction, header):
+        if header is None or not await may_see(interaction, self.service, header):
             raise MoothallError("errors.unknown_discussion", id=discussion[:40])
         return header
 

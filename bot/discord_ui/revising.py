@@ -78,7 +78,7 @@ def _affected(state: State, changed: frozenset[int]) -> set[int]:
     affected = set(changed)
     for record in state.records:
         event = record.event
-        quoted = event.answers if isinstance(event, Spoke | Passed) else ()
+        quoted = event.answers if isinstance(event, Spoke | Passed) else event.draws_on()
         if changed.intersection(event.unanswered if isinstance(event, Ended) else quoted) or has_files(
             record
         ):

@@ -50,4 +50,4 @@ def meaning_of(
 
 
 def link_to(place: Place, message_id: str = "") -> str:
-    return f"https://discord.com/channels/{place.server}/{place.thread}/{message_id}".rstrip("/")
+    return place.link(message_id)

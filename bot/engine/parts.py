@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 
+from bot.core.diagram import Painter
 from bot.core.language import Language
 from bot.engine.caller import Caller
 from bot.engine.models import Models
 from bot.engine.policies import Policies
-from bot.engine.ports import Clock, Presets, Reader, Search
+from bot.engine.ports import Clock, Feeds, Presets, Reader, Search
 from bot.engine.research.ports import Workshop
 from bot.engine.store_port import Store
 
@@ -29,6 +30,8 @@ class Parts:
     clock: Clock
     defaults: Defaults
     workshop: Workshop
+    feeds: Feeds
+    painter: Painter
 
     @property
     def speaker(self) -> Caller:

@@ -8,9 +8,12 @@ from typing import Protocol
 
 from bot.core.cast import Persona, Preset
 from bot.core.document import Document
+from bot.core.events import Cause
 from bot.core.language import Language
 from bot.core.model import ModelInfo, ModelRequest, Reply
+from bot.core.news import News
 from bot.core.search import Results
+from bot.core.works import Work
 
 
 class Model(Protocol):
@@ -56,6 +59,22 @@ class Search(Protocol):
     async def search(self, query: str, language: Language) -> Results:
         """Asks every service at once, and returns within a few seconds whatever happens. Never raises."""
 
+    @property
+    def has_papers(self) -> bool: ...
+
+    async def papers(self, query: str, language: Language) -> tuple[tuple[Work, ...], tuple[Cause, ...]]:
+        """From the scholarly services alone, with their failures. Never raises."""
+
+
+class Feeds(Protocol):
+    def defaults(self, language: Language) -> Sequence[str]: ...
+
+    async def check(self, url: str) -> None:
+        """Raises `FetchError` unless it is a feed with items."""
+
+    async def read(self, urls: Sequence[str]) -> News:
+        """A dead feed does not hold up the rest. Never raises."""
+
 
 class Presets(Protocol):
     async def preset(
@@ -68,6 +87,8 @@ class Presets(Protocol):
 
         `server_cast` is asked only by a preset with an open cast.
         """
+
+    async def persona(self, name: str, language: Language) -> Persona: ...
 
     async def names(self) -> list[str]: ...
 

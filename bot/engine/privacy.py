@@ -49,7 +49,7 @@ class Privacy:
 
     async def replace_message(self, discussion: str, message_id: str, new: Contributed) -> Rewritten | None:
         def replaced(point: Contributed) -> Contributed:
-            return new.model_copy(update={"addressee": point.addressee})
+            return new.model_copy(update={"addressee": point.addressee, "reply_to": point.reply_to})
 
         return await self._amend(discussion, message_id, replaced)
 

@@ -10,9 +10,10 @@ from typing import Any
 from bot.core.errors import MoothallError, StoreError
 from bot.core.events import Cause, Evaluated, Event, Paused, Spoke
 from bot.core.signals import Idle, Signal, Working
-from bot.core.steps import Announce, Speak, Step
+from bot.core.steps import Announce, Speak, Step, Together
 from bot.engine.caller import Account
 from bot.engine.courier import Courier
+from bot.engine.crew import Crew
 from bot.engine.log import Log
 from bot.engine.patience import until_stored
 from bot.engine.performer import Performer
@@ -43,6 +44,9 @@ class Runner:
         self._clock = clock
         self._on_append = on_append
         self._changed = asyncio.Event()
+        self._crew = Crew(
+            lambda step: until_stored(partial(self._try, step), clock, self._signal), self.nudge
+        )
         self._account = Account(log.header.id, log.header.place.server, self._signal)
 
     @property
@@ -55,6 +59,12 @@ class Runner:
 
     async def run(self) -> None:
         """Until the discussion has nothing to do."""
+        try:
+            await self._run()
+        finally:
+            await self._crew.dismiss()
+
+    async def _run(self) -> None:
         while step := next_step(self._log.state):
             if self._courier.behind:
                 await self._doze(None)
@@ -62,9 +72,20 @@ class Runner:
                 await self._release(self._log.header.epoch, self._log.drafts)
             elif isinstance(step, Speak) and (seconds := self._burst_seconds_left()):
                 await self._doze(seconds)
+            elif isinstance(step, Together):
+                await self._share_out(step)
             else:
                 epoch = self._log.header.epoch
                 await self._release(epoch, await self._perform(step))
+
+    async def _share_out(self, step: Together) -> None:
+        if finished := self._crew.collect(step.steps, self._log.header.epoch):
+            return await self._release(*finished)
+        self._signal(Working(0))
+        try:
+            await self._doze(None)
+        finally:
+            self._signal(Idle())
 
     async def _perform(self, step: Step) -> Sequence[Event]:
         if isinstance(step, Announce):

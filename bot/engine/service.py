@@ -13,6 +13,9 @@ from bot.core.spending import Standing, UsageReport
 from bot.core.state import State
 from bot.engine.checkup import check_engine
 from bot.engine.discussions import Discussions
+from bot.engine.inquiry.inquiries import Inquiries
+from bot.engine.inquiry.performer import InquiryPerformer
+from bot.engine.inquiry.relay import Relay
 from bot.engine.parts import Parts
 from bot.engine.patience import until_stored
 from bot.engine.performer import Performer
@@ -38,13 +41,18 @@ class Service:
         self.judge = Judge(parts.models, parts.store.memory)
         performers: dict[str, Callable[[], Performer[Any]]] = {
             "rounds": lambda: RoundsPerformer(parts, self.judge),
+            "inquiry": lambda: InquiryPerformer(parts, self.inquiries.newsstand),
             "research": lambda: self.research.performer(),
         }
-        self.sessions = Sessions(
-            parts.store.log, parts.clock, lambda header: performers[header.format](), new_stage
+        self.sessions: Sessions = Sessions(
+            parts.store.log,
+            parts.clock,
+            lambda header: performers[header.format](),
+            lambda header: Relay(new_stage(header), header.place, self.sessions),
         )
         self.discussions = Discussions(self.sessions, parts)
         self.debates = Debates(self.sessions, self.discussions, parts)
+        self.inquiries: Inquiries = Inquiries(self.sessions, self.discussions, self.debates, parts)
         self.research: Research = Research(self.sessions, self.discussions, parts)
         self.privacy = Privacy(self.sessions, parts.store, parts.clock, parts.workshop)
 

@@ -7,10 +7,11 @@ from bot.core.events import Opening, Record
 from bot.core.state import State
 from bot.core.steps import Step
 from bot.formats.format import Format
+from bot.formats.inquiry.format import INQUIRY
 from bot.formats.research.flow import RESEARCH
 from bot.formats.rounds.format import ROUNDS
 
-FORMATS: dict[str, Format[Any]] = {"rounds": ROUNDS, "research": RESEARCH}
+FORMATS: dict[str, Format[Any]] = {"rounds": ROUNDS, "inquiry": INQUIRY, "research": RESEARCH}
 
 
 def format_of(state: State) -> Format[State]:

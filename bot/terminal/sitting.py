@@ -98,6 +98,7 @@ class Sitting:
             await self._service.sessions.until_quiet(self._id)
             async with self._busy:
                 pass
+            await asyncio.sleep(0)  # A piped line that was waiting for the lock takes it now.
 
     async def _pause_if_running(self) -> None:
         with suppress(MoothallError):

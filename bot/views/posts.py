@@ -7,12 +7,13 @@ from bot.core.events import Opening, Record
 from bot.core.state import State
 from bot.views.common import common_line
 from bot.views.debate.view import DEBATE
+from bot.views.inquiry.view import INQUIRY
 from bot.views.post import Post
 from bot.views.research.view import RESEARCH
 from bot.views.strings import say
 from bot.views.view import View
 
-VIEWS: dict[str, View[Any]] = {"rounds": DEBATE, "research": RESEARCH}
+VIEWS: dict[str, View[Any]] = {"rounds": DEBATE, "inquiry": INQUIRY, "research": RESEARCH}
 
 
 def post_for(state: State, record: Record, how_to_join: str = "") -> Post | None:

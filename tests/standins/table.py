@@ -129,7 +129,17 @@ class Table:
             lambda n: Caller(self.models[n], self.store.ledger, policies, clock, 0), "scripted", "scripted"
         )
         parts = Parts(
-            self.store, policies, self.presets, None, self.search, models, clock, self.defaults, None
+            self.store,
+            policies,
+            self.presets,
+            None,
+            self.search,
+            models,
+            clock,
+            self.defaults,
+            None,
+            None,
+            None,
         )
         self.service = Service(parts, lambda header: self.stage)
 

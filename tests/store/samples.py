@@ -8,6 +8,7 @@ from bot.core.model import Usage
 from bot.core.policy import Caps
 from bot.core.sources import Citation, GroundedBy, Source
 from bot.core.spending import Call
+from tests.store.inquiry_samples import inquiry_events
 
 NOON = 1_767_268_800.0  # 2026-01-01 UTC
 DAY = 86_400
@@ -63,6 +64,7 @@ def every_kind():
         events.Noticed(cause=cause),
         events.Restarted(author=MIKA, topic="City bees"),
         events.Ended(author=MIKA, unanswered=(3,)),
+        *inquiry_events(MIKA),
         *research_kinds(cause, found),
     ]
 

@@ -34,6 +34,11 @@ class PresetFiles:
             guests = await asyncio.to_thread(self._own.open_cast, language)
         return await asyncio.to_thread(file.build, guests)
 
+    async def persona(self, name: str, language: Language) -> Persona:
+        """One that is built in, unless the operator's folder has its own."""
+        found = (folder.persona(name, language) for folder in self._folders)
+        return (await asyncio.to_thread(lambda: next(filter(None, found)))).persona
+
     async def avatar(self, persona: Persona) -> bytes:
         return await asyncio.to_thread(avatar_of, persona, self._own.path if self._own else None)
 

@@ -18,6 +18,7 @@ from bot.core.events.base import (
     ReferenceAdded,
     Resumed,
 )
+from bot.core.events.inquiry import InquiryEvent
 from bot.core.events.research import ResearchEvent
 from bot.core.events.rounds import (
     Evaluated,
@@ -65,7 +66,7 @@ __all__ = [
 ]
 
 EVENT_VERSION = 1
-Event = CommonEvent | RoundsEvent | ResearchEvent
+Event = CommonEvent | RoundsEvent | InquiryEvent | ResearchEvent
 EVENTS: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="kind")])
 
 

@@ -43,6 +43,10 @@ class Happening(Frozen):
     def cited(self) -> tuple[Citation, ...]:
         return ()
 
+    def draws_on(self) -> tuple[int, ...]:
+        """Earlier events whose words its post shows, and which it must be revised with."""
+        return ()
+
     def subject(self) -> str:
         """Words that say what the discussion is about, which nobody's erasure takes out of it."""
         return ""

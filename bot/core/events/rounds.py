@@ -13,6 +13,14 @@ from bot.core.sources import Citation, GroundedBy, Source
 Verdict = Literal["good", "needs_improvement", "not_scored", "judge_unreliable"]
 
 
+class Origin(Frozen):
+    """The inquiry's question that a debate was opened on."""
+
+    discussion: str
+    node: int
+    link: str = ""
+
+
 class Opened(Opening):
     kind: Literal["opened"] = "opened"
     format: Literal["rounds"] = "rounds"
@@ -23,6 +31,7 @@ class Opened(Opening):
     """By persona, for the introduction."""
     grounded: bool = False
     """A searching turn is one call that Google grounds."""
+    origin: Origin | None = None
 
     def subject(self) -> str:
         return " ".join((self.topic, *(persona.name for persona in self.preset.cast)))

@@ -24,7 +24,9 @@ def opening_card(state: DebateState, framed: Framed, how_to_join: str) -> Post:
     buttons = tuple(
         Button(action, text(f"debate.button_{action}")) for action in ("thinking", "pause", "stop")
     )
-    return Post(card=Card(framed.motion, tuple(map(Line, lines))), buttons=buttons)
+    origin = opened.origin
+    back = [Line(text("inquiry.to_inquiry", number=origin.node), url=origin.link)] if origin else []
+    return Post(card=Card(framed.motion, (*back, *map(Line, lines))), buttons=buttons)
 
 
 def _cast_line(state: DebateState, framed: Framed, persona: Persona) -> str:

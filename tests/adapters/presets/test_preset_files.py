@@ -87,4 +87,4 @@ async def test_a_mistake_is_named_with_its_line(folder, preset, rubric, told):
 
 async def test_the_built_in_files_are_sound():
     found = await PresetFiles().survey("ja")
-    assert (found.problems, len(found.personas)) == ([], 7)
+    assert (found.problems, len(found.personas)) == ([], 10)
