@@ -1,10 +1,10 @@
 """`moothall run`, and `moothall start` for someone who may not have a token yet."""
 
-import gc
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from bot.cli.options import ModelOption
+from bot.cli.tuning import tune_for_serving
 
 if TYPE_CHECKING:
     from bot.cli.launch import Context
@@ -66,6 +66,5 @@ async def _run_bot(context: "Context") -> None:
     ):
         with progress:
             await parts.speaker.prepare()
-        # The libraries' objects never die, and walking them would stall every debate at each full collection.
-        gc.freeze()
+        tune_for_serving()
         await run_bot(parts, discord_options(settings), announce, health.watch)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from bot.cli.options import ModelOption
+from bot.cli.tuning import tune_for_serving
 
 if TYPE_CHECKING:
     from bot.cli.launch import Context
@@ -23,7 +24,6 @@ def serve(
 
 async def _serve(context: "Context", host: str, port: int) -> None:
     import asyncio
-    import gc
 
     from bot.app import open_parts
     from bot.cli.launch import tell
@@ -37,7 +37,7 @@ async def _serve(context: "Context", host: str, port: int) -> None:
     async with open_parts(settings, progress) as parts:
         with progress:
             await parts.speaker.prepare()
-        gc.freeze()  # Walking the libraries' objects would stall every chat at each full collection.
+        tune_for_serving()
         async with serving(parts, host, port, settings.api_key, context.language) as url:
             tell(say(context.language, "endpoint.listening", url=url))
             await asyncio.Future()
