@@ -1,11 +1,13 @@
 import asyncio
 import json
+from functools import partial
 from io import BytesIO
 
 import pytest
 from PIL import Image
 
 from bot.adapters.feeds import FeedReader
+from bot.adapters.references.worker import extract
 from bot.engine.inquiry.relay import Relay
 from bot.engine.service import Service
 from bot.engine.stage import DeliveryDelayed
@@ -20,6 +22,8 @@ from tests.standins.web import PARAGRAPHS, TITLE, Site
 def hall(empty_hall, monkeypatch):
     empty_hall.model.respond = Classroom()
     monkeypatch.setattr(FeedReader, "straggler_seconds", 0.2)
+    # A child process takes a second to start. The feeds' own tests use one.
+    monkeypatch.setattr("bot.adapters.feeds.parse_in_child", partial(asyncio.to_thread, extract))
     return empty_hall
 
 
@@ -130,6 +134,7 @@ async def test_notes_questions_and_who_asked_leave_the_database(hall, way):
     thread = await inquire(hall, topic="Exams and AI tools")
     point = await node(thread, 4)
     await zoe.say(thread, "Lunch is at quarter past noon")
+    assert "use Note" in await hall.ask(zoe, thread, "debate say", text="A copy that nobody could erase")
     form = await zoe.click(point, "Note")
     await (await zoe.submit_modal(form, text="My uncle keeps pangolins in Leeds")).reply()
     note = await node(thread, 5)
@@ -216,3 +221,43 @@ async def test_a_server_sets_its_own_feeds_and_members_give_their_own_topic(hall
     assert "MOOTHALL" in await hall.press(hall.ren, await node(thread, 4), "Papers")
     [suggestion] = await hall.ren.autocomplete(thread, "inquiry open", node="bees")
     assert suggestion == ("#1 Topic · City bees", 1)
+
+
+async def test_a_deleted_note_leaves_the_feedback_that_quotes_a_question_made_from_it(hall):
+    await hall.start_bot()
+    thread = await inquire(hall, topic="Exams and AI tools")
+    message = await hall.ren.say(thread, "I hear my aunt sell her zeppelin", reply_to=await node(thread, 4))
+    asked = ("Is honey a fair wage?", "Should my aunt sell her zeppelin?", "Can schools teach flying?")
+    questions = [{"question": each, "yes_view": "Good.", "no_view": "Bad."} for each in asked]
+    hall.model.queue(json.dumps({"questions": questions}))
+    await hall.press(hall.mika, await node(thread, 5), "Questions")
+    feedback = await node(thread, 9)
+    assert "zeppelin" in feedback.text
+    await message.delete()
+    await thread.wait_for(lambda post: post is feedback and "zeppelin" not in post.text)
+
+
+async def test_a_reply_that_overtakes_its_post_s_receipt_is_still_a_note(hall, monkeypatch):
+    await hall.start_bot()
+    store, looked_up = hall.parts.store, asyncio.Event()
+    thread = await inquire(hall, topic="Exams and AI tools")
+    point, mark_delivered = await node(thread, 4), store.log.mark_delivered
+    before = (await hall.state(thread)).last_seq
+
+    async def held_back(discussion, seq, receipts, idle):
+        if receipts and seq > before:
+            await looked_up.wait()
+        await mark_delivered(discussion, seq, receipts, idle)
+
+    async def noticed(look_up, discussion):
+        found = await look_up(discussion)
+        looked_up.set()
+        return found
+
+    monkeypatch.setattr(store.log, "mark_delivered", held_back)
+    await hall.ren.say(thread, "A first note", reply_to=point)
+    note = await node(thread, 5)
+    for owner, name in ((store.log, "receipts"), (store.catalogue, "header")):
+        monkeypatch.setattr(owner, name, partial(noticed, getattr(owner, name)))
+    await hall.mika.say(thread, "A quick answer", reply_to=note)
+    assert "From #5" in (await node(thread, 6)).text

@@ -1,5 +1,6 @@
 import json
 from contextlib import suppress
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -14,14 +15,31 @@ from tests.standins.web import HOST, Site
 FEED = "https://news.example/feed"
 
 
-async def test_real_feeds_of_every_kind_are_read(shared_data):
+def test_real_feeds_of_every_kind_are_read(shared_data):
     folder = shared_data / "feeds"
+    for name, expected in json.loads((folder / "expected.json").read_text("utf-8")).items():
+        items = parse_feed((folder / name).read_bytes(), FEED)
+        found = len(items), items[0].headline.title, items[0].headline.url
+        assert found == (expected["entries"], expected["first_title"], expected["first_link"]), name
+
+
+async def test_a_feed_comes_back_whole_from_the_child_process():
     async with Site() as site:
-        for name, expected in json.loads((folder / "expected.json").read_text("utf-8")).items():
-            url = site.serve(f"/{name}", (folder / name).read_bytes(), "application/xml")
-            items = (await FeedReader([HOST]).read([url])).items
-            found = len(items), items[0].headline.title, items[0].headline.url
-            assert found == (expected["entries"], expected["first_title"], expected["first_link"]), name
+        feed = rss(("難民  & <b>国境</b>", "/a")).encode("shift_jis")
+        url = site.serve("/feed", feed, "application/rss+xml; charset=shift_jis")
+        [item] = (await FeedReader([HOST]).read([url])).items
+    assert [item] == parse_feed(feed, url, "shift_jis") and item.headline.title == "難民 & 国境"
+
+
+async def test_a_feed_that_keeps_the_parser_busy_is_given_up():
+    reader = FeedReader([HOST])
+    reader.limits = replace(reader.limits, parse_seconds=1.5)
+    async with Site() as site:
+        # feedparser's time grows with the square of the number of blank lines.
+        url = site.serve("/feed", "\n" * 1_000_000 + rss(("Story", site.url())))
+        with pytest.raises(FetchError) as refusal:
+            await reader.check(url)
+    assert refusal.value.key == "references.too_complex"
 
 
 async def test_a_private_host_is_not_fetched_unless_allowed():

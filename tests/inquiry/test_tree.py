@@ -2,6 +2,7 @@ from contextlib import suppress
 from io import BytesIO
 from itertools import combinations
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image, ImageColor, ImageFont
@@ -14,9 +15,12 @@ from bot.adapters.painter.lettering import wrap
 from bot.core.diagram import Box
 from bot.core.erasure import erase
 from bot.core.errors import MoothallError
-from bot.core.events import Cause
-from bot.core.events.inquiry import GaveUp, Task
+from bot.core.events import Cause, Contributed, ReferenceAdded
+from bot.core.events.inquiry import Gathered, GaveUp, Offered, Result, Task
+from bot.core.news import Headline
+from bot.core.sources import Citation, Source
 from bot.formats.inquiry.controls import ask
+from bot.formats.inquiry.format import hear
 from bot.formats.rules import fold, next_step
 from bot.views.inquiry.folding import diagram
 from bot.views.inquiry.nodes import COLOURS
@@ -83,3 +87,38 @@ def test_japanese_is_drawn_with_its_own_glyphs_and_no_line_begins_with_punctuati
     assert paint(diagram(Tree("難民", "ja").state)) != paint(diagram(Tree("国境", "ja").state))
     font = ImageFont.truetype(FONT, 10)
     assert wrap("難民は増え、国境は閉じた。🐝", font, 52, 9) == ["難民は増", "え、国境は", "閉じた。"]
+
+
+def test_a_question_on_a_story_is_answered_from_the_story():
+    tree = Tree()
+    story = Source(title="Bees return", text="Hives grew.", credit="Post")
+    tree.log(Gathered(task=Task(action="points", node=1), sources=(story,)))
+    tree.note(1, "Should we keep bees?")
+    assert tree.state.sources_for(2, "yes") == [1]
+
+
+def test_a_note_does_not_set_a_resting_inquiry_running_so_no_cap_refuses_it():
+    tree = Tree()
+    tree.grow(1, "points", "A", "B", "C")
+    assert tree.state.status_after(Contributed(author=MIKA, text="Look", reply_to=1)) == "resting"
+
+
+@pytest.mark.parametrize("text", ["2", "#2", "2.", "２番"])
+def test_replying_to_the_news_with_a_number_picks_that_story_once(text):
+    tree = Tree(from_news=True)
+    tree.log(Offered(headlines=[Headline(title=title, outlet="Post") for title in ("Floods", "Talks")]))
+    reply = Contributed(author=MIKA, text=text, reply_to=2)
+    for message in (reply, reply.model_copy(update={"text": "1984"})):
+        tree.log(hear(tree.state, message, False))
+    assert [node.content.title for node in tree.state.nodes.values()] == ["Talks", "1984"]
+    with pytest.raises(MoothallError) as refusal:
+        hear(tree.state, reply, False)
+    assert refusal.value.key == "inquiry.already"
+
+
+def test_a_footnote_is_revised_with_the_reading_that_it_names():
+    tree = Tree()
+    tree.log(ReferenceAdded(author=MIKA, message_id="9", title="diary.txt", text="Hives grew."))
+    tree.grow(1, "points", Result(title="A", citations=(Citation(source=1),)), "B", "C")
+    shown = [tree.state.record(tree.state.nodes[number].shown).event for number in (2, 3)]
+    assert [2 in event.draws_on() for event in shown] == [True, False]

@@ -2,16 +2,19 @@
 
 import asyncio
 import importlib
+import json
 import logging
 from collections.abc import Collection, Mapping, Sequence
 from itertools import zip_longest
 from typing import TYPE_CHECKING
 
+from bot.adapters.references.child import Job, parse_in_child
+from bot.adapters.references.kinds import Kind
 from bot.adapters.references.limits import MEGABYTE, Limits
 from bot.adapters.search.findings import host_of
 from bot.core.errors import FetchError
 from bot.core.language import Language
-from bot.core.news import Item, News
+from bot.core.news import Headline, Item, News
 from bot.engine.tasks import cancel_and_wait
 
 if TYPE_CHECKING:
@@ -32,43 +35,48 @@ DEFAULT_FEEDS: dict[Language, tuple[str, ...]] = {
         "https://news.yahoo.co.jp/rss/topics/world.xml",
     ),
 }
-_LIMITS = Limits(max_bytes=5 * MEGABYTE, fetch_seconds=15)
 
 
 class FeedReader:
+    limits = Limits(max_bytes=5 * MEGABYTE, fetch_seconds=15, parse_seconds=20)
     straggler_seconds = 3.0
-    """How long the others have once one feed has been read."""
+    """How long the others have to arrive once one feed has been read."""
 
     def __init__(
         self, allow_hosts: Collection[str] = (), defaults: Mapping[Language, Sequence[str]] | None = None
     ) -> None:
         self._allow_hosts = tuple(allow_hosts)
         self._defaults = defaults or {}
+        self._parsers = asyncio.Semaphore(self.limits.parsers)
 
     def defaults(self, language: Language) -> Sequence[str]:
         return self._defaults.get(language) or DEFAULT_FEEDS[language]
 
     async def check(self, url: str) -> None:
-        await _parse(await self._download(url))
+        await self._parse(await self._download(url))
 
     async def read(self, urls: Sequence[str]) -> News:
-        loop, feeds = asyncio.get_running_loop(), dict[str, list[Item]]()
-        downloads = {asyncio.create_task(self._download(url)): url for url in urls}
-        waiting, deadline = set(downloads), None
+        feeds, arrived = dict[str, list[Item]](), set[str]()
+
+        async def fetch(url: str) -> None:
+            try:
+                got = await self._download(url)
+                arrived.add(url)
+                feeds[url] = await self._parse(got)
+            except FetchError as error:
+                log.info("The feed at %s failed: %s", host_of(url), error.key)
+
+        tasks = {url: asyncio.create_task(fetch(url)) for url in dict.fromkeys(urls)}
         try:
-            while waiting:
-                seconds = None if deadline is None else max(0.0, deadline - loop.time())
-                done, waiting = await asyncio.wait(waiting, timeout=seconds, return_when="FIRST_COMPLETED")
-                if not done:
-                    break
-                for download in done:
-                    try:
-                        feeds[downloads[download]] = await _parse(download.result())
-                        deadline = deadline or loop.time() + self.straggler_seconds
-                    except FetchError as error:
-                        log.info("The feed at %s failed: %s", host_of(downloads[download]), error.key)
+            waiting = set(tasks.values())
+            while waiting and not feeds:
+                _, waiting = await asyncio.wait(waiting, return_when="FIRST_COMPLETED")
+            if waiting:
+                await asyncio.wait(waiting, timeout=self.straggler_seconds)
+            # One that waits for a parser is not late.
+            await asyncio.gather(*(task for url, task in tasks.items() if url in arrived or task.done()))
         finally:
-            await cancel_and_wait(*downloads)
+            await cancel_and_wait(*tasks.values())
         rows = zip_longest(*(feeds.get(url, ()) for url in urls))
         silent = dict.fromkeys(host_of(url) or "?" for url in urls if url not in feeds)
         return News(tuple(item for row in rows for item in row if item), tuple(silent))
@@ -79,13 +87,10 @@ class FeedReader:
         from bot.adapters.references.addresses import AddressGuard
         from bot.adapters.references.download import download
 
-        return await download(url, AddressGuard(self._allow_hosts, None), _LIMITS)
+        return await download(url, AddressGuard(self._allow_hosts, None), self.limits)
 
-
-async def _parse(got: "Download") -> list[Item]:
-    def parse() -> list[Item]:
-        from bot.adapters.feeds.parsing import parse_feed
-
-        return parse_feed(got.content, got.url, got.charset)
-
-    return await asyncio.to_thread(parse)
+    async def _parse(self, got: "Download") -> list[Item]:
+        """In a child process: an odd feed can keep feedparser busy for hours, and no thread can be ended."""
+        async with self._parsers:
+            parsed = await parse_in_child(Job(Kind.FEED, got.url, got.charset, self.limits), got.content)
+        return [Item(Headline(**fields), frozenset(marks)) for fields, marks in json.loads(parsed.text)]

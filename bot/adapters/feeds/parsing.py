@@ -14,6 +14,7 @@ from bs4 import BeautifulSoup
 from bot.adapters.references.tidy import tidy_text
 from bot.adapters.search.fields import pick
 from bot.adapters.search.findings import host_of
+from bot.core.document import Document
 from bot.core.errors import FetchError
 from bot.core.language import shorten
 from bot.core.news import Headline, Item
@@ -34,8 +35,14 @@ class _Entry:
     summary: str
 
 
+def read_feed(content: bytes, url: str, charset: str) -> Document:
+    """For the child process, which hands back a document. Its text is the items, as JSON."""
+    items = parse_feed(content, url, charset)
+    return Document("", json.dumps([(item.headline.model_dump(), [*item.identities]) for item in items]))
+
+
 def parse_feed(content: bytes, url: str, charset: str = "") -> list[Item]:
-    """Use a thread. Raises `FetchError` unless there is an item."""
+    """Raises `FetchError` unless there is an item."""
     try:
         is_json = content.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{")
         name, entries = _from_json(content) if is_json else _from_xml(content, charset)

@@ -86,8 +86,10 @@ class InquiryState(State):
 
     def sources_for(self, node: int, action: Action = "points") -> list[int]:
         """What was found for this task, then further and further up its branch, and the members' readings."""
-        tasks = [Task(action=action, node=node)]
-        tasks += (Task(action=n.action, node=n.parent) for n in reversed(self.branch(node)) if n.action)
+        tasks, branch = [Task(action=action, node=node)], self.branch(node)
+        tasks += (Task(action=n.action, node=n.parent) for n in reversed(branch) if n.action)
+        # The news story itself, which a note on the topic would otherwise not inherit.
+        tasks.append(Task(action="points", node=branch[0].id))
         found = (number for task in tasks for number in self.gathered.get(task, ()))
         readings = (self.source_numbers[seq][0] for seq in self.references)
         return list(dict.fromkeys((*readings, *found)))
@@ -96,8 +98,11 @@ class InquiryState(State):
         match event:
             case Asked() | Picked() | Grown() | Returned():
                 return False
-            case Contributed() if event.reply_to in self.posts or event.reply_to in self.offers:
+            case Contributed() if event.reply_to in self.offers:
                 return False
+            # A note costs nothing, so a cap on running discussions must not refuse it.
+            case Contributed() if event.reply_to in self.posts:
+                return not self.open
             case Offered() if event.headlines and self.opened.unattended:
                 return False
             case Offered() | GaveUp():
@@ -165,13 +170,20 @@ class InquiryState(State):
     def _add(self, parent: int, kind: Kind, content: Result, made: int, asked: int, **more: Any) -> Node:
         request, depth = self.record(asked).event, self.nodes[parent].depth + 1 if parent else 0
         asker = request.author if isinstance(request, Authored) else None
-        node = Node(len(self.nodes) + 1, parent, kind, depth, content, (made, asked), asker, **more)
+        made_from = (made, asked, *self._quoted_in(content))
+        node = Node(len(self.nodes) + 1, parent, kind, depth, content, made_from, asker, **more)
         self.nodes[node.id] = self.unshown[node.id] = node
         if parent:
             self.nodes[parent].children.append(node.id)
         if depth < self.opened.depth and (node.action or kind == "topic"):
             self.open |= {Task(action=action, node=node.id): asked for action in _UNASKED.get(kind, ())}
         return node
+
+    def _quoted_in(self, content: Result) -> list[int]:
+        """Feedback repeats its question, and a footnote names its reading."""
+        cited = {citation.source for citation in content.citations}
+        readings = [seq for seq in self.references if self.source_numbers[seq][0] in cited]
+        return [self.nodes[content.best].made_from[0], *readings] if content.best else readings
 
     def _show(self, node: Node, seq: int) -> None:
         del self.unshown[node.id]
