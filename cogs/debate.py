@@ -168,6 +168,8 @@ class Debate(commands.GroupCog, group_name="debate", group_description=described
                 await self._require_open(interaction, header)
         except TimeoutError:
             raise StoreError("store.timeout") from None
+        if header.format == "inquiry":  # It keeps no loose talk, so nothing could erase our copy.
+            raise MoothallError("inquiry.use_note")
         if not (text := text.strip()):
             raise MoothallError("errors.no_text")
         author = member_of(interaction.user)

@@ -16,7 +16,7 @@ from bot.discord_ui.access import has_role, manages_threads, member_of
 from bot.discord_ui.identities import username
 from bot.discord_ui.proxies import Original, Proxies
 from bot.discord_ui.refusals import Refusals
-from bot.discord_ui.revising import revise_posts
+from bot.discord_ui.revising import revise_posts, until_delivered
 from bot.discord_ui.stage import Theatre
 from bot.discord_ui.task_access import require_tool_role
 from bot.discord_ui.task_files import download, upload_of
@@ -170,7 +170,11 @@ class Listener:
         """The persona and the event."""
         if message.type is not discord.MessageType.reply or message.reference is None:
             return "", 0
-        state, answered = await self._service.state(header.id), message.reference.resolved
+        answered = message.reference.resolved
+        if header.format == "inquiry" and isinstance(answered, discord.Message) and answered.author.bot:
+            # Without its post's receipt, a note would be dropped as loose talk.
+            await until_delivered(self._theatre, header.id, min(header.delivered + 1, header.last_seq))
+        state = await self._service.state(header.id)
         for receipt in await self._service.store.log.receipts(header.id):
             if receipt.message_id == str(message.reference.message_id):
                 post = self._theatre.post_for(state, state.record(receipt.seq))

@@ -31,7 +31,7 @@ async def revise_posts(theatre: Theatre, rewritten: Rewritten, relayed: bool = F
     state, seqs, client = rewritten.state, rewritten.seqs, theatre.client
     affected = _affected(state, seqs)
     if (in_flight := rewritten.header.delivered + 1) in affected:
-        await _until_delivered(theatre, state.id, in_flight)
+        await until_delivered(theatre, state.id, in_flight)
     receipts = [r for r in await theatre.parts.store.log.receipts(state.id) if r.seq in affected]
     if not (receipts or relayed):
         return
@@ -57,7 +57,7 @@ async def revise_posts(theatre: Theatre, rewritten: Rewritten, relayed: bool = F
         await attempt(partial(thread.edit, archived=True))
 
 
-async def _until_delivered(theatre: Theatre, discussion: str, seq: int) -> None:
+async def until_delivered(theatre: Theatre, discussion: str, seq: int) -> None:
     """That post may be on its way with the old words, from any process. Later ones are written afresh."""
     for seconds in _LOOKS:
         header = await theatre.parts.store.catalogue.header(discussion)

@@ -30,6 +30,7 @@ class Kind(StrEnum):
     HTML = "html"
     PDF = "pdf"
     TEXT = "text"
+    FEED = "feed"
 
 
 def refuse_media_type(media_type: str) -> None:

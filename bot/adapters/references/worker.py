@@ -38,6 +38,10 @@ def main() -> None:
 
 
 def extract(job: Job, content: bytes) -> Document:
+    if job.kind == Kind.FEED:
+        from bot.adapters.feeds.parsing import read_feed
+
+        return read_feed(content, job.name, job.charset)
     if job.kind == Kind.PDF:
         from bot.adapters.references.pdf import read_pdf
 
