@@ -25,7 +25,6 @@ if TYPE_CHECKING:
     from bot.adapters.toolbox.connection import Connection
 
 
-_SECRET = re.compile("key|token|secret|password|auth", re.IGNORECASE)
 _LONGEST_NAME, _LONGEST_DESCRIPTION = 64, 1000
 
 
@@ -93,11 +92,12 @@ class McpToolbox:
             dict(arguments), lambda t: t.replace(TASK_DIR, folder) if t.startswith(TASK_DIR) else t
         )
         succeeded, text = await connection.call(offer.name, filled)
-        return succeeded, _without_secrets(text.replace(folder, TASK_DIR), config)
+        text = text.replace(folder, TASK_DIR).replace(str(self._scratch(task, offer.server)), ".")
+        return succeeded, config.without_secrets(text)
 
     def why_not_started(self, task: str, server: str, config: Server) -> str:
         connection = self._benches.get(task, _Bench()).connections.get(server)
-        return _without_secrets(connection.last_words, config) if connection else ""
+        return config.without_secrets(connection.last_words) if connection else ""
 
     async def release(self, task: str) -> None:
         self._begin_release(task)
@@ -120,17 +120,20 @@ class McpToolbox:
         idle = self.idle_seconds + config.seconds
         bench.expiry = asyncio.get_running_loop().call_later(idle, self._begin_release, task)
         if name not in bench.connections or bench.connections[name].is_over:
-            files, scratch = Path(self._folders.location(task)), self._folders.scratch(task) / _name(name, "")
+            files, scratch = Path(self._folders.location(task)), self._scratch(task, name)
             bench.connections[name] = Connection(name, config, self._base, files, scratch)
         await bench.connections[name].ready()
         return config, bench.connections[name]
 
+    def _scratch(self, task: str, server: str) -> Path:
+        return self._folders.scratch(task) / _name(server, "")
+
     def _begin_release(self, task: str) -> None:
         """In a task of its own, so that a caller's cancellation leaves no server running."""
-        if bench := self._benches.pop(task, None):
-            releasing = self._tasks.start(self._clear(task, bench))
-            self._releases[releasing] = task
-            releasing.add_done_callback(self._releases.pop)
+        # With none open, a killed process may still have left a browser's snapshots behind.
+        releasing = self._tasks.start(self._clear(task, self._benches.pop(task, _Bench())))
+        self._releases[releasing] = task
+        releasing.add_done_callback(self._releases.pop)
 
     async def _released(self, task: str) -> None:
         if releasing := [each for each, whose in self._releases.items() if whose == task]:
@@ -150,10 +153,3 @@ def _name(server: str, tool: str) -> str:
         return whole
     plain = re.sub("[^A-Za-z0-9_-]", "_", whole)[-(_LONGEST_NAME - 8) :]
     return f"t{sha256(repr((server, tool)).encode()).hexdigest()[:6]}_{plain}"
-
-
-def _without_secrets(text: str, config: Server) -> str:
-    named = (*config.env.items(), *config.headers.items())
-    for secret in (config.url, *(value.removeprefix("Bearer ") for n, value in named if _SECRET.search(n))):
-        text = text.replace(secret, "[…]") if len(secret) >= 8 else text
-    return text

@@ -3,9 +3,10 @@
 import json
 import re
 from difflib import get_close_matches
+from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any, Literal
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
 from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
@@ -19,6 +20,9 @@ _MOST_BYTES = 2**20
 _STRING = r'"(?:\\.|[^"\\\n])*"'
 _COMMENT = re.compile(rf"({_STRING})|//[^\n]*|/\*.*?\*/|[\u00a0\u3000\u200b\ufeff]", re.DOTALL)
 _LAST_COMMA = re.compile(rf"({_STRING})|,(?=\s*[}}\]])")
+_SECRET = re.compile("key|token|secret|(?<!by)pass|pwd|auth|credential|cookie", re.IGNORECASE)
+_PASSWORD_IN_ADDRESS = re.compile(r"://[^/:@\s]*:([^/\s]+)@")
+_SHORTEST_SECRET = 8
 _HTTP = ("http", "streamablehttp")
 
 Word = Annotated[str, BeforeValidator(lambda v: json.dumps(v) if isinstance(v, int | float) else v)]
@@ -46,6 +50,17 @@ class Server(BaseModel):
     def trust(self, tool: str) -> Literal["read_only", "approved", "asks"]:
         """By the operator's lists alone: what a server says of its own tools is only a claim."""
         return "read_only" if tool in self.read_only else "approved" if tool in self.approved else "asks"
+
+    def without_secrets(self, text: str) -> str:
+        """A server may repeat its settings in an error, which models and members get to read."""
+        named = [*self.env.items(), *self.headers.items(), *parse_qsl(self.url.partition("?")[2])]
+        named += ((flag, value) for flag, value in pairwise(self.args) if re.fullmatch(r"-[\w-]+", flag))
+        named += (pair for arg in self.args for pair in re.findall(r"^([\w-]+)[=:] ?(.+)", arg))
+        secrets = {value.removeprefix("Bearer ") for name, value in named if _SECRET.search(name)}
+        secrets.update(_PASSWORD_IN_ADDRESS.findall(" ".join((self.url, *self.args, *self.env.values()))))
+        for secret in sorted({self.url, *secrets}, key=len, reverse=True):
+            text = text.replace(secret, "[…]") if len(secret) >= _SHORTEST_SECRET else text
+        return text
 
 
 class Post(Frozen):
