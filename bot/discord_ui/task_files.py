@@ -52,7 +52,7 @@ async def with_files(parts: Parts, state: State, record: Record, post: Post, thr
         content = None
         if made.size <= room and len(files) < _MOST_FILES:
             with suppress(MoothallError):
-                content = await parts.workshop.folders.read(state.id, made.name)
+                content = await parts.workshop.folders.outgoing(state.id, made.name)
         if content is None or len(content) > room:
             left_out.append(made.name)
         else:

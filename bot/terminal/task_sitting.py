@@ -39,6 +39,7 @@ class TaskSitting(Sitting):
         self._commands |= {
             "/approve": partial(self._decide, True),
             "/refuse": partial(self._decide, False),
+            "/stop": lambda _: service.research.stop(discussion, self._actor),
             "/steps": self._steps,
             "/file": self._add_file,
         }

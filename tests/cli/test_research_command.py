@@ -1,3 +1,4 @@
+import asyncio
 import csv
 import io
 import json
@@ -8,9 +9,11 @@ import psutil
 import pytest
 
 from tests.standins.debater import Debater
+from tests.standins.mcp_processes import until_gone
 from tests.standins.models import LoopbackGemini
 from tests.standins.models.calls import gemini_malformed_call
-from tests.standins.models.script import Raw
+from tests.standins.models.openai import error
+from tests.standins.models.script import Hang, Raw
 from tests.standins.team import (
     SHELF,
     TABLE,
@@ -66,7 +69,11 @@ def test_a_task_gives_a_csv_and_can_be_exported_debated_followed_up_and_deleted(
 def test_the_example_reads_with_a_real_browser_and_writes_with_the_filesystem_server(
     moothall, model, site, monkeypatch
 ):
+    before, started = set(psutil.Process().children(recursive=True)), set()
+
     def write(rows):
+        # Noted while they run, since a stray process is no longer our descendant.
+        started.update(set(psutil.Process().children(recursive=True)) - before)
         csv.writer(text := io.StringIO()).writerows(rows)
         return call("filesystem__write_file", path="libraries.csv", content=text.getvalue())
 
@@ -76,12 +83,12 @@ def test_the_example_reads_with_a_real_browser_and_writes_with_the_filesystem_se
     Path("mcp_config.json").write_text(json.dumps(example_config(proxy=site.url(""))))
     monkeypatch.setenv("MOOTHALL_CONTEXT_TOKENS", "32000")
     model.respond = librarian("browser-operator", read, "archivist", write)
-    before = psutil.Process().children(recursive=True)
     result = moothall("research", f"{TASK}: {' '.join(serve_libraries(site, by_script=True))}", "--json")
     assert [line["outcome"] for line in result.lines("tool_result")] == ["done"] * 7, result.out
     [path] = result.lines("answer")[0]["files"]
     assert opened_in_excel(Path(path).read_bytes()) == TABLE
-    assert set(psutil.Process().children(recursive=True)) <= set(before)
+    assert len(started) > 4
+    asyncio.run(until_gone(process.pid for process in started))
 
 
 def test_a_japanese_task_reads_a_given_file_and_prints_paths(moothall, model):
@@ -105,6 +112,14 @@ def test_with_nobody_to_ask_a_call_is_refused(moothall, model):
     result = moothall("research", "Shelve Emma", "--json")
     assert [line["outcome"] for line in result.lines("tool_result")] == ["refused"]
     assert "nobody to ask" in results_in(model.requests[2])[0] and not result.lines("tool_started")
+
+
+def test_a_stop_prints_the_paths_of_the_files_so_far(moothall, model):
+    model.queue(send("file-clerk"), call("write_file", name="a.txt", text="Free"), error(401, "Bad key"))
+    task = moothall("research", TASK, "--json").lines()[0]["discussion"]
+    model.queue(Hang())
+    [handed] = moothall("resume", task, "--json", stdin=b"/stop\n").lines("answer")
+    assert (handed["text"], [Path(path).read_text() for path in handed["files"]]) == ("", ["Free"])
 
 
 def test_a_cap_is_a_failure_for_scripts_and_resume_goes_on(moothall, model, monkeypatch):

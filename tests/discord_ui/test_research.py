@@ -81,6 +81,21 @@ async def test_progress_additions_stop_and_a_paged_trace(hall):
     await hall.discord.changed.until(lambda: "page 2 of" in page.text, 30, lambda: "the next page")
 
 
+async def test_a_stop_hands_over_the_files_and_the_work_can_go_on(hall):
+    write = call("write_file", name="hours.csv", text="North,9-17,=1")
+    thread = await start(hall, send("file-clerk"), write, Hang())
+    await hall.model.received(3)
+    await hall.ask(hall.mika, thread, "debate stop")
+    handed = await thread.wait_for(lambda message: message.attachments)
+    assert opened_in_excel(handed.attachments[0].data) == [["North", "'9-17", "'=1"]]
+    assert "before the stop" in handed.text and (await hall.state(thread)).status == "ended"
+
+    hall.model.queue("Written.", finish())
+    await hall.ask(hall.mika, thread, "debate continue")
+    assert not (await thread.wait_for(has("Here it is."))).attachments
+    assert results_in(hall.model.requests[3]) == ["Wrote hours.csv."]
+
+
 async def test_the_operator_s_tools_need_a_listing_a_role_and_an_organiser_s_approval(hall):
     configure(shelf=SHELF | {"discord": ["shelve"]})
     role = hall.guild.add_role("Helpers")
@@ -95,10 +110,10 @@ async def test_the_operator_s_tools_need_a_listing_a_role_and_an_organiser_s_app
     assert "shelf" in await hall.ask(hall.organiser, hall.channel, "research tools", role=role)
     assert "tool-operator" not in await workers_for(hall.mika)
 
-    shelve = [call("shelf__shelve", title=title) for title in ("Emma", "Kim", "Ada")]
+    shelve = [call("shelf__shelve", title=title) for title in ("Emma\u202e", "Kim", "Ada")]
     thread = await start(hall, send("tool-operator"), *shelve, "Two are shelved.", finish(), by=helper)
     asking = await thread.wait_for(has("Emma"), timeout=60)
-    assert tools_in(hall.model.requests[-1]) == ["shelf__shelve"]
+    assert tools_in(hall.model.requests[-1]) == ["shelf__shelve"] and "u202e" in asking.text
     assert (await hall.state(thread)).status == "resting"
     assert "Manage Server" in await hall.press(helper, asking, "Approve")
     await hall.ren.say(thread, "Shelve mine too")

@@ -17,8 +17,13 @@ def test_what_looks_like_a_formula_stays_text(cell):
     assert reread([[cell]]) == [[f"'{cell}"]]
 
 
+@pytest.mark.parametrize("cell", ["9-17", "9 - 17", "９－１７", "24/7", "1-2-3", "007", "4" * 16, "sep=;"])
+def test_what_excel_would_change_stays_text(cell):
+    assert reread([[cell]]) == [[f"'{cell}"]]
+
+
 def test_other_cells_are_unchanged():
-    row = ["-5", "-1,200.5", "-", 'a "b", c', "二行\nの文", ""]
+    row = ["-5", "-1,200.5", "-", 'a "b", c', "二行\nの文", "", "0", "0.5", "2026-04-01", "9:00-17:00"]
     assert reread([row]) == [row]
 
 

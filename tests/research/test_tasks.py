@@ -138,12 +138,23 @@ async def test_a_message_written_during_the_answer_gets_one_of_its_own(model):
     assert [answer.text for answer in events(state, Answered)] == ["Here it is.", "Closed on Sundays."]
 
 
-@pytest.mark.parametrize(("trust", "runs", "outcome"), [("read_only", 2, "done"), ("approved", 1, "unknown")])
-async def test_after_a_crash_only_a_read_only_call_is_repeated(model, monkeypatch, trust, runs, outcome):
+@pytest.mark.parametrize(
+    ("before", "after", "runs", "outcome"),
+    [
+        ("read_only", "read_only", 2, "done"),
+        ("approved", "approved", 1, "unknown"),
+        ("read_only", "asks", 1, "unknown"),
+    ],
+)
+async def test_after_a_crash_only_a_read_only_call_is_repeated(
+    model, monkeypatch, before, after, runs, outcome
+):
     logged, reached = [], asyncio.Event()
 
     async def offers(self, task, server):
-        return [Offer(Tool("shelf__shelve", "", {}), trust, "shelf", "shelve")]
+        return [
+            Offer(Tool("shelf__shelve", "", {}), after if reached.is_set() else before, "shelf", "shelve")
+        ]
 
     async def run(self, task, offer, arguments):
         logged.append(type((await service.store.log.load(task)).records[-1].event))
@@ -170,9 +181,26 @@ async def test_after_a_crash_only_a_read_only_call_is_repeated(model, monkeypatc
 async def test_retention_takes_attachments_and_what_was_copied_from_them(model):
     row = "Quillon,Zanzibar Road"
     copy = call("write_file", name="copy.txt", text=f"List\n{row}")
-    model.queue(send("file-clerk"), copy, "Copied.", finish())
+    model.queue(send("file-clerk"), call("list_files"), copy, "Copied people.csv.", finish())
     async with running(model) as service:
         state = await settled(service, await begin(service, Upload("people.csv", row.encode())))
         await service.privacy.expire("test", -1)
         assert await service.parts.workshop.folders.contents(state.id, ()) == {"copy.txt": "List\n[…]"}
-        assert "Quillon" not in str((await service.state(state.id)).records)
+        log = str((await service.state(state.id)).records)
+        assert "Quillon" not in log and "people.csv" not in log
+
+
+async def test_a_member_s_file_is_not_overwritten_under_another_name(model):
+    names = ("./own.txt", "a/../own.txt", "../files/own.txt")
+    writes = openai_calls(*(("write_file", {"name": name, "text": "Changed"}) for name in names))
+    state = await carry_out(
+        model, send("file-clerk"), writes, "No.", finish(), uploads=[Upload("own.txt", b"Mine")]
+    )
+    assert [result.outcome for result in events(state, ToolFinished)] == ["failed"] * 3
+    assert not state.answers[0].files
+
+
+async def test_half_an_emoji_from_a_model_does_not_stop_the_task(model):
+    write = openai_calls(("write_file", r'{"name": "a.txt", "text": "Free \ud83d"}'))
+    state = await carry_out(model, send("file-clerk", "Note \ud83d"), write, "Written.", finish())
+    assert [file.name for answer in state.answers for file in answer.files] == ["a.txt"]

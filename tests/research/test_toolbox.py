@@ -5,17 +5,17 @@ import json
 import os
 import subprocess
 import sys
-from contextlib import aclosing, suppress
+from contextlib import aclosing
 from pathlib import Path
 
-import psutil
 import pytest
 
 from bot.adapters.folders import TaskFolders
 from bot.adapters.toolbox import McpToolbox, warden
-from bot.adapters.toolbox.config import read_config
+from bot.adapters.toolbox.config import Server, read_config
 from bot.core.errors import MoothallError, SetupError
 from bot.views.strings import explain
+from tests.standins.mcp_processes import until_gone
 from tests.standins.team import SHELF, configure, example_config
 
 CONFIG = Path("mcp_config.json")
@@ -30,14 +30,6 @@ async def box(tmp_path):
 async def use(box, tool, task="one", server="shelf", **arguments):
     offer = next(offer for offer in await box.offers(task, server) if offer.name == tool)
     return await box.call(task, offer, arguments)
-
-
-async def until_gone(pids):
-    async with asyncio.timeout(30):
-        for pid in map(int, pids):
-            with suppress(psutil.NoSuchProcess):
-                while psutil.Process(pid).status() != psutil.STATUS_ZOMBIE:
-                    await asyncio.sleep(0.02)
 
 
 async def test_a_server_gets_only_its_own_keys_and_its_failures_leave_no_process(box, monkeypatch):
@@ -157,3 +149,54 @@ async def test_names_and_links_stay_inside_the_folder(tmp_path):
             with pytest.raises(MoothallError, match="outside_folder"):
                 await attempt
     assert await folders.hand_over("one", [file.digest for file in added]) == []
+
+
+async def test_a_table_leaves_safe_whatever_its_name_and_whenever_it_was_changed(tmp_path):
+    folders, safe = TaskFolders(tmp_path), "\ufeff'=1\r\n".encode()
+    names = [".csv", "a.CSV", "b.csv."]
+    for name in names:
+        await folders.write("one", name, "=1")
+        assert await folders.outgoing("one", name) == safe
+    assert [file.name for file in await folders.hand_over("one", ())] == names
+    assert {await folders.read("one", name) for name in names} == {safe}
+
+
+async def test_a_result_does_not_say_where_its_server_runs(box):
+    configure(
+        shelf=SHELF
+        | {
+            "env": {"ROOM": "{task_dir}"},
+            "command": "sh",
+            "args": ["-c", 'exec "$@"', "sh", SHELF["command"], *SHELF["args"]],
+        }
+    )
+    assert {"PWD=.", "ROOM={task_dir}"} <= set((await use(box, "environment"))[1].split())
+
+
+async def test_what_a_killed_process_s_servers_left_is_cleared(box, tmp_path):
+    (scratch := TaskFolders(tmp_path).scratch("one")).mkdir(parents=True)
+    (scratch / "page.yml").write_text("What a member typed")
+    await box.release("one")
+    assert not scratch.exists()
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"args": ["--api-key", "open-sesame"]},
+        {"args": ["--token=open-sesame"]},
+        {"args": ["--header", "Authorization: Bearer open-sesame"]},
+        {"args": ["postgresql://me:open-sesame@db.test/books"]},
+        {"env": {"DATABASE_URL": "postgresql://me:open-sesame@db.test/books"}},
+        {"env": {"DB_PASS": "open-sesame"}},
+        {"headers": {"Cookie": "open-sesame"}},
+        {"url": "https://a.test/mcp?apiKey=open-sesame"},
+    ],
+)
+def test_a_key_that_a_server_repeats_is_hidden(settings):
+    assert Server(**settings).without_secrets("db.test refused open-sesame") == "db.test refused […]"
+
+
+def test_other_settings_are_not_hidden():
+    server = Server(args=["--proxy-bypass", "wiki.test", "--browser", "chromium"])
+    assert server.without_secrets("chromium opened wiki.test") == "chromium opened wiki.test"

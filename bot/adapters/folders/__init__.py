@@ -35,6 +35,9 @@ class TaskFolders:
     async def read(self, task: str, name: str) -> bytes:
         return await self._in(task, lambda folder: folder.read(name))
 
+    async def outgoing(self, task: str, name: str) -> bytes:
+        return await self._in(task, lambda folder: folder.outgoing(name))
+
     async def write(self, task: str, name: str, content: Content | bytes) -> str:
         return await self._in(task, lambda folder: folder.write(name, content))
 

@@ -9,7 +9,7 @@ from hashlib import file_digest, sha256
 from itertools import count
 from pathlib import Path, PurePosixPath
 
-from bot.adapters.folders.tables import DELIMITERS, read_rows, table_bytes
+from bot.adapters.folders.tables import delimiter_of, read_rows, table_bytes
 from bot.core.decoding import decode_text
 from bot.core.errors import MoothallError
 from bot.core.events.research import MadeFile
@@ -42,6 +42,14 @@ class Folder:
         check_size(path.stat().st_size)
         return path.read_bytes()
 
+    def outgoing(self, name: str) -> bytes:
+        content = self.read(name)
+        if not (delimiter := delimiter_of(name)):
+            return content
+        if not isinstance(rows := self._content(self._inside(name)), list):
+            raise MoothallError("research.not_text")
+        return table_bytes(rows, delimiter)
+
     def write(self, name: str, content: Content | bytes) -> str:
         path = self._inside(name)
         if not path.exists() and len(self.names()) >= _MOST_FILES:
@@ -51,7 +59,7 @@ class Folder:
         elif isinstance(content, str):
             self._replace(path, content.encode(errors="replace"))
         else:
-            self._replace(path, table_bytes(content, DELIMITERS[path.suffix.lower()]))
+            self._replace(path, table_bytes(content, delimiter_of(path.name)))
         return self._name_of(path)
 
     def add(self, name: str, content: bytes) -> MadeFile:
@@ -74,10 +82,11 @@ class Folder:
             if _digest(path) in known:
                 continue
             # Whichever tool wrote it.
-            if delimiter := DELIMITERS.get(path.suffix.lower()):
-                if not isinstance(rows := self._content(path), list):
+            if delimiter_of(path.name):
+                try:
+                    self._replace(path, self.outgoing(self._name_of(path)))
+                except MoothallError:
                     continue  # It cannot be made safe.
-                self._replace(path, table_bytes(rows, delimiter))
             made.append(MadeFile(name=self._name_of(path), size=path.stat().st_size, digest=_digest(path)))
         return made
 
@@ -96,7 +105,7 @@ class Folder:
         with suppress(ValueError):
             content = path.read_bytes()
             if not content.startswith(b"%PDF-"):
-                text, delimiter = decode_text(content), DELIMITERS.get(path.suffix.lower())
+                text, delimiter = decode_text(content), delimiter_of(path.name)
                 return read_rows(text, delimiter) if delimiter else text
         return None
 
@@ -112,7 +121,8 @@ class Folder:
         named = PurePosixPath(name)
         # An MCP server may have made a file under a name that we would not.
         is_usable = not any(map(_UNSAFE.search, named.parts)) or name in self.names()
-        if is_usable and not named.is_absolute():
+        # With `..`, a member's file would have a second name, under which it could be overwritten.
+        if is_usable and not named.is_absolute() and ".." not in named.parts:
             with suppress(RuntimeError):  # Links that form a loop.
                 path = (self._root / named).resolve()
                 if self._root in path.parents:

@@ -6,8 +6,18 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 
-DELIMITERS = {".csv": ",", ".tsv": "\t"}
+_DELIMITERS = {"csv": ",", "tsv": "\t"}
 _NUMBER = re.compile(r"-(\d[\d,]*)?(\.\d+)?%?", re.ASCII)
+# Excel would make a date of 9-17, 24/7 or 1-2-3, drop the zeros of 007, and round after 15 digits.
+_MISREAD = re.compile(r"\d\d?( ?[-/] ?\d\d?){1,2}|0\d+|\d{16,}", re.ASCII)
+# With `sep=`, a file chooses another delimiter, and so other cells than the ones that were checked.
+_ORDERS = ("=", "+", "-", "@", "sep=")
+
+
+def delimiter_of(name: str) -> str:
+    """Empty unless it names a table. Windows drops the dots and spaces at a name's end."""
+    _, dot, ending = name.rstrip(". ").lower().rpartition(".")
+    return _DELIMITERS.get(ending, "") if dot else ""
 
 
 def read_rows(text: str, delimiter: str) -> list[list[str]]:
@@ -28,5 +38,6 @@ def table_bytes(rows: Iterable[Sequence[str]], delimiter: str) -> bytes:
 def _as_text(cell: str) -> str:
     cell = cell.replace("\x00", "")
     # Japanese Excel takes the full-width signs for the start of a formula too.
-    start = unicodedata.normalize("NFKC", cell).lstrip()
-    return f"'{cell}" if start.startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(cell) else cell
+    plain = unicodedata.normalize("NFKC", cell).strip().lower()
+    is_order = plain.startswith(_ORDERS) and not _NUMBER.fullmatch(cell)
+    return f"'{cell}" if is_order or _MISREAD.fullmatch(plain) else cell

@@ -47,6 +47,9 @@ class FileAdded(ReferenceAdded):
     kind: Literal["file"] = "file"  # type: ignore[assignment]
     digest: str
 
+    def words(self) -> str:
+        return self.title
+
     def erased(self) -> Self:
         return self.model_copy(update={"author": None, "title": "", "text": "", "digest": ""})
 
@@ -152,6 +155,8 @@ class MadeFile(Frozen):
 
 
 class Answered(Work):
+    """After a stop it has only files, and answers nothing."""
+
     kind: Literal["answer"] = "answer"
     seen: int
     """The last event that the supervisor saw."""

@@ -5,12 +5,22 @@ import re
 from bot.core.cast import Persona
 from bot.core.errors import Fault, ModelError, MoothallError, SetupError
 from bot.core.events import Cause
-from bot.core.events.research import Answered, Assigned, Bill, Call, Reported, Stumbled, ToolsRequested
+from bot.core.events.research import (
+    Answered,
+    Assigned,
+    Bill,
+    Call,
+    MadeFile,
+    Reported,
+    Stumbled,
+    ToolsRequested,
+)
 from bot.core.language import shorten
 from bot.core.model import ModelInfo, ModelRequest, Reply, Usage
 from bot.engine.caller import Account
 from bot.engine.parts import Parts
 from bot.engine.research.access import Access
+from bot.engine.research.ports import Folders
 from bot.formats.replies import json_object, text_field
 from bot.formats.research.flow import Act
 from bot.formats.research.prompts import FINISH, supervisor_request, worker_request
@@ -24,6 +34,12 @@ _MOST_CALLS_AT_ONCE = 8
 def require_capable(model: ModelInfo) -> None:
     if model.small:
         raise SetupError("research.small_model", model=model.name)
+
+
+async def new_files(folders: Folders, state: TaskState) -> tuple[MadeFile, ...]:
+    """Those that workers have made or changed since files were last handed over."""
+    made = await folders.hand_over(state.id, {file.digest for file in state.files.values()})
+    return tuple(file for file in made if state.handed.get(file.name) != file.digest)
 
 
 class Agents:
@@ -91,11 +107,7 @@ class Agents:
         return await self._answer(Answered(text=text, seen=self._state.last_seq, cut_short=cause))
 
     async def _answer(self, answer: Answered) -> Answered:
-        state = self._state
-        known = {file.digest for file in state.files.values()}
-        handed = {file.name: file.digest for earlier in state.answers for file in earlier.files}
-        made = await self._folders.hand_over(state.id, known)
-        return answer.model_copy(update={"files": tuple(f for f in made if handed.get(f.name) != f.digest)})
+        return answer.model_copy(update={"files": await new_files(self._folders, self._state)})
 
     async def _window(self, persona: Persona) -> int:
         model = await self._parts.models.caller(persona.model).prepare()

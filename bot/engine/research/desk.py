@@ -9,13 +9,13 @@ from bot.core.discussion import Place
 from bot.core.document import Document
 from bot.core.errors import FetchError, MoothallError, SetupError
 from bot.core.events import Event, Member
-from bot.core.events.research import FileAdded, Reported, TaskOpened
+from bot.core.events.research import Answered, FileAdded, Reported, TaskOpened
 from bot.core.language import Language, shorten
 from bot.core.state import State
-from bot.engine.discussions import MAX_REFERENCES, Discussions, recipients_of, require_language
+from bot.engine.discussions import MAX_REFERENCES, Actor, Discussions, recipients_of, require_language
 from bot.engine.parts import Parts
 from bot.engine.research.access import Access
-from bot.engine.research.agents import require_capable
+from bot.engine.research.agents import new_files, require_capable
 from bot.engine.research.own_tools import text_of_file
 from bot.engine.research.performer import ResearchPerformer
 from bot.engine.sessions import Sessions
@@ -117,10 +117,20 @@ class Research:
                     await self._parts.workshop.folders.discard(task, [added.title], ())
                 raise
 
+    async def stop(self, task: str, actor: Actor) -> None:
+        """Hands over the files that there are. The work stays where it was, in case it is continued."""
+        workshop = self._parts.workshop
+        async with self._sessions.open(task) as session:
+            await self._discussions.stop(task, actor)
+            await workshop.toolbox.release(task)  # A server may still be writing.
+            if files := await new_files(workshop.folders, _task(session.state)):
+                handed = Answered(seen=0, files=files)
+                await session.submit(lambda state: handed if state.ended else None)
+
     async def inherit_files(self, parent: str, branch: State) -> None:
         """A branch gets those that its own answers handed over, as they are now."""
         folders = self._parts.workshop.folders
-        for name in {file.name for answer in _task(branch).answers for file in answer.files}:
+        for name in _task(branch).handed:
             with suppress(MoothallError):
                 await folders.write(branch.id, name, await folders.read(parent, name))
 

@@ -46,7 +46,9 @@ class Errands:
         errand, end = step.errand, partial(self._ended, state, step.errand)
         offer = await self._offer(state, step, server)
         is_first_try, self._cleared = self._cleared == (errand.request, errand.index), None
-        if not is_first_try and not (errand.started and errand.started.read_only):
+        # The operator may have taken it off the list since.
+        still_reads = isinstance(offer, MoothallError) or offer.trust == "read_only"
+        if not is_first_try and not (errand.started and errand.started.read_only and still_reads):
             return end("unknown", MoothallError("research.interrupted"))
         if isinstance(offer, MoothallError):
             return end("failed", offer)

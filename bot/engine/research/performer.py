@@ -43,6 +43,8 @@ class ResearchPerformer:
                     raise TypeError(step)
         except CapError as error:
             event = await agents.give_up(Cause.of(error))
+        # Half an emoji cannot be sent to a model, and would be in every later request.
+        event = event.reworded(lambda text: text.encode(errors="replace").decode())
         return (event.model_copy(update={"seconds": max(0.0, self._parts.clock.now() - began)}),)
 
     async def close(self, state: TaskState) -> None:

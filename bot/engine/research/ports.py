@@ -56,6 +56,9 @@ class Folders(Protocol):
 
     async def read(self, task: str, name: str) -> bytes: ...
 
+    async def outgoing(self, task: str, name: str) -> bytes:
+        """For people: a table is safe to open, even if a worker has changed it since it was handed over."""
+
     async def write(self, task: str, name: str, content: Content | bytes) -> str:
         """Returns the name in its plain form."""
 

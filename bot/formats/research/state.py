@@ -79,6 +79,8 @@ class TaskState(State):
         """Since the last usable reply."""
         self.answers: list[Answered] = []
         self.files: dict[str, FileAdded] = {}
+        self.handed: dict[str, str] = {}
+        """The digests of the files that have been handed over, by name."""
         self._last_heard = 0
 
     @property
@@ -128,7 +130,7 @@ class TaskState(State):
 
     def _due_after(self, event: Event) -> bool:
         match event:
-            case Answered():
+            case Answered() if not self.ended:
                 return self._last_heard > event.seen
             case Contributed():
                 return True
@@ -144,6 +146,8 @@ class TaskState(State):
             self.stint.steps += event.bill is not None
             self.stint.seconds += event.seconds
             self.stumbles = [*self.stumbles, event.text] if isinstance(event, Stumbled) else []
+        if isinstance(event, Answered):
+            self.handed |= {file.name: file.digest for file in event.files}
         match event:
             case Contributed():
                 self._last_heard = record.seq
@@ -159,7 +163,7 @@ class TaskState(State):
                 self.job.turns.append([Errand(record.seq, n, call) for n, call in enumerate(event.calls)])
             case Reported() if self.job:
                 self.job.report, self.job = event, None
-            case Answered():
+            case Answered() if not self.ended:
                 self.answers.append(event)
                 self.history.append(event)
                 self.pending = {seq: point for seq, point in self.pending.items() if seq > event.seen}

@@ -1,5 +1,7 @@
 """A task's events as posts and as JSON."""
 
+import json
+import unicodedata
 from functools import partial
 from pathlib import PurePath
 from typing import Any
@@ -49,14 +51,19 @@ def _post(state: TaskState, record: Record, how_to_join: str) -> Post | None:
             approve = Button("approve", text("research.button_approve"), True, str(record.seq))
             refuse = Button("refuse", text("research.button_refuse"), argument=str(record.seq))
             # In full: nobody can approve what they cannot see.
-            return Post((Line(asks), Line(describe_call(call))), buttons=(approve, refuse))
+            return Post((Line(asks), Line(_visibly(describe_call(call)))), buttons=(approve, refuse))
         case ApprovalGiven():
             key = "research.approved" if event.approved else "research.refused"
             return notice(text(key, name=author_name(state, event)))
         case Answered():
-            return _answer(state, event, steps) if event.text else None
+            return _answer(state, event, steps) if event.text or event.files else None
         case _:
             return common_post(state, record, "research")
+
+
+def _visibly(call: str) -> str:
+    """Signs that are unseen, or that reorder the text around them, as JSON escapes."""
+    return "".join(json.dumps(c)[1:-1] if unicodedata.category(c) in ("Cc", "Cf") else c for c in call)
 
 
 def _opening(state: TaskState, how_to_join: str) -> Card:
@@ -77,7 +84,8 @@ def _opening(state: TaskState, how_to_join: str) -> Card:
 
 
 def _answer(state: TaskState, answer: Answered, steps: Button) -> Post:
-    text, lines, buttons = partial(say, state.language), [Line(answer.text)], [steps]
+    text = partial(say, state.language)
+    lines, buttons = [Line(answer.text or text("research.files_so_far"))], [steps]
     if answer.cut_short:
         lines.insert(0, Line(text("research.cut_short", cause=tell(state, answer.cut_short)), "note"))
         buttons.append(Button("continue", text("debate.button_continue"), primary=True))
