@@ -227,7 +227,8 @@ class Debate(commands.GroupCog, group_name="debate", group_description=described
 
     async def _stop(self, interaction: Interaction, discussion: str) -> None:
         header = await self.bot.enter(interaction, discussion)
-        await self.service.discussions.stop(header.id, actor_of(interaction, header))
+        desk = self.service.research if header.format == "research" else self.service.discussions
+        await desk.stop(header.id, actor_of(interaction, header))
         await reply_with(interaction, "discord.stopped")
 
     async def _pause(self, interaction: Interaction, discussion: str) -> None:

@@ -78,7 +78,9 @@ class TerminalStage:
             self.failure = Cause.of(error)
             self.failed.set()
             raise
-        if isinstance(record.event, Rested | Paused | Answered):
+        if isinstance(record.event, Rested | Paused) or (
+            isinstance(record.event, Answered) and not state.ended
+        ):
             self._offer_commands(state)
         return ()
 
