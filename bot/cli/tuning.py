@@ -1,7 +1,6 @@
 """Interpreter settings for a process that serves hundreds of discussions at once."""
 
 import gc
-import sys
 
 
 def tune_for_serving() -> None:
@@ -10,5 +9,3 @@ def tune_for_serving() -> None:
     gc.freeze()
     # At the default of 700, 500 debates meet a full collection every 13 s: 0.2 s that frees nothing.
     gc.set_threshold(10_000)
-    # SQLite's thread gives up the GIL at every statement, and by default waits 5 ms to get it back.
-    sys.setswitchinterval(0.0005)

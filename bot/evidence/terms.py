@@ -32,6 +32,12 @@ _SUFFIXES = ("ation", "ment", "ing", "ion", "ate", "ed", "ly", "er", "al", "at")
 
 def terms(text: str) -> list[str]:
     """Content words, lightly stemmed. Japanese, Chinese and Korean give pairs of characters."""
+    return list(_terms(text))
+
+
+# A statement's checks ask about each sentence several times in a row.
+@lru_cache(maxsize=16)
+def _terms(text: str) -> list[str]:
     found: list[str] = []
     for token in _TOKEN.finditer(_fold(text)):
         word = token[0]

@@ -3,6 +3,7 @@
 import io
 import unicodedata
 from contextlib import suppress
+from functools import lru_cache
 
 from PIL import Image, ImageColor, ImageDraw, ImageFont, ImageOps
 
@@ -15,6 +16,7 @@ _DOT = "●"
 _NOT_IN_ANY_FONT = "\uffff"
 
 
+@lru_cache(maxsize=8)
 def square(content: bytes) -> bytes:
     """The middle of a picture, without its metadata. Raises `ValueError` for anything else."""
     try:

@@ -28,6 +28,8 @@ def excerpts_for(
 ) -> list[Excerpt]:
     """The members' readings come first, and get two thirds of the room when searches compete for it."""
     assert state.framed
+    if not library.numbers:
+        return []
     latest, points = statement_to_answer(state, turn), points_of(state, turn)
     words = (state.framed.motion, turn.speaker.search_angle, *(point.text for point in points))
     query = " ".join((*words, latest.text if latest else ""))
