@@ -61,10 +61,8 @@ class Discussions:
         """`inputs` are logged before the first step."""
         assert isinstance(opening, Opening)
         discussion = discussion or new_id()
-        first, caps = (
-            Record(1, self._parts.clock.now(), opening),
-            await self._parts.policies.caps(place.server),
-        )
+        first = Record(1, self._parts.clock.now(), opening)
+        caps = await self._parts.policies.caps(place.server)
         header = await self._parts.store.log.create(discussion, place, first, self._sessions.owner, caps)
         async with self._sessions.open(discussion, Stored(header, [first], ())) as session:
             for document in references:
@@ -76,10 +74,8 @@ class Discussions:
     async def submit(self, discussion: str, decide: Callable[[State], Event | None]) -> Record | None:
         """Log what `decide` makes of the state as it stands. It may be asked more than once."""
         async with self._sessions.open(discussion) as session:
-            event, caps = (
-                decide(session.state),
-                await self._parts.policies.caps(session.log.header.place.server),
-            )
+            event = decide(session.state)
+            caps = await self._parts.policies.caps(session.log.header.place.server)
             afresh = isinstance(event, Restarted)
             # What was written ahead knows nothing of a new order.
             outdated = afresh or isinstance(event, Ordered)
