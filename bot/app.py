@@ -109,5 +109,6 @@ def discord_options(settings: Settings) -> DiscordOptions:
         shard_count=settings.shard_count,
         shard_ids=settings.shard_ids,
         pace=settings.pace,
+        idle_hours=settings.idle_hours,
         retention_days=settings.retention_days,
     )

@@ -13,6 +13,7 @@ from bot.core.cast import MAX_ROUNDS
 from bot.core.discussion import Header
 from bot.core.errors import MoothallError, StoreError
 from bot.core.events import Contributed
+from bot.core.events.participation import MAX_TURN_MINUTES, SIDES
 from bot.core.language import Language, language_of_locale
 from bot.discord_ui.access import actor_of, member_of, visible_history
 from bot.discord_ui.client import Moothall
@@ -22,6 +23,7 @@ from bot.discord_ui.markup import render
 from bot.discord_ui.opening import home_for
 from bot.discord_ui.replies import Interaction, acknowledge, language_for, reply, reply_with
 from bot.discord_ui.sending import DEADLINE, DISCORD_ERRORS, arguments
+from bot.discord_ui.taking_part import TakingPart
 from bot.discord_ui.task_access import require_tool_role
 from bot.discord_ui.threads import closure, link_to
 from bot.views.exports.files import KINDS
@@ -41,6 +43,7 @@ class Debate(commands.GroupCog, group_name="debate", group_description=described
         self.service = bot.service
         bot.buttons.update({"stop": self._stop, "pause": self._pause, "continue": self._resume})
         bot.buttons["thinking"] = self._reveal_thinking
+        self._taking_part = TakingPart(bot)
 
     @app_commands.command(description=described("start"))
     @app_commands.describe(
@@ -188,6 +191,29 @@ class Debate(commands.GroupCog, group_name="debate", group_description=described
             # The usual reply would overwrite the point.
             [refusal] = render(notice(explain(language_for(interaction), error)))
             await interaction.followup.send(ephemeral=True, **arguments(refusal))
+
+    @app_commands.command(description=described("practice.command"))
+    @app_commands.describe(side=described("practice.side"), topic=described("practice.topic"))
+    @app_commands.describe(minutes=described("practice.minutes_option"))
+    @app_commands.choices(
+        side=[*(choice(f"debate.role_{side}", side) for side in SIDES), choice("practice.leave", "leave")]
+    )
+    async def practice(
+        self,
+        interaction: Interaction,
+        side: str,
+        topic: str | None = None,
+        minutes: Range[int, 1, MAX_TURN_MINUTES] | None = None,
+    ) -> None:
+        taken = next((each for each in SIDES if each == side), None)
+        if topic is None:
+            await self._taking_part.take_side(interaction, taken, minutes)
+        else:
+            await self._taking_part.start(interaction, topic, taken, minutes)
+
+    @app_commands.command(description=described("feedback.command"))
+    async def feedback(self, interaction: Interaction) -> None:
+        await self._taking_part.give_feedback(interaction)
 
     @app_commands.command(description=described("history"))
     async def history(self, interaction: Interaction) -> None:

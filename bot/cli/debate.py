@@ -20,6 +20,10 @@ def debate(
     research: Annotated[
         str | None, typer.Option(metavar="ID", help="Use a finished research task's findings as references.")
     ] = None,
+    practice: Annotated[
+        str | None,
+        typer.Option(metavar="for|against", help="Argue this side yourself, in place of its agent."),
+    ] = None,
     model: ModelOption = None,
     as_json: AsJson = False,
 ) -> None:
@@ -31,7 +35,7 @@ def debate(
     from bot.cli.sittings import Request, hold_debate
     from bot.core.language import language_of
 
-    request = Request(topic, rounds, preset, tuple(url or ()), language, readings_only, research)
+    request = Request(topic, rounds, preset, tuple(url or ()), language, readings_only, research, practice)
     work = partial(hold_debate, request=request, as_json=as_json)
     launch(work, model=model, language=language or language_of(topic))
 

@@ -23,10 +23,11 @@ def export(
 
     from bot.adapters.painter import paint
     from bot.cli.launch import launch, tell
+    from bot.core.discussion import message_links
     from bot.core.errors import MoothallError
     from bot.store import open_store
     from bot.views.exports.files import export as make
-    from bot.views.exports.kit import Kit, message_links
+    from bot.views.exports.kit import Kit
     from bot.views.strings import say
 
     async def work(context: "Context") -> None:

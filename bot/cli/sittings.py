@@ -9,10 +9,14 @@ from bot.cli.launch import FAILURE, Context, tell
 from bot.core.cast import Persona
 from bot.core.discussion import Place
 from bot.core.errors import MoothallError, SetupError
+from bot.core.events import Opened
+from bot.core.events.participation import SIDES, SideTaken
 from bot.core.language import Language
 from bot.engine.service import Service
 from bot.formats.research.state import TaskState
 from bot.formats.rounds.controls import check_rounds
+from bot.formats.rounds.practice import opening_side
+from bot.formats.rules import next_step
 from bot.terminal.inquiry import InquirySitting
 from bot.terminal.keyboard import is_interactive, plain_lines, prompted_lines
 from bot.terminal.progress import ModelProgress
@@ -31,6 +35,7 @@ class Request:
     language: Language | None = None
     readings_only: bool = False
     research: str | None = None
+    practice: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,7 +68,7 @@ class Hall:
             failure = self.stage.failure or (state.paused.cause if state.paused else None)
             if failure:
                 tell(tell_cause(state, failure))
-            if state.status == "resting":
+            if state.status == "resting" or (state.ended and state.ended.wrap_up and state.rested):
                 tell(say(language, self.rest_hint, id=discussion))
             elif not state.ended:
                 tell(say(language, "terminal.saved", id=discussion))
@@ -83,14 +88,20 @@ async def hold_debate(context: Context, request: Request, as_json: bool) -> int:
             locale=context.language,
             readings_only=request.readings_only,
         )
+        inputs = [_side_to_practise(opened, request.practice)] if request.practice else []
         references = [await read_source(parts.reader, source) for source in request.sources]
         if request.research:
             task = await hall.service.state(request.research.strip().lower())
             references += await hall.service.research.findings(task)
         await hall.prepare_models(opened.preset.speakers)
-        return await hall.sit(
-            await hall.service.discussions.start(opened, Place(FRONT), references), opened.language
-        )
+        discussion = await hall.service.discussions.start(opened, Place(FRONT), references, inputs=inputs)
+        return await hall.sit(discussion, opened.language)
+
+
+def _side_to_practise(opened: Opened, side: str) -> SideTaken:
+    if not is_interactive():
+        raise SetupError("practice.needs_terminal")
+    return opening_side(opened, next((each for each in SIDES if each == side.lower()), None), None)
 
 
 async def resume_debate(context: Context, discussion: str, rounds: int | None, as_json: bool) -> int:
@@ -113,9 +124,10 @@ async def resume_debate(context: Context, discussion: str, rounds: int | None, a
             check_rounds(rounds)
         await hall.prepare_models(state.cast)
         hall.stage.replay(state, header.delivered)
+        is_over = bool(state.ended) and next_step(state) is None and header.delivered == header.last_seq
         if rounds is not None or state.paused or (state.ended and (is_inquiry or not state.rested)):
             await service.discussions.resume(discussion, operator(state.language), rounds)
-        elif state.ended:
+        elif is_over:
             tell(say(state.language, "terminal.add_rounds", id=discussion))
             return 0
         else:

@@ -112,6 +112,7 @@ class Settings(Frozen):
         default_factory=lambda: platformdirs.user_cache_path("moothall", appauthor=False)
     )
     database_url: Annotated[str, Read(values.database_url)] = _unprinted()
+    idle_hours: Annotated[int, Read(values.whole(0, 72))] = 24
     retention_days: Annotated[int, Read(values.whole(0, 36_500))] = 90
 
     api_key: Annotated[str, Read(values.word, secret=True)] = _unprinted()

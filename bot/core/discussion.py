@@ -1,5 +1,6 @@
 """A discussion as the store knows it, without folding its log."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -59,3 +60,8 @@ class Receipt:
     part: int
     message_id: str
     webhook_id: str = ""
+
+
+def message_links(place: Place, receipts: Sequence[Receipt]) -> dict[int, str]:
+    """The address of each event's post, by its `seq`."""
+    return {receipt.seq: place.link(receipt.message_id) for receipt in receipts if receipt.part == 0}

@@ -94,12 +94,20 @@ class State(ABC):
     def resumes(self, event: Event) -> bool:
         return isinstance(event, Resumed)
 
+    def interrupted_by(self, event: Event) -> bool:
+        """Whether this input makes the model call in flight worthless."""
+        return isinstance(event, Ended | Paused) or (self.ended is not None and self.resumes(event))
+
+    def outdates_drafts(self, event: Event) -> bool:
+        """Whether what was written ahead must be written again after this input."""
+        return self.interrupted_by(event) and not isinstance(event, Paused)
+
     def _halts_after(self, event: Event) -> tuple[Ended | None, Paused | None]:
         if self.resumes(event):
             return None, None
-        return event if isinstance(event, Ended) else self.ended, event if isinstance(
-            event, Paused
-        ) else self.paused
+        if isinstance(event, Ended):
+            return event, None
+        return self.ended, event if isinstance(event, Paused) else self.paused
 
 
 def _status(ended: Ended | None, paused: Paused | None, rested: bool) -> Status:

@@ -46,6 +46,16 @@ class Evaluate(Step):
 
 
 @dataclass(frozen=True, slots=True)
+class Compare(Step):
+    """Judge which side argued better."""
+
+
+@dataclass(frozen=True, slots=True)
+class Summarise(Step):
+    by_model: bool
+
+
+@dataclass(frozen=True, slots=True)
 class Together(Step):
     """Each is carried out, and logged, without waiting for the others. More may join meanwhile."""
 
@@ -57,3 +67,5 @@ class Announce(Step):
     """Log an event that needs no model."""
 
     event: Event
+    not_before: float = 0
+    """Unix time. Until then, an input can change the step."""

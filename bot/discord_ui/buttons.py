@@ -30,7 +30,8 @@ class ActionButton(
                 label=shorten(button.label, _LABEL_LIMIT),
                 style=discord.ButtonStyle.primary if button.primary else discord.ButtonStyle.secondary,
                 custom_id=f"moothall:{self._action}:{self._subject}",
-            )
+            ),
+            row=button.row,
         )
 
     @classmethod

@@ -29,6 +29,7 @@ from bot.engine.tasks import Tasks
 log = logging.getLogger(__name__)
 _COGS = ("cogs.debate", "cogs.inquiry", "cogs.moothall", "cogs.persona", "cogs.research", "cogs.threads")
 _RETENTION_INTERVAL = 3600
+_IDLE_INTERVAL = 600
 
 
 class _Tree(app_commands.CommandTree["Moothall"]):
@@ -72,6 +73,8 @@ class Moothall(commands.AutoShardedBot):
         await sync_if_changed(self.tree, self.service.store.memory)
         if self.options.retention_days:
             self.tasks.start(self._expire_text())
+        if self.options.idle_hours:
+            self.tasks.start(self._close_idle_debates())
 
     async def close(self) -> None:
         """discord.py calls this after a fatal close code too. The engine stops while it can still post."""
@@ -142,3 +145,13 @@ class Moothall(commands.AutoShardedBot):
             except StoreError as error:
                 log.warning("Old text could not be erased yet: %s", error.key)
             await asyncio.sleep(_RETENTION_INTERVAL)
+
+    async def _close_idle_debates(self) -> None:
+        while True:
+            # First, so that what members wrote while the bot was down has been read.
+            await asyncio.sleep(_IDLE_INTERVAL)
+            servers = [str(g.id) for g in self.guilds if self.options.allows(g.id) and not g.unavailable]
+            try:
+                await self.service.debates.close_idle(FRONT, servers, self.options.idle_hours)
+            except StoreError as error:
+                log.warning("Idle debates could not be closed yet: %s", error.key)

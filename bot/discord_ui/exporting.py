@@ -2,12 +2,12 @@
 
 import asyncio
 
-from bot.core.discussion import Header
+from bot.core.discussion import Header, message_links
 from bot.core.errors import MoothallError
 from bot.discord_ui.replies import Interaction, language_for, reply
 from bot.engine.service import Service
 from bot.views.exports.files import export
-from bot.views.exports.kit import Kit, message_links
+from bot.views.exports.kit import Kit
 from bot.views.post import File, Line, Post
 from bot.views.strings import say
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from bot.core.discussion import Header, Place
+from bot.core.discussion import Header, Place, message_links
 from bot.core.document import Document
 from bot.core.errors import MoothallError
 from bot.core.events import Opened
@@ -20,7 +20,6 @@ from bot.discord_ui.sending import DEADLINE, arguments
 from bot.discord_ui.threads import find_thread
 from bot.formats.inquiry.controls import as_inquiry, find_node
 from bot.formats.inquiry.state import InquiryState
-from bot.views.exports.kit import message_links
 from bot.views.post import Line, Post
 from bot.views.strings import say
 

@@ -1,6 +1,7 @@
 """Opens a public thread for a new discussion."""
 
 from contextlib import suppress
+from typing import Final
 
 import discord
 
@@ -16,6 +17,8 @@ from bot.views.post import notice
 from bot.views.posts import announcement_text
 
 _NAME_LIMIT = 100
+# Minutes. An idle debate's recap cannot be posted once its thread is archived.
+_ARCHIVE_AFTER: Final = 10080
 
 
 def channel_of(interaction: Interaction) -> Parent:
@@ -56,10 +59,13 @@ async def open_thread(channel: Parent, opened: Opening) -> discord.Thread:
     name, starter = shorten(opened.topic, _NAME_LIMIT), arguments(announcement(opened))
     try:
         if isinstance(channel, discord.ForumChannel):
-            return (await channel.create_thread(name=name, applied_tags=tags_for(channel), **starter)).thread
+            post = await channel.create_thread(
+                name=name, applied_tags=tags_for(channel), auto_archive_duration=_ARCHIVE_AFTER, **starter
+            )
+            return post.thread
         message = await channel.send(**starter)
         try:
-            return await message.create_thread(name=name)
+            return await message.create_thread(name=name, auto_archive_duration=_ARCHIVE_AFTER)
         except DISCORD_ERRORS:
             # discord.py repeats a request after a 5xx, and the first may have made the thread.
             with suppress(*DISCORD_ERRORS):

@@ -14,6 +14,7 @@ class DiscordOptions:
     shard_count: int | None = None
     shard_ids: tuple[int, ...] = ()
     pace: float | None = None
+    idle_hours: int = 0
     retention_days: int = 0
 
     def allows(self, server: int | None) -> bool:

@@ -8,7 +8,7 @@ from bot.core.branches import new_id
 from bot.core.discussion import Place, Stored
 from bot.core.document import Document
 from bot.core.errors import MoothallError, SetupError
-from bot.core.events import Contributed, Event, Member, Opening, Ordered, Record, ReferenceAdded, Restarted
+from bot.core.events import Contributed, Event, Member, Opening, Record, ReferenceAdded
 from bot.core.language import Language, language_of
 from bot.core.model import ModelInfo
 from bot.core.state import State
@@ -26,8 +26,11 @@ class Actor:
     manages: bool = False
     """May control discussions that others started."""
 
+    def controls(self, starter: str) -> bool:
+        return self.manages or self.member.id == starter
+
     def require_control(self, starter: str) -> None:
-        if not self.manages and self.member.id != starter:
+        if not self.controls(starter):
             raise MoothallError("errors.not_yours")
 
 
@@ -74,12 +77,8 @@ class Discussions:
     async def submit(self, discussion: str, decide: Callable[[State], Event | None]) -> Record | None:
         """Log what `decide` makes of the state as it stands. It may be asked more than once."""
         async with self._sessions.open(discussion) as session:
-            event = decide(session.state)
             caps = await self._parts.policies.caps(session.log.header.place.server)
-            afresh = isinstance(event, Restarted)
-            # What was written ahead knows nothing of a new order.
-            outdated = afresh or isinstance(event, Ordered)
-            return await session.submit(decide, interrupt=afresh, drop_drafts=outdated, caps=caps)
+            return await session.submit(decide, caps=caps)
 
     async def contribute(self, discussion: str, point: Contributed, manages: bool = False) -> None:
         """Hearing the same message twice logs it once. From whoever is in control, it may be a command."""
@@ -113,12 +112,12 @@ class Discussions:
     async def stop(self, discussion: str, actor: Actor) -> None:
         async with self._sessions.open(discussion) as session:
             actor.require_control(session.log.header.starter)
-            await session.submit(partial(controls.stop, by=actor.member), interrupt=True, drop_drafts=True)
+            await session.submit(lambda state: format_of(state).end(state, actor.member, None))
 
     async def pause(self, discussion: str, actor: Actor) -> None:
         async with self._sessions.open(discussion) as session:
             actor.require_control(session.log.header.starter)
-            await session.submit(partial(controls.pause, by=actor.member), interrupt=True)
+            await session.submit(partial(controls.pause, by=actor.member))
 
     async def resume(self, discussion: str, actor: Actor, more: int | None = None) -> None:
         async with self._sessions.open(discussion) as session:

@@ -29,16 +29,12 @@ class Log:
         self.drafts = stored.drafts
 
     async def append_input(
-        self,
-        decide: Callable[[State], Event | None],
-        *,
-        interrupt: bool,
-        drop_drafts: bool,
-        caps: Caps | None,
+        self, decide: Callable[[State], Event | None], *, redo: bool, caps: Caps | None
     ) -> Record | None:
         while event := decide(self.state):
+            drafts = () if redo or self.state.outdates_drafts(event) else None
             try:
-                return await self._append(event, () if drop_drafts else None, interrupt, caps)
+                return await self._append(event, drafts, redo or self.state.interrupted_by(event), caps)
             except Conflict:
                 await self._reload()
         return None

@@ -72,6 +72,8 @@ class Runner:
                 await self._release(self._log.header.epoch, self._log.drafts)
             elif isinstance(step, Speak) and (seconds := self._burst_seconds_left()):
                 await self._doze(seconds)
+            elif isinstance(step, Announce):
+                await self._announce(step)
             elif isinstance(step, Together):
                 await self._share_out(step)
             else:
@@ -87,9 +89,20 @@ class Runner:
         finally:
             self._signal(Idle())
 
+    async def _announce(self, step: Announce) -> None:
+        if (seconds := step.not_before - self._clock.now()) > 0:
+            await self._doze(seconds)
+            return
+        epoch, seen = self._log.header.epoch, self._log.state.last_seq
+
+        async def unless_overtaken() -> None:
+            """An input that had the lock first, such as a last vote, may change what is announced."""
+            if self._log.state.last_seq == seen:
+                await self._log.append_result(epoch, step.event, (), seen)
+
+        await self._write(unless_overtaken)
+
     async def _perform(self, step: Step) -> Sequence[Event]:
-        if isinstance(step, Announce):
-            return (step.event,)
         self.step = step
         self._signal(Working(self._courier.reading_seconds_left))
         try:

@@ -24,6 +24,7 @@ from bot.engine.reports import usage_report
 from bot.engine.research.desk import Research
 from bot.engine.rounds.debates import Debates
 from bot.engine.rounds.judge import Judge
+from bot.engine.rounds.participation import Participation
 from bot.engine.rounds.performer import RoundsPerformer
 from bot.engine.sessions import Sessions
 from bot.engine.shelf import check_quote
@@ -52,6 +53,7 @@ class Service:
         )
         self.discussions = Discussions(self.sessions, parts)
         self.debates = Debates(self.sessions, self.discussions, parts)
+        self.participation = Participation(self.sessions, self.discussions, parts)
         self.inquiries: Inquiries = Inquiries(self.sessions, self.discussions, self.debates, parts)
         self.research: Research = Research(self.sessions, self.discussions, parts)
         self.privacy = Privacy(self.sessions, parts.store, parts.clock, parts.workshop)

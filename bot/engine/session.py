@@ -52,20 +52,13 @@ class Session:
         return not _alive(self._running) and not _alive(self._delivering)
 
     async def submit(
-        self,
-        decide: Callable[[State], Event | None],
-        *,
-        interrupt: bool = False,
-        drop_drafts: bool = False,
-        caps: Caps | None = None,
+        self, decide: Callable[[State], Event | None], *, redo: bool = False, caps: Caps | None = None
     ) -> Record | None:
-        """Log an input. With `interrupt`, the model call in flight is cancelled, and never shown."""
+        """Log an input. With `redo`, whatever is being written or was written ahead is never shown."""
         async with self.log.lock:
             epoch = self.log.header.epoch
             try:
-                return await self.log.append_input(
-                    decide, interrupt=interrupt, drop_drafts=drop_drafts, caps=caps
-                )
+                return await self.log.append_input(decide, redo=redo, caps=caps)
             finally:
                 # Also when an earlier try turns out to have been committed, and this one is refused.
                 if self.log.header.epoch != epoch:
@@ -82,11 +75,11 @@ class Session:
         cause = Cause.of(reason)
 
         def decide(state: State) -> Event | None:
-            if isinstance(reason, PlaceGone):
-                return None if state.ended else Ended(cause=cause)
+            if isinstance(reason, PlaceGone) and not state.ended:
+                return Ended(cause=cause)
             return Paused(cause=cause) if self.runner.has_work else None
 
-        await self.submit(decide, interrupt=True)
+        await self.submit(decide)
         if isinstance(reason, PlaceGone):
             await cancel_and_wait(self._delivering)
             await self.courier.mark(self.state.last_seq)

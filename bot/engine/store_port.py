@@ -88,6 +88,9 @@ class Catalogue(Protocol):
     async def involving(self, member: str) -> list[str]:
         """Discussions with an event whose author is this member."""
 
+    async def idle(self, front: str, servers: Collection[str], before: float) -> list[str]:
+        """Debates at rest or paused since before this time. Its cost does not grow with the ended ones."""
+
     async def stale(self, front: str, before: float, limit: int) -> list[str]:
         """Discussions last active before this time in which some event still has an author."""
 

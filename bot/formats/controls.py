@@ -1,7 +1,7 @@
 """Limits and commands that every format has. Each gives the event to log, or raises the reason why not."""
 
 from bot.core.errors import MoothallError, SetupError
-from bot.core.events import Ended, Member, Paused
+from bot.core.events import Cause, Ended, Member, Paused
 from bot.core.state import State
 
 MAX_TOPIC = 300
@@ -31,9 +31,9 @@ def require_open(state: State) -> None:
         raise MoothallError("errors.ended")
 
 
-def stop(state: State, by: Member | None) -> Ended:
+def end(state: State, by: Member | None, cause: Cause | None = None) -> Ended:
     require_open(state)
-    return Ended(author=by, unanswered=tuple(state.pending))
+    return Ended(author=by, cause=cause, unanswered=tuple(state.pending))
 
 
 def pause(state: State, by: Member | None) -> Paused:

@@ -4,9 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from bot.core.events import Contributed, Event, Member, Record, Resumed
+from bot.core.events import Cause, Contributed, Ended, Event, Member, Record, Resumed
 from bot.core.state import State
 from bot.core.steps import Step
+from bot.formats import controls
 
 S = TypeVar("S", bound=State)
 
@@ -22,3 +23,7 @@ class Format(Generic[S]):
     """A message, and whether its author may control the discussion."""
     resume: Callable[[S, Member | None, int | None], Resumed]
     """Who asks, and for how many more rounds."""
+    end: Callable[[S, Member | None, Cause | None], Ended] = controls.end
+    """Who asks, or else why."""
+    wrap_up: Callable[[S], Step | None] = lambda state: None
+    """The next step once it has ended."""

@@ -28,4 +28,6 @@ def fold(discussion: str, records: Sequence[Record]) -> State:
 
 
 def next_step(state: State) -> Step | None:
-    return None if state.ended or state.paused else format_of(state).next_step(state)
+    if state.paused:
+        return None
+    return format_of(state).wrap_up(state) if state.ended else format_of(state).next_step(state)

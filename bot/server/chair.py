@@ -23,6 +23,7 @@ from bot.views.strings import explain, say
 
 FRONT = "endpoint"
 _THINKING = re.compile(r"/thinking|(?:show|reveal) thinking\.?|思考を表示。?")
+_STOP = "/stop"
 _MOST_UNANSWERED = 3
 _MOST_CONTEXT = 200_000
 _ABRIDGED = 1000
@@ -75,7 +76,11 @@ class Chair:
 
     async def _obey(self, line: str, is_new: bool) -> None:
         state = await self._service.state(self._id)
-        if _THINKING.fullmatch(unicodedata.normalize("NFKC", line[:40]).casefold()):
+        command = unicodedata.normalize("NFKC", line[:40]).casefold()
+        if command == _STOP and not is_new:
+            await self._service.discussions.stop(self._id, Actor(self._member, manages=True))
+            return
+        if _THINKING.fullmatch(command):
             assert isinstance(state, DebateState)
             if state.rounds_begun + 1 not in state.thinking_rounds:
                 await self._service.debates.reveal_thinking(self._id, self._member)

@@ -7,7 +7,7 @@ from sqlalchemy import Connection, Executable, select
 from bot.core.discussion import Header
 from bot.store.database import Database
 from bot.store.rows import HEADER, header_from
-from bot.store.schema import HAS_AUTHOR, IS_AUTHORED, IS_UNFINISHED, discussions, events
+from bot.store.schema import HAS_AUTHOR, IS_AUTHORED, IS_UNFINISHED, IS_WAITING_DEBATE, discussions, events
 
 _own = discussions.c
 _HEADERS = select(*HEADER)
@@ -41,6 +41,12 @@ class SqlCatalogue:
     async def involving(self, member: str) -> list[str]:
         query = select(events.c.discussion).distinct().where(HAS_AUTHOR, events.c.author == member)
         return sorted(await self._ids(query))
+
+    async def idle(self, front: str, servers: Collection[str], before: float) -> list[str]:
+        wanted = set(servers)
+        found = await self._headers(_HEADERS.where(IS_WAITING_DEBATE, _own.front == front))
+        idle = (header for header in found if header.active_at < before and header.place.server in wanted)
+        return [header.id for header in sorted(idle, key=_by_start)]
 
     async def stale(self, front: str, before: float, limit: int) -> list[str]:
         query = select(_own.id).where(IS_AUTHORED, _own.front == front, _own.active_at < before)

@@ -40,6 +40,7 @@ class AnyText(TypeDecorator[str]):
 
 # Spelled out, since a query uses a partial index only if it repeats the condition without parameters.
 IS_RUNNING = text("status = 'running'")
+IS_WAITING_DEBATE = text("format = 'rounds' AND status IN ('resting', 'paused')")
 IS_UNFINISHED = text("unfinished")
 IS_AUTHORED = text("authored")
 HAS_AUTHOR = text("author <> ''")
@@ -75,6 +76,7 @@ discussions = Table(
     Index("discussions_by_activity", "active_at"),
     Index("discussions_by_server", "server", "active_at"),
     Index("discussions_running", "server", sqlite_where=IS_RUNNING, postgresql_where=IS_RUNNING),
+    Index("discussions_waiting", "front", sqlite_where=IS_WAITING_DEBATE, postgresql_where=IS_WAITING_DEBATE),
     Index("discussions_unfinished", "front", sqlite_where=IS_UNFINISHED, postgresql_where=IS_UNFINISHED),
     Index(
         "discussions_authored", "front", "active_at", sqlite_where=IS_AUTHORED, postgresql_where=IS_AUTHORED

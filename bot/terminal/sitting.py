@@ -1,6 +1,7 @@
 """One person at a terminal, following a debate and typing into it."""
 
 import asyncio
+import re
 import unicodedata
 from collections.abc import AsyncGenerator, Awaitable, Callable
 from contextlib import suppress
@@ -8,20 +9,33 @@ from pathlib import Path
 
 from bot.core.document import Document
 from bot.core.errors import MoothallError
-from bot.core.events import Contributed, Member
+from bot.core.events import Cause, Contributed, Member
+from bot.core.events.participation import Side
 from bot.core.language import Language
 from bot.engine.discussions import Actor
 from bot.engine.ports import Reader
 from bot.engine.service import Service
 from bot.engine.tasks import cancel_and_wait
+from bot.formats.rounds.state import DebateState
+from bot.formats.rules import format_of
 from bot.terminal.keyboard import QUIT
 from bot.terminal.stage import TerminalStage
+from bot.views.debate.practice import feedback_post
 from bot.views.post import notice
 from bot.views.sources import check_post, sources_post
 from bot.views.status import status_post
 from bot.views.strings import explain, say
 
 FRONT = "terminal"
+_DONE = Cause(key="recap.rounds_done")
+_SIDES: dict[str, Side | None] = {
+    "for": "for",
+    "賛成": "for",
+    "against": "against",
+    "反対": "against",
+    "leave": None,
+}
+_PRACTICE = re.compile(rf"({'|'.join(_SIDES)})(?:\s+(\d{{1,5}}))?")
 
 
 def operator(language: Language) -> Actor:
@@ -43,12 +57,16 @@ class Sitting:
         self._language = language
         self._actor = operator(language)
         self._busy = asyncio.Lock()
+        self._is_present = False
         self._commands: dict[str, Callable[[str], Awaitable[object]]] = {
             "/continue": self._continue,
             "/pause": lambda _: service.discussions.pause(discussion, self._actor),
             "/stop": lambda _: service.discussions.stop(discussion, self._actor),
             "/thinking": lambda _: service.debates.reveal_thinking(discussion, self._actor.member),
             "/order": lambda text: service.debates.order(discussion, self._actor, text),
+            "/practice": self._practise,
+            "/pass": lambda _: service.participation.end_turn(discussion, self._actor.member),
+            "/feedback": self._feedback,
             "/sources": self._sources,
             "/check": self._check,
             "/status": self._status,
@@ -58,12 +76,15 @@ class Sitting:
 
     async def attend(self, lines: AsyncGenerator[str, None], stay: bool) -> None:
         """With `stay`, until the person leaves or ends it. Otherwise until there is nothing left to do."""
+        self._is_present = stay
         listening = asyncio.create_task(self._listen(lines))
         finishing = asyncio.create_task(self._until_done(stay))
         try:
             await asyncio.wait([listening, finishing], return_when=asyncio.FIRST_COMPLETED)
             if not listening.done() or not listening.result():
                 await self._until_done(stay=False)
+                if not stay:
+                    await self._finish()
         finally:
             await cancel_and_wait(listening, finishing)
             await lines.aclose()
@@ -100,6 +121,13 @@ class Sitting:
                 pass
             await asyncio.sleep(0)  # A piped line that was waiting for the lock takes it now.
 
+    async def _finish(self) -> None:
+        """Nobody is there to ask for more rounds. A debate that a person chairs waits for them, though."""
+        state = await self._service.state(self._id)
+        if isinstance(state, DebateState) and state.status == "resting" and not state.preset.waits:
+            await self._service.discussions.submit(self._id, lambda s: format_of(s).end(s, None, _DONE))
+            await self._until_done(stay=False)
+
     async def _pause_if_running(self) -> None:
         with suppress(MoothallError):
             if (
@@ -117,6 +145,24 @@ class Sitting:
         if argument and not (argument.isdecimal() and len(argument) < 6):
             raise MoothallError("terminal.needs_number", command="/continue")
         await self._service.discussions.resume(self._id, self._actor, int(argument) if argument else None)
+
+    async def _practise(self, argument: str) -> None:
+        if not self._is_present:
+            raise MoothallError("practice.needs_terminal")
+        words = _PRACTICE.fullmatch(unicodedata.normalize("NFKC", argument).strip().lower())
+        if words is None:
+            raise MoothallError("practice.usage")
+        minutes = int(words[2]) if words[2] else None
+        await self._service.participation.take_side(self._id, self._actor, _SIDES[words[1]], minutes)
+
+    async def _feedback(self, _: str) -> None:
+        state, header = (
+            await self._service.state(self._id),
+            await self._service.store.catalogue.header(self._id),
+        )
+        assert header
+        feedback = await self._service.participation.feedback(header, state, self._actor.member)
+        self._stage.answer(feedback_post(self._language, feedback))
 
     async def _status(self, _: str) -> None:
         state, standing = await self._service.state(self._id), await self._service.standing(self._id)

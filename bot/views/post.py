@@ -30,6 +30,7 @@ class Button:
     primary: bool = False
     argument: str = ""
     """What in the discussion it acts on. Never a member's words."""
+    row: int | None = None
 
 
 @dataclass(frozen=True, slots=True)

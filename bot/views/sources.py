@@ -28,7 +28,7 @@ def footnotes(state: State, text: str, citations: Sequence[Citation]) -> list[Li
 def check_post(language: str, sources: Sequence[Source], citation: Citation) -> Post:
     if citation.result != "found":
         return Post((Line(say(language, f"sources.check_{citation.result}")),))
-    source = _source(language, sources, citation.source, citation.page)
+    source = source_line(language, sources, citation.source, citation.page)
     return Post((Line(say(language, "sources.check_found")), Line(citation.context, "quote"), source))
 
 
@@ -38,7 +38,7 @@ def sources_post(language: str, state: State) -> Post:
     for number, source in enumerate(state.sources, 1):
         if not source.text:
             continue
-        listed = _source(language, state.sources, number, None)
+        listed = source_line(language, state.sources, number, None)
         quotes = dict.fromkeys(c for c in citations if c.source == number and c.quote)
         lines.append(Line(listed.text, url=listed.url))
         for citation in list(quotes)[-_QUOTES_PER_SOURCE:]:
@@ -63,7 +63,7 @@ def citation_fields(sources: Sequence[Source], citation: Citation) -> dict[str, 
 
 
 def _citation(language: str, sources: Sequence[Source], citation: Citation) -> list[Line]:
-    lines = [_source(language, sources, citation.source, citation.page)] if citation.source else []
+    lines = [source_line(language, sources, citation.source, citation.page)] if citation.source else []
     if citation.result == "found" and citation.context == citation.quote:
         lines.append(Line(say(language, "sources.found_whole"), "note"))
     elif citation.result == "found":
@@ -75,7 +75,7 @@ def _citation(language: str, sources: Sequence[Source], citation: Citation) -> l
     return lines
 
 
-def _source(language: str, sources: Sequence[Source], number: int, page: int | None) -> Line:
+def source_line(language: str, sources: Sequence[Source], number: int, page: int | None) -> Line:
     source = sources[number - 1]
     title = shorten(source.title, _TITLE_LENGTH) or say(language, "debate.erased")
     details = (title, say(language, "sources.page", page=page) if page else "", source.credit)

@@ -29,6 +29,8 @@ class Debater:
             return self._framing(japanese)
         if "problem" in fields:
             return json.dumps(dict(zip(fields, ("Nobody names a cost.", *self._judge(request)), strict=True)))
+        if closing := self._closing(request, fields, japanese):
+            return json.dumps(closing)
         statement = self.statement(japanese)
         return (
             json.dumps({"reasons": "It is the weakest link.", "statement": statement})
@@ -44,6 +46,28 @@ class Debater:
             "The {} and the {} need a {} {} for every {} {}.".format(*self._words(_WORDS, 6))
             for _ in range(2)
         )
+
+    def _closing(self, request, fields, japanese):
+        if "better" in fields:
+            # Whichever case sorts first, so the order in which they are shown does not matter.
+            a, b = re.findall(r'<side name="[AB]">(.*?)</side>', request.user, re.DOTALL)
+            letter = "A" if a < b else "B"
+            return {
+                "reason": f"{letter}側が具体的です。" if japanese else f"Side {letter} is concrete.",
+                "better": letter,
+            }
+        if "agreed" in fields:
+            texts = ("公平さは大切です。", "費用を誰が払うか。", "誰が確かめますか。")
+            agreed, disputed, question = (
+                texts if japanese else ("Fairness matters.", "Who pays.", "Who checks?")
+            )
+            last = {f"best_{side}": int(seq) for seq, side in re.findall(r"#(\d+) \((\w+)\)", request.user)}
+            return {"agreed": agreed, "disputed": disputed, "questions": [question]} | last
+        if "best_point" in fields:
+            last = {tag: int(number) for number, tag in re.findall(r"(\d+)\. <(\w+)>", request.user)}
+            chosen = {"best_point": last["member"], "objection": last.get("statement", 0)}
+            return chosen | {"why": "It names who is harmed.", "try_next": "Give one example."}
+        return None
 
     def _words(self, pool, count):
         return self._random.sample(pool.split(), count)

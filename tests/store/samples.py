@@ -3,7 +3,8 @@
 from bot.core import events
 from bot.core.cast import Criterion, Focus, Persona, Preset, Rubric
 from bot.core.discussion import Place
-from bot.core.events import Cause, Member, Record, research
+from bot.core.events import Cause, Member, Record, closing, participation, research
+from bot.core.events.base import WrapUp
 from bot.core.model import Usage
 from bot.core.policy import Caps
 from bot.core.sources import Citation, GroundedBy, Source
@@ -62,10 +63,48 @@ def every_kind():
         events.Resumed(author=MIKA, rounds=6),
         events.Rested(rounds=6),
         events.Noticed(cause=cause),
+        *participation_kinds(),
+        *closing_kinds(cause),
         events.Restarted(author=MIKA, topic="City bees"),
         events.Ended(author=MIKA, unanswered=(3,)),
         *inquiry_events(MIKA),
         *research_kinds(cause, found),
+    ]
+
+
+def participation_kinds():
+    return [
+        participation.Voted(author=REN, ballot="first", stance="unsure"),
+        participation.SideTaken(author=REN, side="for", turn_seconds=300),
+        participation.FloorGiven(speaker="pro", round=2, seconds=300, team=(18,)),
+        participation.FloorClosed(speaker="pro", round=2, parts=(), forfeited=True),
+    ]
+
+
+def closing_kinds(cause):
+    moves = (closing.Move(before="unsure", after="agree", count=5),)
+    return [
+        events.Ended(author=MIKA, wrap_up=WrapUp(by_model=True, vote_seconds=120)),
+        closing.Judged(outcome="not_judged", cause=cause),
+        closing.Summarised(
+            agreed="Cost matters.",
+            questions=("Who pays?",),
+            best={"for": 6},
+            links={6: "https://example.org/6"},
+        ),
+        closing.Recapped(
+            motion=2,
+            summary=23,
+            verdict=22,
+            best=(6,),
+            rounds=1,
+            statements=3,
+            points=(closing.Point(seq=3, answer=None),),
+            sources={1: 1},
+            source_events=(4,),
+            evaluations=(11,),
+            tally=closing.Tally(twice=5, once=1, moves=moves),
+        ),
     ]
 
 

@@ -18,7 +18,9 @@ from bot.core.events.base import (
     ReferenceAdded,
     Resumed,
 )
+from bot.core.events.closing import ClosingEvent
 from bot.core.events.inquiry import InquiryEvent
+from bot.core.events.participation import ParticipationEvent
 from bot.core.events.research import ResearchEvent
 from bot.core.events.rounds import (
     Evaluated,
@@ -66,7 +68,7 @@ __all__ = [
 ]
 
 EVENT_VERSION = 1
-Event = CommonEvent | RoundsEvent | InquiryEvent | ResearchEvent
+Event = CommonEvent | RoundsEvent | ParticipationEvent | ClosingEvent | InquiryEvent | ResearchEvent
 EVENTS: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="kind")])
 
 

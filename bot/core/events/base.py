@@ -129,10 +129,20 @@ class Resumed(Authored):
     """The new total, in a format that has rounds."""
 
 
+class WrapUp(Frozen):
+    """A recap is to follow."""
+
+    by_model: bool
+    """Otherwise nothing more is spent."""
+    vote_seconds: int = 0
+    """How long it waits for members who have yet to vote again."""
+
+
 class Ended(Authored):
     kind: Literal["ended"] = "ended"
     cause: Cause | None = None
     unanswered: tuple[int, ...] = ()
+    wrap_up: WrapUp | None = None
 
 
 class Noticed(Happening):

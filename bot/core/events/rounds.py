@@ -32,6 +32,7 @@ class Opened(Opening):
     grounded: bool = False
     """A searching turn is one call that Google grounds."""
     origin: Origin | None = None
+    votes: bool = False
 
     def subject(self) -> str:
         return " ".join((self.topic, *(persona.name for persona in self.preset.cast)))

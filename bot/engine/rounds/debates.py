@@ -1,9 +1,11 @@
 """What people can do with a debate in particular."""
 
+import logging
+from collections.abc import Collection
 from functools import partial
 
-from bot.core.errors import MoothallError
-from bot.core.events import Member, Opened, Spoke
+from bot.core.errors import MoothallError, StoreError
+from bot.core.events import Cause, Event, Member, Opened, Spoke
 from bot.core.language import Language
 from bot.core.state import State
 from bot.core.steps import Speak
@@ -12,9 +14,10 @@ from bot.engine.parts import Parts
 from bot.engine.personas import ServerPersonas
 from bot.engine.sessions import Sessions
 from bot.formats.controls import check_topic
-from bot.formats.rounds import controls
+from bot.formats.rounds import closing, controls
 from bot.formats.rounds.state import DebateState
 
+log = logging.getLogger(__name__)
 DEFAULT_PRESET = "panel"
 
 
@@ -36,6 +39,7 @@ class Debates:
         language: Language | None = None,
         locale: Language = "en",
         readings_only: bool = False,
+        needs_sides: bool = False,
     ) -> Opened:
         """Everything that can refuse a debate, before a thread is opened or a model called."""
         parts, topic = self._parts, check_topic(topic)
@@ -43,6 +47,8 @@ class Debates:
         language = await self._discussions.language(server, topic, language, locale)
         server_cast = partial(self.personas.cast, server)
         cast = await parts.presets.preset(preset or settings.preset or DEFAULT_PRESET, language, server_cast)
+        if needs_sides and not (preset or cast.has_sides):
+            cast = await parts.presets.preset(DEFAULT_PRESET, language)
         speakers = {speaker.id: parts.models.caller(speaker.model).info for speaker in cast.speakers}
         models = speakers | ({cast.judge.id: parts.models.judge(cast.judge.model).info} if cast.judge else {})
         require_language(language, models.values())
@@ -59,6 +65,8 @@ class Debates:
             models={persona: model.name for persona, model in models.items()},
             search=parts.search.names if searches else (),
             grounded=searches and parts.defaults.grounding,
+            # Outside a server there is one person, and so never a count to show.
+            votes=bool(server) and cast.has_sides,
         )
         await self._discussions.check_room(server, starter)
         return opened
@@ -67,26 +75,42 @@ class Debates:
         async with self._sessions.open(discussion) as session:
             actor.require_control(session.log.header.starter)
             await self._discussions.submit(
-                discussion, lambda s: controls.order(_debate(s), actor.member, text)
+                discussion, lambda s: controls.order(as_debate(s), actor.member, text)
             )
 
     async def reveal_thinking(self, discussion: str, by: Member) -> tuple[int, bool]:
         """The round in which it will be shown, and whether that round is already on its way."""
         async with self._sessions.open(discussion) as session:
-            number, step = _debate(session.state).rounds_begun + 1, session.runner.step
+            number, step = as_debate(session.state).rounds_begun + 1, session.runner.step
             rounds = [turn.round for turn in step.turns] if isinstance(step, Speak) else []
             rounds += (draft.round for draft in session.log.drafts if isinstance(draft, Spoke))
             # What was written ahead for that round has no reasons, so it is written again.
             redo = number in rounds
-            await session.submit(
-                lambda s: controls.reveal_thinking(_debate(s), by), interrupt=redo, drop_drafts=redo
-            )
-            state = _debate(session.state)
+            await session.submit(lambda s: controls.reveal_thinking(as_debate(s), by), redo=redo)
+            state = as_debate(session.state)
             number = max(state.thinking_rounds)
             return number, state.status == "running" and number <= state.rounds
 
+    async def close_idle(self, front: str, servers: Collection[str], hours: float) -> None:
+        """Ends those that have rested or been paused for so long, as if their starters had."""
+        before = self._parts.clock.now() - hours * 3600
+        cause = Cause(key="recap.idle", values={"hours": hours})
 
-def _debate(state: State) -> DebateState:
+        def decide(state: State) -> Event | None:
+            if state.status not in ("resting", "paused") or state.records[-1].at >= before:
+                return None
+            return closing.end(as_debate(state), None, cause)
+
+        for discussion in await self._parts.store.catalogue.idle(front, servers, before):
+            try:
+                await self._discussions.submit(discussion, decide)
+            except StoreError:
+                raise
+            except MoothallError as error:
+                log.info("Idle discussion %s was not closed: %s", discussion, error.key)
+
+
+def as_debate(state: State) -> DebateState:
     if not isinstance(state, DebateState):
         raise MoothallError("errors.not_a_debate")
     return state

@@ -1,19 +1,24 @@
-"""Scores rounds, with a model that has first shown that it can tell a good debate from a bad one."""
+"""Scores rounds and compares sides, with a model that has shown that it can tell good debates from bad."""
 
 import asyncio
+from collections.abc import Callable
+from functools import partial
 from hashlib import sha256
+from typing import TypeVar
 
-from bot.core.errors import Fault, ModelError
-from bot.core.events import Evaluated
+from bot.core.errors import Fault, ModelError, MoothallError, StoreError
+from bot.core.events import Cause, Evaluated
+from bot.core.events.closing import Judged
 from bot.core.model import ModelRequest
 from bot.core.steps import Evaluate
 from bot.engine.caller import Account, Caller
 from bot.engine.models import Models
 from bot.engine.store_port import Memory
-from bot.formats.rounds import scoring
+from bot.formats.rounds import scoring, verdict
 from bot.formats.rounds.scoring import Scorecard
 from bot.formats.rounds.state import DebateState
 
+T = TypeVar("T")
 _ATTEMPTS = 2
 _UNREADABLE = (Fault.EMPTY, Fault.BLOCKED, Fault.TOO_LONG)
 
@@ -30,6 +35,22 @@ class Judge:
             request = scoring.scoring_request(state, step, self._caller(state).info.context_tokens)
             card = await self._score(state, account, "evaluation", request)
         return scoring.evaluation(state, step, card, reliable)
+
+    async def compare(self, state: DebateState, account: Account) -> Judged:
+        """A debate that has ended cannot pause, so a failure becomes the reason why it was not judged."""
+        try:
+            if not await self.is_reliable(state, account):
+                raise MoothallError("recap.judge_unreliable")
+            assert state.framed
+            caller, cases = self._caller(state), verdict.cases_of(state)
+            orders = verdict.requests(
+                state.language, state.framed.motion, cases["for"], cases["against"], caller.info
+            )
+            return verdict.judged(state, *await choose_in_both_orders(caller, account, orders))
+        except StoreError:
+            raise
+        except MoothallError as error:
+            return Judged(outcome="not_judged", cause=Cause.of(error))
 
     async def is_reliable(self, state: DebateState, account: Account) -> bool:
         """Checked once for each model, rubric and language."""
@@ -55,13 +76,30 @@ class Judge:
         self, state: DebateState, account: Account, purpose: str, request: ModelRequest
     ) -> Scorecard | None:
         assert state.preset.rubric
-        for _ in range(_ATTEMPTS):
-            try:
-                reply = await self._caller(state).call(account, purpose, request)
-            except ModelError as error:
-                if error.fault not in _UNREADABLE:
-                    raise
-            else:
-                if card := scoring.read_scorecard(state.preset.rubric, reply.text):
-                    return card
-        return None
+        read = partial(scoring.read_scorecard, state.preset.rubric)
+        return await _ask(self._caller(state), account, purpose, request, read)
+
+
+async def choose_in_both_orders(
+    caller: Caller, account: Account, orders: tuple[ModelRequest, ModelRequest]
+) -> list[verdict.Choice | None]:
+    asked = (_ask(caller, account, "verdict", request, verdict.read_choice) for request in orders)
+    outcomes = await asyncio.gather(*asked, return_exceptions=True)
+    if failure := next((outcome for outcome in outcomes if isinstance(outcome, BaseException)), None):
+        raise failure
+    return [outcome for outcome in outcomes if not isinstance(outcome, BaseException)]
+
+
+async def _ask(
+    caller: Caller, account: Account, purpose: str, request: ModelRequest, read: Callable[[str], T | None]
+) -> T | None:
+    for _ in range(_ATTEMPTS):
+        try:
+            reply = await caller.call(account, purpose, request)
+        except ModelError as error:
+            if error.fault not in _UNREADABLE:
+                raise
+        else:
+            if found := read(reply.text):
+                return found
+    return None

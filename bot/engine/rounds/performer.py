@@ -5,12 +5,13 @@ from collections.abc import Sequence
 
 from bot.core.cast import Persona
 from bot.core.events import Ended, Event, Noticed, Searched
-from bot.core.steps import Evaluate, Frame, Search, Speak, Step
+from bot.core.steps import Compare, Evaluate, Frame, Search, Speak, Step, Summarise
 from bot.engine.caller import Account
 from bot.engine.parts import Parts
 from bot.engine.rounds.framer import frame
 from bot.engine.rounds.judge import Judge
 from bot.engine.rounds.speaker import take_turn
+from bot.engine.rounds.summariser import summarise
 from bot.engine.rounds.writer import Writer
 from bot.engine.searching import find_sources
 from bot.engine.shelf import Shelf
@@ -42,6 +43,10 @@ class RoundsPerformer:
                 return await self._speak(state, step, account, streams)
             case Evaluate():
                 return (await self._judge.evaluate(state, step, account),)
+            case Compare():
+                return (await self._judge.compare(state, account),)
+            case Summarise():
+                return (await summarise(self._parts, state, step, account),)
         raise TypeError(step)
 
     async def _search(self, state: DebateState, speaker: Persona, round_number: int) -> Searched:

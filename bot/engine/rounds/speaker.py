@@ -1,8 +1,9 @@
 """Decides what becomes of a turn: a statement, a pass, the end of the debate, or a pause."""
 
 from bot.core.errors import Fault, ModelError
-from bot.core.events import Cause, Ended, Event, Noticed, Passed, Spoke
+from bot.core.events import Cause, Event, Noticed, Passed, Spoke
 from bot.engine.rounds.writer import Writer, Written
+from bot.formats.rounds.closing import end_stalled
 
 CANNOT_GROUND = "models.cannot_ground"
 # These belong to one turn's text, so pausing and trying again would not help.
@@ -59,8 +60,7 @@ def _outcome(writer: Writer, written: Written, seen: int) -> Event:
     # A debate needs both of its sides, but can do without its chair or one voice for a turn.
     is_over = turn.speaker.role in ("for", "against") or _all_others_passed(writer)
     if checked.flaw == "stalled" and not turn.answers and is_over:
-        cause = Cause(key="debate.stalled", values={"name": turn.speaker.name})
-        return Ended(cause=cause, unanswered=tuple(state.pending))
+        return end_stalled(state, turn.speaker.name)
     return _passed(writer, Cause(key=f"debate.flaw_{checked.flaw}"), turn.answers)
 
 

@@ -8,6 +8,7 @@ from bot.core.model import ModelRequest
 from bot.core.steps import Turn
 from bot.evidence.library import Excerpt
 from bot.formats.rounds.state import DebateState
+from bot.formats.rounds.teams import Pleaded
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +25,20 @@ def points_of(state: DebateState, turn: Turn) -> list[Contributed]:
 
 def name_of(point: Contributed) -> str:
     return point.author.name if point.author else ""
+
+
+def speaker_name(state: DebateState, statement: Spoke) -> str:
+    return statement.name if isinstance(statement, Pleaded) else state.preset.persona(statement.speaker).name
+
+
+def comments_answered(state: DebateState, statement: Spoke) -> list[Contributed]:
+    """A side's turn is not among them, since it stands with the statements."""
+    points = (state.contributions[seq] for seq in statement.answers if seq not in state.pleas)
+    return [point for point in points if point.text]
+
+
+def rebuts_members(state: DebateState, turn: Turn) -> bool:
+    return any(seq in state.pleas for seq in turn.answers)
 
 
 def visible_statements(state: DebateState, turn: Turn) -> Sequence[Spoke]:

@@ -3,6 +3,7 @@
 from bot.core.cast import MAX_ROUNDS, Persona
 from bot.core.events import Cause, Ended, Framed, Rested, Resumed
 from bot.core.steps import Announce, Evaluate, Frame, Search, Speak, Step, Turn
+from bot.formats.rounds import practice
 from bot.formats.rounds.state import DebateState
 
 # A 90-word statement can do justice to no more; the rest wait for the next one.
@@ -17,20 +18,30 @@ def next_step(state: DebateState) -> Step | None:
     if state.framed is None:
         as_it_is = Framed(motion=state.topic, position_for="", position_against="")
         return Frame() if state.preset.has_sides else Announce(as_it_is)
+    if state.floor:
+        return _while_members_write(state, practice.close_floor(state, state.floor))
     evaluation = _due_evaluation(state)
     scheduled = [] if evaluation else _next_speakers(state)
-    if answer := _answer_out_of_turn(state, scheduled[0] if scheduled else None):
+    is_members_turn = bool(scheduled) and practice.is_members_turn(state, scheduled[0])
+    if answer := _answer_out_of_turn(state, scheduled[0] if scheduled and not is_members_turn else None):
         return Speak((answer,))
     if evaluation:
         return evaluation
     if scheduled and (search := _due_search(state)):
         return search
+    if is_members_turn:
+        return practice.give_floor(state, scheduled[0])
     if scheduled:
         first, *others = scheduled
         return Speak((_turn(state, first, _points_for(state, first)), *(_turn(state, s) for s in others)))
     if state.rounds < MAX_ROUNDS and any(point.from_chair for point in state.pending.values()):
         return Announce(Resumed(rounds=state.rounds + 1))
     return None if state.rested else Announce(Rested(rounds=state.rounds))
+
+
+def _while_members_write(state: DebateState, close: Announce) -> Step:
+    answer = _answer_out_of_turn(state, None) if close.not_before else None
+    return Speak((answer,)) if answer else close
 
 
 def _due_evaluation(state: DebateState) -> Evaluate | None:
@@ -62,13 +73,17 @@ def _next_speakers(state: DebateState) -> list[Persona]:
         return []
     taken = state.turns_taken.get(state.rounds_done + 1, ())
     waiting = [speaker for speaker in state.preset.speakers if speaker.id not in taken]
+    # Members commit themselves first, and the other agent's turn is then its rebuttal.
+    if waiting[0].role != "chair" and (held := [s for s in waiting if practice.is_members_turn(state, s)]):
+        return held[:1]
     if _is_blind(state, waiting[0]):
         return [speaker for speaker in waiting if _is_blind(state, speaker)]
     return waiting[:1]
 
 
 def _is_blind(state: DebateState, speaker: Persona) -> bool:
-    return state.preset.blind_openings and state.rounds_done == 0 and speaker.role != "chair"
+    is_opening = state.rounds_done == 0 and speaker.role != "chair"
+    return state.preset.blind_openings and is_opening and not state.pleas
 
 
 def _turn(state: DebateState, speaker: Persona, answers: tuple[int, ...] = ()) -> Turn:
@@ -116,6 +131,7 @@ def _addressee(state: DebateState, persona_id: str) -> Persona | None:
 
 
 def _longest_silent(state: DebateState) -> Persona:
-    debaters = [speaker for speaker in state.preset.speakers if speaker.role != "chair"]
+    free = [speaker for speaker in state.preset.speakers if not state.side_held_for(speaker)]
+    debaters = [speaker for speaker in free if speaker.role != "chair"] or free
     last_heard = {statement.speaker: index for index, statement in enumerate(state.statements)}
     return min(debaters or state.preset.speakers, key=lambda speaker: last_heard.get(speaker.id, -1))

@@ -12,14 +12,18 @@ from bot.formats.replies import object_schema
 from bot.formats.rounds.brief import (
     Brief,
     chair_comments,
+    comments_answered,
     name_of,
     points_of,
+    rebuts_members,
+    speaker_name,
     statement_to_answer,
     statements_replied_to,
     visible_statements,
 )
 from bot.formats.rounds.gate import Flaw
 from bot.formats.rounds.state import DebateState
+from bot.formats.rounds.teams import Pleaded
 from bot.formats.wording import phrase, quoted
 
 OWN_MEMORY = 3
@@ -67,7 +71,10 @@ def brief_for(
 
 
 def statement_line(state: DebateState, statement: Spoke) -> str:
-    name = state.preset.persona(statement.speaker).name
+    name = speaker_name(state, statement)
+    if isinstance(statement, Pleaded):
+        side = state.preset.persona(statement.speaker).role
+        return f'<member by="{_attribute(name)}" side="{side}">{quoted(statement.text)}</member>'
     unchecked = ' checked="no"' if statement.grounded_by else ""
     return f'<statement by="{_attribute(name)}"{unchecked}>{quoted(statement.text)}</statement>'
 
@@ -102,7 +109,7 @@ def _task(state: DebateState, turn: Turn, flaw: Flaw | None, excerpts: Sequence[
     say = partial(phrase, state.language)
     names = ", ".join(dict.fromkeys(quoted(name_of(point)) for point in points_of(state, turn)))
     lines = _round_task(state, turn, names) if turn.round else [say("speak.answer_only", names=names)]
-    lines += _replied_to(state, turn)
+    lines += [say("speak.rebut")] if rebuts_members(state, turn) else _replied_to(state, turn)
     if excerpts:
         # Models copy the example, number and all.
         key = "speak.bring_in" if turn.speaker.role == "chair" and not turn.answers else "speak.cite"
@@ -155,7 +162,7 @@ def _round_task(state: DebateState, turn: Turn, names: str) -> list[str]:
     elif (latest := statement_to_answer(state, turn)) is None:
         lines.append(say("speak.opening"))
     elif not names:
-        lines.append(say("speak.respond", name=state.preset.persona(latest.speaker).name))
+        lines.append(say("speak.respond", name=quoted(speaker_name(state, latest))))
         lines += _open_question(state, turn)
     if turn.invites:
         lines.append(say("speak.invite"))
@@ -164,8 +171,7 @@ def _round_task(state: DebateState, turn: Turn, names: str) -> list[str]:
 
 def _exchange(state: DebateState, statement: Spoke) -> str:
     """A statement after the members' points that it answered."""
-    points = (state.contributions[seq] for seq in statement.answers)
-    lines = (_point_line(point, _ANSWERED_POINT_LENGTH) for point in points if point.text)
+    lines = (_point_line(point, _ANSWERED_POINT_LENGTH) for point in comments_answered(state, statement))
     return "\n".join((*lines, statement_line(state, statement)))
 
 

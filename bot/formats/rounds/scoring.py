@@ -10,11 +10,12 @@ from bot.core.model import ModelRequest
 from bot.core.steps import Evaluate
 from bot.evidence.marks import as_unchecked
 from bot.formats.replies import json_object, object_schema, text_field
-from bot.formats.rounds.brief import name_of
+from bot.formats.rounds.brief import comments_answered, name_of
 from bot.formats.rounds.labels import plain
 from bot.formats.rounds.prompts import statement_line
 from bot.formats.rounds.repetition import repetition
 from bot.formats.rounds.state import DebateState
+from bot.formats.rounds.teams import Pleaded
 from bot.formats.wording import phrase, quoted, wording
 
 _REPLY_TOKENS = 250
@@ -37,10 +38,9 @@ def scoring_request(state: DebateState, step: Evaluate, context_tokens: int) -> 
     assert state.framed
     lines = []
     for statement in _statements(state, step)[1]:
-        for point in (state.contributions[seq] for seq in statement.answers):
-            if point.text:
-                text = quoted(shorten(point.text, _POINT_LENGTH))
-                lines.append(f"<member>{quoted(name_of(point))}: {text}</member>")
+        for point in comments_answered(state, statement):
+            text = quoted(shorten(point.text, _POINT_LENGTH))
+            lines.append(f"<member>{quoted(name_of(point))}: {text}</member>")
         lines.append(statement_line(state, statement))
     room = context_tokens - 2 * _REPLY_TOKENS - estimate_tokens(_system(state) + state.framed.motion)
     while len(lines) > 1 and estimate_tokens("\n".join(lines)) > room:
@@ -100,10 +100,8 @@ def evaluation(state: DebateState, step: Evaluate, card: Scorecard | None, relia
         problem=card.problem if card else "",
         measures=Measures(
             repetition=repetition([s.text for s in earlier[-_EARLIER_STATEMENTS:]], [s.text for s in judged]),
-            points=len(state.points),
-            points_answered=sum(
-                1 for s in state.statements for seq in s.answers if state.contributions[seq].text
-            ),
+            points=len(state.points) - sum(isinstance(s, Pleaded) for s in state.statements),
+            points_answered=sum(len(comments_answered(state, s)) for s in state.statements),
         ),
     )
 

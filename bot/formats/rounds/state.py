@@ -1,10 +1,12 @@
 """A debate's state."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from bot.core.cast import Persona
 from bot.core.events import (
     Contributed,
+    Ended,
     Evaluated,
     Event,
     Framed,
@@ -19,7 +21,25 @@ from bot.core.events import (
     Spoke,
     ThinkingRequested,
 )
+from bot.core.events.closing import Judged, Recapped, Summarised
+from bot.core.events.participation import SIDES, FloorClosed, FloorGiven, Side, SideTaken, Voted
+from bot.core.language import shorten
 from bot.core.state import State
+from bot.formats.rounds.teams import Floor, Pleaded, Team, Teams
+from bot.formats.rounds.votes import BallotBox
+
+# Later prompts repeat it. The rebuttal itself is given the whole text.
+_PLEA_LENGTH = 1000
+
+
+@dataclass(slots=True)
+class Closing:
+    """How far the wrap-up has come. Events are given by their `seq`."""
+
+    ended_at: float = 0
+    verdict: int | None = None
+    summary: int | None = None
+    recap: int | None = None
 
 
 class DebateState(State):
@@ -51,6 +71,16 @@ class DebateState(State):
         self.searches: dict[tuple[int, str], tuple[int, ...]] = {}
         """The sources found, by round and speaker."""
         self.pending.clear()
+        self.statement_seqs: list[int] = []
+        """Where each of `statements` is in the log."""
+        self.ballots = BallotBox()
+        self.teams = Teams()
+        self.floor: Floor | None = None
+        self.forgone: set[tuple[int, str]] = set()
+        """The turns, by round and speaker, that members have left to the agent."""
+        self.pleas: dict[int, str] = {}
+        """The contributions that were a side's turn, with the speaker that they stood in for."""
+        self.closing = Closing()
 
     @property
     def cast(self) -> Sequence[Persona]:
@@ -59,6 +89,14 @@ class DebateState(State):
     @property
     def rounds_begun(self) -> int:
         return len(self.turns_taken)
+
+    def agent_of(self, side: Side) -> Persona | None:
+        """The one whose place members take."""
+        return next((speaker for speaker in self.preset.speakers if speaker.role == side), None)
+
+    def side_held_for(self, speaker: Persona) -> Side | None:
+        """The side, if members speak in this agent's place."""
+        return next((s for s in SIDES if self.teams[s].members and self.agent_of(s) == speaker), None)
 
     def rests_after(self, event: Event) -> bool:
         match event:
@@ -74,6 +112,15 @@ class DebateState(State):
     def resumes(self, event: Event) -> bool:
         return isinstance(event, Resumed | Restarted)
 
+    def interrupted_by(self, event: Event) -> bool:
+        if isinstance(event, SideTaken):
+            # The statement in flight may be the very one that members will now make.
+            return event.side is not None and not self.teams[event.side].members
+        return isinstance(event, Restarted) or super().interrupted_by(event)
+
+    def outdates_drafts(self, event: Event) -> bool:
+        return isinstance(event, Ordered) or super().outdates_drafts(event)
+
     def apply(self, record: Record) -> None:
         super().apply(record)
         match event := record.event:
@@ -82,6 +129,7 @@ class DebateState(State):
                 self._begin(record.seq, event.topic, self.preset.rounds)
             case Contributed() if event.text:
                 self.points.append(event)
+                self._hear_on_the_floor(record.seq, event)
             case Ordered() if event.text:
                 self.orders.append(event.text)
             case Searched():
@@ -91,7 +139,7 @@ class DebateState(State):
             case Framed():
                 self.framed = event
             case Spoke():
-                self.statements.append(event)
+                self._add_statement(record.seq, event)
                 self._take_turn(event)
             case Passed():
                 self._take_turn(event)
@@ -104,13 +152,87 @@ class DebateState(State):
                 self.thinking_rounds.add(event.round)
             case Resumed():
                 self.rounds = event.rounds
+                if self.floor:
+                    self.floor.since = record.at
+            case _:
+                self._apply_participation(record)
+                self._apply_closing(record)
+
+    def _apply_participation(self, record: Record) -> None:
+        match event := record.event:
+            case Voted():
+                self.ballots.add(event)
+            case SideTaken():
+                self.teams.take(record.seq, event)
+            case FloorGiven():
+                side: Side = "for" if self.preset.persona(event.speaker).role == "for" else "against"
+                self.floor = Floor(event, side, record.at)
+            case FloorClosed():
+                self._close_floor(event)
+
+    def _apply_closing(self, record: Record) -> None:
+        match event := record.event:
+            case Ended():
+                self.closing = Closing(record.at)
+            case Judged():
+                self.closing.verdict = record.seq
+            case Summarised():
+                self.closing.summary = record.seq
+            case Recapped():
+                self.closing.recap = record.seq
+                if event.tally and event.tally.moves:
+                    self.ballots.published = event.tally
+
+    def _hear_on_the_floor(self, seq: int, point: Contributed) -> None:
+        """A team's words are its turn, answered only once that is over, unless they are for the chair."""
+        if not (self.floor and point.author and self.teams.side_of(point.author) == self.floor.side):
+            return
+        if not any(p.id == point.addressee and p.role in ("chair", "judge") for p in self.cast):
+            self.floor.parts[seq] = point.author.id
+            del self.pending[seq]
+
+    def _close_floor(self, closed: FloorClosed) -> None:
+        assert self.floor
+        floor, self.floor = self.floor, None
+        # An edit can give words back to a message that was blank when the turn ended.
+        self.pending |= {seq: self.contributions[seq] for seq in floor.parts if seq not in closed.parts}
+        self.teams[floor.side].missed = 0 if closed.parts else self.teams[floor.side].missed + 1
+        if closed.forfeited:
+            self.teams[floor.side] = Team()
+        if not closed.parts:
+            self.forgone.add((closed.round, closed.speaker))
+            return
+        for seq in closed.parts:
+            self._plead(seq, closed)
+        self.passes_in_a_row = 0
+        self._count_turn(closed.round, closed.speaker)
+
+    def _plead(self, seq: int, closed: FloorClosed) -> None:
+        point = self.contributions[seq]
+        self.pleas[seq] = closed.speaker
+        self.pending.pop(seq, None)
+        if not (point.text and point.author):
+            return
+        text, name = shorten(point.text, _PLEA_LENGTH), point.author.name
+        self._add_statement(
+            seq, Pleaded(speaker=closed.speaker, round=closed.round, text=text, seen=seq, name=name)
+        )
+        if closed.rival:
+            self.pending[seq] = point.model_copy(update={"addressee": closed.rival})
+
+    def _add_statement(self, seq: int, statement: Spoke) -> None:
+        self.statements.append(statement)
+        self.statement_seqs.append(seq)
 
     def _take_turn(self, turn: Spoke | Passed) -> None:
         self.passes_in_a_row = self.passes_in_a_row + 1 if isinstance(turn, Passed) else 0
         for seq in turn.answers:
             self.pending.pop(seq, None)
         if turn.round:
-            taken = self.turns_taken.setdefault(turn.round, set())
-            taken.add(turn.speaker)
-            if len(taken) == len(self.preset.speakers):
-                self.rounds_done = turn.round
+            self._count_turn(turn.round, turn.speaker)
+
+    def _count_turn(self, round_number: int, speaker: str) -> None:
+        taken = self.turns_taken.setdefault(round_number, set())
+        taken.add(speaker)
+        if len(taken) == len(self.preset.speakers):
+            self.rounds_done = round_number

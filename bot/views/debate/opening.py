@@ -6,6 +6,7 @@ from bot.core.cast import Persona
 from bot.core.events import Framed
 from bot.formats.rounds.state import DebateState
 from bot.views.common import what_is_searched, where_text_goes
+from bot.views.debate.votes import vote_buttons
 from bot.views.post import Button, Card, Line, Post, display_name
 from bot.views.strings import say
 
@@ -17,12 +18,15 @@ def opening_card(state: DebateState, framed: Framed, how_to_join: str) -> Post:
         lines += ["", text("chair.how")]
     else:
         lines += [text("debate.rounds", rounds=opened.rounds), "", *filter(None, [how_to_join])]
+    if opened.votes:
+        lines.append(text("votes.ask_first"))
     lines.append(where_text_goes(state.language, opened.recipients))
     lines += what_is_searched(state.language, (*opened.search, *["Google"] * opened.grounded))
     if opened.small_model:
         lines.append(text("debate.small_model"))
-    buttons = tuple(
-        Button(action, text(f"debate.button_{action}")) for action in ("thinking", "pause", "stop")
+    buttons = (
+        *(vote_buttons(state.language, "first") if opened.votes else ()),
+        *(Button(action, text(f"debate.button_{action}"), row=1) for action in ("thinking", "pause", "stop")),
     )
     origin = opened.origin
     back = [Line(text("inquiry.to_inquiry", number=origin.node), url=origin.link)] if origin else []

@@ -1,10 +1,12 @@
 """A debate's events as posts and as JSON."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from bot.core.cast import MAX_ROUNDS
 from bot.core.events import (
+    Ended,
     Evaluated,
     Framed,
     Ordered,
@@ -17,11 +19,16 @@ from bot.core.events import (
     Spoke,
     ThinkingRequested,
 )
+from bot.core.events.closing import Recapped
+from bot.core.events.participation import FloorClosed, FloorGiven, SideTaken
 from bot.formats.rounds.state import DebateState
 from bot.views.common import author_name, common_post, tell, unanswered
 from bot.views.debate.evaluation import evaluation_post
 from bot.views.debate.opening import opening_card
+from bot.views.debate.practice import floor_closed_post, floor_post, side_post
+from bot.views.debate.recap import recap_fields, recap_post
 from bot.views.debate.statement import statement_post
+from bot.views.debate.votes import vote_buttons
 from bot.views.post import Button, Line, Post, notice, plain_text
 from bot.views.sources import citation_fields
 from bot.views.strings import say
@@ -55,6 +62,17 @@ def _post(state: DebateState, record: Record, how_to_join: str) -> Post | None:
             return None
         case Rested():
             return _rest(state, event.rounds)
+        case SideTaken():
+            return side_post(state, event)
+        case FloorGiven():
+            return floor_post(state, event)
+        case FloorClosed():
+            return floor_closed_post(state, event)
+        case Ended() if event.wrap_up and event.wrap_up.vote_seconds:
+            ask = text("votes.ask_last", minutes=max(1, event.wrap_up.vote_seconds // 60))
+            return _with_vote(state, common_post(state, record, "debate") or Post(), ask)
+        case Recapped():
+            return recap_post(state, event)
         case _:
             return common_post(state, record, "debate")
 
@@ -65,7 +83,13 @@ def _rest(state: DebateState, rounds: int) -> Post:
     label = text("chair.button_more") if more == 1 else text("debate.button_more", rounds=more)
     offer = [Button("continue", label, primary=True)] if more else []
     rested = text("chair.rested" if state.preset.waits else "debate.rested", rounds=rounds)
-    return notice(rested, *offer, Button("stop", text("debate.button_finish")))
+    post = notice(rested, *offer, Button("stop", text("debate.button_finish")))
+    return _with_vote(state, post, text("votes.ask_second")) if state.opened.votes else post
+
+
+def _with_vote(state: DebateState, post: Post, ask: str) -> Post:
+    buttons = (*vote_buttons(state.language, "second"), *(replace(button, row=1) for button in post.buttons))
+    return replace(post, lines=(*post.lines, Line(ask)), buttons=buttons)
 
 
 def _line(state: DebateState, record: Record) -> dict[str, Any] | None:
@@ -93,6 +117,8 @@ def _line(state: DebateState, record: Record) -> dict[str, Any] | None:
                 "problem": event.problem or None,
                 "measures": event.measures.model_dump(),
             }
+        case Recapped():
+            return recap_fields(state, event)
         case _:
             return None
 

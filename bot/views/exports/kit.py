@@ -1,10 +1,9 @@
 """What an export is made with, besides the discussion's state."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from bot.core.diagram import Painter
-from bot.core.discussion import Place, Receipt
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,7 +13,3 @@ class Kit:
     painter: Painter
     focus: int = 0
     """What a picture should centre on; 0 leaves it to the format."""
-
-
-def message_links(place: Place, receipts: Sequence[Receipt]) -> dict[int, str]:
-    return {receipt.seq: place.link(receipt.message_id) for receipt in receipts if receipt.part == 0}

@@ -40,6 +40,12 @@ def upgrade() -> None:
     op.create_index("discussions_by_activity", "discussions", ["active_at"])
     op.create_index("discussions_by_server", "discussions", ["server", "active_at"])
     partial_index("discussions_running", "discussions", ["server"], "status = 'running'")
+    partial_index(
+        "discussions_waiting",
+        "discussions",
+        ["front"],
+        "format = 'rounds' AND status IN ('resting', 'paused')",
+    )
     partial_index("discussions_unfinished", "discussions", ["front"], "unfinished")
     partial_index("discussions_authored", "discussions", ["front", "active_at"], "authored")
 

@@ -1,0 +1,135 @@
+"""The part of a recap that takes judgement. A model chooses among statements; it never links or counts."""
+
+from functools import partial
+
+from bot.core.events import Cause, Spoke
+from bot.core.events.closing import Summarised
+from bot.core.events.participation import SIDES, Side
+from bot.core.language import estimate_tokens, shorten
+from bot.core.model import Guide, ModelRequest
+from bot.core.sentences import split_sentences
+from bot.evidence.marks import without_marks
+from bot.formats.replies import json_object, object_schema, text_field
+from bot.formats.rounds.brief import comments_answered, name_of
+from bot.formats.rounds.prompts import statement_line
+from bot.formats.rounds.remarks import is_doubted, remark
+from bot.formats.rounds.state import DebateState
+from bot.formats.wording import phrase, quoted
+
+_REPLY_TOKENS = 500
+_QUESTIONS = 2
+_POINT_LENGTH = 300
+_GUIDED_LENGTH = 300
+
+
+def summary_request(state: DebateState, context_tokens: int) -> ModelRequest:
+    assert state.framed
+    say = partial(phrase, f"closing_{state.language}")
+    candidates = _candidates(state)
+    system = " ".join((say("summary.system"), *[say("summary.best")] * bool(candidates)))
+    lines = []
+    for seq, statement in zip(state.statement_seqs, state.statements, strict=True):
+        for point in comments_answered(state, statement):
+            text = quoted(shorten(point.text, _POINT_LENGTH))
+            lines.append(f"<member>{quoted(name_of(point))}: {text}</member>")
+        lines.append(
+            f"#{seq} ({state.preset.persona(statement.speaker).role}) {statement_line(state, statement)}"
+        )
+    room = context_tokens - 2 * _REPLY_TOKENS - estimate_tokens(system + state.framed.motion)
+    while len(lines) > 1 and estimate_tokens("\n".join(lines)) > room:
+        del lines[len(lines) // 3]
+    text_schema = {"type": "string"}
+    schema = object_schema(
+        {"agreed": text_schema, "disputed": text_schema, "questions": {"type": "array", "items": text_schema}}
+        | {f"best_{side}": {"type": "integer"} for side in candidates}
+    )
+    user = say("summary.user", motion=quoted(state.framed.motion), statements="\n".join(lines))
+    return ModelRequest(system, user, _REPLY_TOKENS, temperature=0.3, schema=schema)
+
+
+def read_summary(state: DebateState, reply: str) -> Summarised | None:
+    found, fallback = json_object(reply), from_log(state, None)
+    agreed, disputed = (remark(state, text_field(found, name)) for name in ("agreed", "disputed"))
+    if not (agreed or disputed):
+        return None
+    asked = found["questions"] if isinstance(found.get("questions"), list) else []
+    questions = [text for each in asked[:10] if isinstance(each, str) and (text := remark(state, each))]
+    best = {
+        side: seq
+        for side, statements in _candidates(state).items()
+        for seq in statements
+        if str(found.get(f"best_{side}")).removeprefix("#") == str(seq)
+    }
+    return Summarised(
+        agreed=agreed,
+        disputed=disputed,
+        questions=tuple(questions[:_QUESTIONS]) or fallback.questions,
+        best=fallback.best | best,
+        best_by_model=best.keys() == fallback.best.keys(),
+    )
+
+
+def guided_requests(state: DebateState) -> list[ModelRequest]:
+    """For a small model: one sentence on what was agreed, and one on what was not."""
+    assert state.framed
+    say = partial(phrase, "closing_en")
+    debaters = (s for s in state.statements if state.preset.persona(s.speaker).role != "chair" and s.round)
+    openings = {s.speaker: s.text for s in reversed(list(debaters))}
+    heard = "\n".join(
+        say("summary_small.heard", text=quoted(shorten(without_marks(text), _GUIDED_LENGTH)))
+        for text in list(openings.values())[:4]
+    )
+    return [
+        ModelRequest(
+            say("summary_small.system", motion=quoted(state.framed.motion)),
+            f"{heard}\n\n{say(f'summary_small.{name}')}",
+            max_tokens=70,
+            temperature=0.3,
+            guide=Guide(say(f"summary_small.{name}_lead"), sentences=1),
+        )
+        for name in ("agreed", "disputed")
+    ]
+
+
+def read_guided(state: DebateState, agreed: str, disputed: str) -> Summarised:
+    written = {"agreed": remark(state, agreed), "disputed": remark(state, disputed)}
+    return from_log(state, None).model_copy(update=written)
+
+
+def from_log(state: DebateState, cause: Cause | None) -> Summarised:
+    """The latest questions, and each side's first statement among those with most quotations found."""
+    chairs = {speaker.id for speaker in state.preset.speakers if speaker.role == "chair"}
+    asked = (
+        remark(state, sentence)
+        for statement in reversed(state.statements)
+        if statement.speaker in chairs or not chairs
+        if not (statement.invites or statement.grounded_by)
+        for sentence in split_sentences(statement.text)
+        if sentence.endswith(("?", "？", "か。"))
+    )
+    best = {
+        side: max(statements, key=lambda seq: _quotations_found(statements[seq]))
+        for side, statements in _candidates(state).items()
+    }
+    questions = tuple(dict.fromkeys(filter(None, asked)))[:_QUESTIONS]
+    return Summarised(questions=questions, best=best, cause=cause)
+
+
+def _candidates(state: DebateState) -> dict[Side, dict[int, Spoke]]:
+    """What code doubted is no best argument, unless the side has no other. Google's text cannot be cut."""
+    found = {}
+    for side in SIDES:
+        own = {
+            seq: statement
+            for seq, statement in zip(state.statement_seqs, state.statements, strict=True)
+            if state.preset.persona(statement.speaker).role == side
+        }
+        if own:
+            found[side] = {
+                seq: s for seq, s in own.items() if not (is_doubted(s.text) or s.grounded_by)
+            } or own
+    return found
+
+
+def _quotations_found(statement: Spoke) -> int:
+    return sum(citation.result == "found" for citation in statement.citations)

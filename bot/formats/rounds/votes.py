@@ -1,0 +1,51 @@
+"""Members' private votes, before and after, and the counts that may be shown."""
+
+from collections import Counter
+
+from bot.core.errors import MoothallError
+from bot.core.events import Member
+from bot.core.events.closing import Move, Tally
+from bot.core.events.participation import STANCES, Ballot, Stance, Voted
+
+FEWEST_SHOWN = 5
+
+
+class BallotBox:
+    def __init__(self) -> None:
+        self._cast: dict[Ballot, dict[str, Stance]] = {"first": {}, "second": {}}
+        self.published: Tally | None = None
+        """It is final, since the difference between two breakdowns would give a vote away."""
+
+    def add(self, vote: Voted) -> None:
+        if vote.author and vote.stance:
+            self._cast[vote.ballot][vote.author.id] = vote.stance
+
+    def has_voted(self, member: Member, ballot: Ballot) -> bool:
+        return member.id in self._cast[ballot]
+
+    @property
+    def awaits_second_votes(self) -> bool:
+        return not self.published and not self._cast["first"].keys() <= self._cast["second"].keys()
+
+    def vote(self, member: Member, ballot: Ballot, stance: Stance) -> Voted | None:
+        """None for a vote that already stands."""
+        if self.published:
+            raise MoothallError("votes.closed")
+        if self._cast[ballot].get(member.id) == stance:
+            return None
+        if ballot == "first" and self.has_voted(member, "second"):
+            raise MoothallError("votes.first_is_over")
+        return Voted(author=Member(id=member.id, name=""), ballot=ballot, stance=stance)
+
+    def tally(self) -> Tally:
+        if self.published:
+            return self.published
+        first, second = self._cast["first"], self._cast["second"]
+        pairs = Counter((first[voter], second[voter]) for voter in first.keys() & second.keys())
+        moves = (
+            Move(before=before, after=after, count=pairs[before, after])
+            for before in STANCES
+            for after in STANCES
+            if pairs[before, after] and pairs.total() >= FEWEST_SHOWN
+        )
+        return Tally(twice=pairs.total(), once=len(first.keys() ^ second.keys()), moves=tuple(moves))
