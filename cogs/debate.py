@@ -10,9 +10,6 @@ from discord.app_commands import Choice, Range
 from discord.ext import commands
 
 from bot.core.cast import MAX_ROUNDS
-from bot.core.discussion import Header
-from bot.core.errors import MoothallError, StoreError
-from bot.core.events import Contributed
 from bot.core.events.participation import MAX_TURN_MINUTES, SIDES
 from bot.core.language import Language, language_of_locale
 from bot.discord_ui.access import actor_of, member_of, visible_history
@@ -22,6 +19,7 @@ from bot.discord_ui.exporting import reply_with_export
 from bot.discord_ui.markup import render
 from bot.discord_ui.opening import home_for
 from bot.discord_ui.replies import Interaction, acknowledge, language_for, reply, reply_with
+from bot.discord_ui.saying import LONGEST_SAID, require_open, say_for_member
 from bot.discord_ui.sending import DEADLINE, DISCORD_ERRORS, arguments
 from bot.discord_ui.taking_part import TakingPart
 from bot.discord_ui.task_access import require_tool_role
@@ -30,11 +28,7 @@ from bot.views.exports.files import KINDS
 from bot.views.post import Line, Post, notice
 from bot.views.sources import check_post, sources_post
 from bot.views.status import history_line, history_post, status_post, title_of
-from bot.views.strings import explain, say
-
-# Escaping can double its length, and it must stay one message, which links and deletions point at.
-_LONGEST_SAID = 950
-_BEFORE_ACKNOWLEDGING = 2.0
+from bot.views.strings import say
 
 
 class Debate(commands.GroupCog, group_name="debate", group_description=described("debate")):
@@ -132,7 +126,7 @@ class Debate(commands.GroupCog, group_name="debate", group_description=described
     @app_commands.describe(url=described("url"))
     async def fetch_url(self, interaction: Interaction, url: str) -> None:
         header = await self.bot.enter(interaction)
-        await self._require_open(interaction, header)
+        await require_open(self.bot, interaction, header)
         document = await self.service.parts.reader.read_url(url)
         await self.service.discussions.add_reference(header.id, member_of(interaction.user), document)
         await reply_with(interaction, "discord.reference_added", title=document.title)
@@ -163,34 +157,8 @@ class Debate(commands.GroupCog, group_name="debate", group_description=described
 
     @app_commands.command(name="say", description=described("say"))
     @app_commands.describe(text=described("text"))
-    async def contribute(self, interaction: Interaction, text: Range[str, 1, _LONGEST_SAID]) -> None:
-        # The first response fixes who sees it: everyone for the point, only its author for a refusal.
-        try:
-            async with asyncio.timeout(_BEFORE_ACKNOWLEDGING):
-                header = await self.bot.discussion(interaction)
-                await self._require_open(interaction, header)
-        except TimeoutError:
-            raise StoreError("store.timeout") from None
-        if header.format == "inquiry":  # It keeps no loose talk, so nothing could erase our copy.
-            raise MoothallError("inquiry.use_note")
-        if not (text := text.strip()):
-            raise MoothallError("errors.no_text")
-        author = member_of(interaction.user)
-        shown = render(notice(say(language_for(interaction), "discord.said", name=author.name, text=text)))[0]
-        message_id = str((await interaction.response.send_message(**arguments(shown))).message_id)
-        point = Contributed(
-            author=author, message_id=message_id, text=text, link=link_to(header.place, message_id)
-        )
-        try:
-            async with self.bot.listener.discussion_in(int(header.place.thread)):
-                manages = actor_of(interaction, header).manages
-                await self.service.patiently(
-                    lambda: self.service.discussions.contribute(header.id, point, manages)
-                )
-        except MoothallError as error:
-            # The usual reply would overwrite the point.
-            [refusal] = render(notice(explain(language_for(interaction), error)))
-            await interaction.followup.send(ephemeral=True, **arguments(refusal))
+    async def contribute(self, interaction: Interaction, text: Range[str, 1, LONGEST_SAID]) -> None:
+        await say_for_member(self.bot, interaction, text)
 
     @app_commands.command(description=described("practice.command"))
     @app_commands.describe(side=described("practice.side"), topic=described("practice.topic"))
@@ -277,12 +245,6 @@ class Debate(commands.GroupCog, group_name="debate", group_description=described
         await reply_with(
             interaction, "discord.will_reveal" if is_coming else "discord.will_reveal_later", round=number
         )
-
-    async def _require_open(self, interaction: Interaction, header: Header) -> None:
-        await self.bot.admit(interaction)
-        await require_tool_role(self.service, header, interaction.user)
-        if header.status == "ended":
-            raise MoothallError("errors.ended")
 
 
 async def setup(bot: Moothall) -> None:

@@ -10,12 +10,13 @@ import discord
 
 from bot.core.discussion import Header
 from bot.core.errors import MoothallError
-from bot.core.events import Authored, Ended, ReferenceAdded, Resumed
+from bot.core.events import Authored, Contributed, Ended, ReferenceAdded, Resumed
 from bot.core.state import State
 from bot.discord_ui.closings import Closings
 from bot.discord_ui.listening import Listener, documents_of, is_from_member, text_of
 from bot.discord_ui.options import FRONT
 from bot.discord_ui.reconciling import is_hint
+from bot.discord_ui.relayed import relayed_point
 from bot.discord_ui.revising import revise_posts
 from bot.discord_ui.sending import DEADLINE, DISCORD_ERRORS, is_passing
 from bot.discord_ui.stage import Theatre
@@ -28,6 +29,7 @@ from bot.engine.stage import DeliveryDelayed, PlaceClosed
 log = logging.getLogger(__name__)
 # Leaves most of Discord's request limit to the debates that are already going again.
 _AT_ONCE = 8
+_RELAY_SECONDS = 30
 
 
 class Recovery:
@@ -75,9 +77,14 @@ class Recovery:
                 messages = [message async for message in thread.history(limit=None, oldest_first=True)]
             was_live = header.id in self._service.sessions
             async with self._service.held(header.id) as state:
+                relayed = _relayed_unheard(state, messages)
                 changes = await self._follow_changes(state, messages)
                 for message in _unheard(state, messages):
                     await self._take_in(header, message)
+                for point in relayed:
+                    with suppress(MoothallError):
+                        contribute = partial(self._service.discussions.contribute, header.id, point)
+                        await self._service.patiently(contribute)
                 # Last, since what was just taken in may call for an answer.
                 if closed := closure(thread):
                     await self._service.shut_out(header.id, closed)
@@ -130,6 +137,13 @@ def _logged(state: State) -> set[str]:
     """The messages whose words the log still holds."""
     events = (record.event for record in state.records)
     return {e.message_id for e in events if isinstance(e, Authored) and e.message_id and e.author}
+
+
+def _relayed_unheard(state: State, messages: list[discord.Message]) -> list[Contributed]:
+    """Only from the log's last moments: an earlier one that it lacks was refused."""
+    since = state.records[-1].at - _RELAY_SECONDS
+    points = (relayed_point(message) for message in messages if message.created_at.timestamp() > since)
+    return [point for point in points if point and point.message_id not in state.heard]
 
 
 def _unheard(state: State, messages: list[discord.Message]) -> list[discord.Message]:

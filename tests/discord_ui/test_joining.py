@@ -1,5 +1,8 @@
+import asyncio
+
 import pytest
 
+from bot.engine.discussions import Discussions
 from tests.standins.hall import has, is_rest, is_statement
 from tests.standins.web import PARAGRAPHS, TITLE, Site
 
@@ -166,3 +169,20 @@ async def test_a_reply_to_an_old_statement_brings_that_statement_back(hall):
     message = await hall.ren.say(thread, "Why?", reply_to=opening)
     await thread.wait_for(has(message.jump_url))
     assert words in hall.model.requests[-1].user
+
+
+@pytest.mark.parametrize("locale", ["en-US", "ja"])
+async def test_a_said_point_that_was_posted_but_never_logged_is_read_back(hall, monkeypatch, locale):
+    thread = await hall.rested_debate(rounds=1)
+    member = hall.guild.add_member("So_ra", locale=locale)
+    text = "- See: https://example.org/a_b, *not* @everyone \\ <b>\n1. [x]"
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Discussions, "contribute", lambda *_: asyncio.sleep(0))
+        said = await (await member.command(thread, "debate say", text=text)).reply()
+        await hall.stop_bot()
+    await hall.start_bot()
+
+    await thread.wait_for(has(said.jump_url))
+    [point] = (await hall.state(thread)).contributions.values()
+    assert (point.author.id, point.author.name, point.text) == (str(member.id), "So_ra", text)

@@ -71,7 +71,7 @@ async def test_a_doubtful_input_that_saving_a_draft_brings_to_light_is_shown(new
     await until(lambda: process.performer.begun == 2)
     fail_once(store.log, "append", committed=True)
     with pytest.raises(StoreError):
-        await process.submit(Paused(author=MIKA), interrupt=True)
+        await process.submit(Paused(author=MIKA))
     process.performer.open.set()
     await process.settle()
     assert process.stage.shown[-1] == Paused(author=MIKA)
@@ -129,7 +129,7 @@ async def test_a_backlog_is_not_posted_once_it_is_no_longer_ours(new_process, st
     old.stage.open.clear()
     old.performer.open.set()
     await until(lambda: old.stage.statements)
-    await old.submit(Paused(author=MIKA), interrupt=True)
+    await old.submit(Paused(author=MIKA))
     await (store.log.claim("d", "another") if how == "taken over" else store.log.delete("d"))
     old.stage.open.set()
     await old.settle()

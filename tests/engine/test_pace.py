@@ -46,15 +46,15 @@ async def test_a_draft_is_rewritten_when_a_member_speaks_but_only_once(new_proce
     await until(lambda: process.drafts and process.drafts[0].answers)
     await process.submit(said("And another thing."))
     await until(lambda: process.stage.shown[-1] == said("And another thing."))
-    await process.submit(Paused(author=MIKA), interrupt=True)
+    await process.submit(Paused(author=MIKA))
     assert process.performer.begun == 3
 
 
 async def test_a_pause_keeps_the_draft_and_a_stop_drops_it(new_process, store):
     process = await reading_the_first(new_process)
-    await process.submit(Paused(author=MIKA), interrupt=True)
+    await process.submit(Paused(author=MIKA))
     assert (await store.log.load("d")).drafts
-    await process.submit(Ended(author=MIKA), interrupt=True, drop_drafts=True)
+    await process.submit(Ended(author=MIKA))
     await process.settle()
     assert not (await store.log.load("d")).drafts
     assert process.stage.statements == ["1"]

@@ -105,11 +105,11 @@ def feedback_request(state: DebateState, exchange: list[Passage], context_tokens
         for number, passage in enumerate(exchange, 1)
         for tag in ["member" if passage.is_own else "statement"]
     ]
-    room = context_tokens - 2 * _REPLY_TOKENS - estimate_tokens(say("feedback.system") + state.framed.motion)
+    room = context_tokens - 2 * _REPLY_TOKENS - estimate_tokens(say("coach.system") + state.framed.motion)
     while len(lines) > 2 and estimate_tokens("\n".join(lines)) > room:
         del lines[0]
-    user = say("feedback.user", motion=quoted(state.framed.motion), sentences="\n".join(lines))
-    return ModelRequest(say("feedback.system"), user, _REPLY_TOKENS, temperature=0.3, schema=_SCHEMA)
+    user = say("coach.user", motion=quoted(state.framed.motion), sentences="\n".join(lines))
+    return ModelRequest(say("coach.system"), user, _REPLY_TOKENS, temperature=0.3, schema=_SCHEMA)
 
 
 def read_feedback(state: DebateState, exchange: list[Passage], reply: str) -> Feedback:

@@ -121,17 +121,17 @@ async def test_stopping_lists_what_was_not_answered(table):
     await table.service.discussions.pause(table.id, Actor(MIKA))
     await table.write("And the cost?")
     await table.service.discussions.stop(table.id, Actor(MIKA))
-    assert shown(await table.settled())[-1] == "Mika ended the debate.\nNot answered:\nRen: And the cost?"
+    assert shown(await table.settled())[-2] == "Mika ended the debate.\nNot answered:\nRen: And the cost?"
 
 
 async def test_a_model_that_only_agrees_is_redirected_once_and_then_the_debate_ends(table):
     table.model.script += [table.debater] * 3
     table.model.respond = "Agreed, thanks"
     state = await table.debate()
-    first, second = table.model.requests[3:]
+    first, second = [request for request in table.model.requests[3:] if not request.schema]
     assert "only agreed" in second.user and "only agreed" not in first.user
     assert len(state.statements) == 3
-    assert "Promoter only agreed or repeated itself" in shown(state)[-1]
+    assert "Promoter only agreed or repeated itself" in shown(state)[-2]
 
 
 async def test_a_repeated_statement_is_written_again(table):

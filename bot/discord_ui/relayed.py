@@ -1,0 +1,28 @@
+"""A point made with `/debate say`. The bot posts it, and can read it back if it died before logging it."""
+
+import re
+
+import discord
+
+from bot.core.events import Contributed, Member
+from bot.discord_ui.markup import Part, render
+from bot.views.post import notice
+from bot.views.strings import say
+
+_NAME_AND_TEXT = re.compile(r"(.+?)(?:: |：)(.+)", re.DOTALL)
+_ESCAPED = re.compile(r"\\(.)|<(https?://[^\s>]+)>|(@)\u200b")
+
+
+def relayed_post(language: str, author: Member, text: str) -> Part:
+    return render(notice(say(language, "discord.said", name=author.name, text=text)))[0]
+
+
+def relayed_point(message: discord.Message) -> Contributed | None:
+    """No other command of ours answers in public."""
+    if not (message.guild and message.author == message.guild.me and message.interaction_metadata):
+        return None
+    said = _NAME_AND_TEXT.fullmatch(_ESCAPED.sub(lambda found: found[found.lastindex or 0], message.content))
+    if said is None:
+        return None
+    author = Member(id=str(message.interaction_metadata.user.id), name=said[1])
+    return Contributed(author=author, message_id=str(message.id), text=said[2], link=message.jump_url)
