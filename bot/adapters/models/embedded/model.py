@@ -28,7 +28,8 @@ _SLOWEST_WRITING = 2
 
 
 class EmbeddedModel:
-    def __init__(self, name: str, access: ModelAccess) -> None:
+    def __init__(self, name: str, access: ModelAccess, slots: int = 1) -> None:
+        """More `slots` get through many debates sooner, but each call later, and need more memory."""
         if not all(find_spec(package) for package in _LOCAL_EXTRA):
             raise SetupError("models.no_local_extra")
         self._source = locate(name, access.cache)
@@ -36,7 +37,7 @@ class EmbeddedModel:
         self._worker: Worker | None = None
         self._client: LlamaClient | None = None
         self._starting = asyncio.Lock()
-        self._slot = asyncio.Lock()
+        self._slots = asyncio.Semaphore(slots)
         is_smollm2 = "smollm2" in self._source.path.name.lower()
         self.info = ModelInfo(
             self._source.label,
@@ -44,7 +45,7 @@ class EmbeddedModel:
             context_tokens=access.context_tokens or _CONTEXT_TOKENS,
             small=is_smollm2,
             english_only=is_smollm2,
-            slots=1,
+            slots=slots,
         )
 
     async def prepare(self) -> None:
@@ -55,7 +56,7 @@ class EmbeddedModel:
             return await call_in_words(request, self.info.name, self.complete)
         work = estimate_prompt(request) / _SLOWEST_READING + request.max_tokens / _SLOWEST_WRITING
         seconds = self._access.timeout + work
-        async with self._slot:
+        async with self._slots:
             client = await self._running_client()
             from aiohttp import ClientError
 
@@ -102,7 +103,9 @@ class EmbeddedModel:
 
         from bot.adapters.models.embedded.client import LlamaClient
 
-        self._worker = await start_worker(self._source, self.info.context_tokens, self._access.on_progress)
+        self._worker = await start_worker(
+            self._source, self.info.context_tokens, self._access.on_progress, self.info.slots
+        )
         self._client = client = LlamaClient(self.info.name, self._worker.address, self._worker.key)
         try:
             parameters, context_tokens = await client.measure()

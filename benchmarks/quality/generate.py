@@ -1,0 +1,78 @@
+"""Holds the debates: python -m benchmarks.quality.generate DATA OUT [--arm ARM] [--motions N...]
+
+A debate that is already in OUT is not held again.
+"""
+
+import argparse
+import asyncio
+import tempfile
+import time
+from contextlib import aclosing
+from dataclasses import replace
+from pathlib import Path
+
+from benchmarks.quality import baseline, product, transcripts
+from benchmarks.quality.cases import ARMS, HELD_OUT, load_case
+from bot.adapters.models import ModelAccess
+from bot.adapters.models.embedded.model import EmbeddedModel
+from bot.app import open_parts
+from bot.config.loading import load_settings
+from bot.engine.caller import Account, Caller
+from bot.engine.models import Models
+
+# llama.cpp writes four replies at once in little more time than it takes for one.
+_AT_ONCE = 4
+_CONTEXT_TOKENS = 2048
+_CALL_SECONDS = 600
+
+
+async def hold(options, arm, number, model, notes):
+    start, case = time.monotonic(), load_case(options.data, number)
+    with tempfile.TemporaryDirectory() as home:
+        # The operator's own database, cast and keys stay out of it.
+        flags = {"MOOTHALL_MODEL": "local", "MOOTHALL_SEARCH": "none", "MOOTHALL_HOME": home}
+        async with open_parts(load_settings(flags, environ={}, folder=Path(home))) as parts:
+            caller = Caller(model, parts.store.ledger, parts.policies, parts.clock, 0, slots=1)
+            if arm == "baseline":
+                turns = await baseline.debate(caller, Account(), case)
+            else:
+                models = Models(lambda name: caller, "local", "local")
+                turns = await product.debate(replace(parts, models=models), case, notes)
+    path = transcripts.path_of(options.out, arm, number)
+    transcripts.save(path, turns)
+    print(f"{path}: {time.monotonic() - start:.0f} s", flush=True)
+
+
+async def hold_all(options):
+    arms = [options.arm] if options.arm else ARMS
+    due = (
+        (arm, number)
+        for arm in arms
+        for number in options.motions
+        if not transcripts.path_of(options.out, arm, number).exists()
+    )
+
+    async def work(model, notes):
+        for arm, number in due:
+            await hold(options, arm, number, model, notes)
+
+    access = ModelAccess(
+        load_settings().cache / "models", timeout=_CALL_SECONDS, context_tokens=_CONTEXT_TOKENS
+    )
+    with product.recording() as notes:
+        async with aclosing(EmbeddedModel("", access, _AT_ONCE)) as model, asyncio.TaskGroup() as group:
+            for _ in range(_AT_ONCE):
+                group.create_task(work(model, notes))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("out", type=Path)
+    parser.add_argument("--arm", choices=ARMS)
+    parser.add_argument("--motions", type=int, nargs="+", default=HELD_OUT, help="lines of motions.txt")
+    asyncio.run(hold_all(parser.parse_args()))
+
+
+if __name__ == "__main__":
+    main()
