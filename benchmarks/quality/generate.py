@@ -57,7 +57,7 @@ async def hold_all(options):
             await hold(options, arm, number, model, notes)
 
     access = ModelAccess(
-        load_settings().cache / "models", timeout=_CALL_SECONDS, context_tokens=_CONTEXT_TOKENS
+        cache=load_settings().cache / "models", timeout=_CALL_SECONDS, context_tokens=_CONTEXT_TOKENS
     )
     with product.recording() as notes:
         async with aclosing(EmbeddedModel("", access, _AT_ONCE)) as model, asyncio.TaskGroup() as group:
