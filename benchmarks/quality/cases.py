@@ -9,11 +9,11 @@ from pathlib import Path
 ARMS = ("moothall", "baseline")
 # The first ten motions are for tuning.
 HELD_OUT = range(11, 31)
-ROUNDS, MAX_WORDS = 3, 90
+ROUNDS, MAX_WORDS = 2, 90
 SPEAKERS = ("Promoter", "Cautious", "Moderator")
-MEMBERS = ("Mika", "Ren")
-# How many turns precede each point, so that every speaker gets some to answer.
-_MOMENTS = ((3, 7), (4, 6), (5, 7))
+MEMBERS = ("Mika",)
+# How many turns precede the point, so that every speaker gets some to answer.
+_MOMENTS = (3, 4, 5)
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Case:
 def load_case(data, number):
     motion = (data / "debates/motions.txt").read_text(encoding="utf-8").splitlines()[number - 1]
     entry = tomllib.loads(Path(__file__).with_name("cases.toml").read_text(encoding="utf-8"))[str(number)]
-    points = tuple(map(Point, MEMBERS, entry["points"], _MOMENTS[number % len(_MOMENTS)]))
+    points = (Point(MEMBERS[0], entry["point"], _MOMENTS[number % len(_MOMENTS)]),)
     return Case(number, motion, points, entry.get("title", "Reading"), _reference(data, entry))
 
 

@@ -7,7 +7,6 @@ import argparse
 import asyncio
 import tempfile
 import time
-from contextlib import aclosing
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,7 +19,7 @@ from bot.config.loading import load_settings
 from bot.engine.caller import Account, Caller
 from bot.engine.models import Models
 
-# llama.cpp writes four replies at once in little more time than it takes for one.
+# llama.cpp writes four replies together in less time than one after another.
 _AT_ONCE = 4
 _CONTEXT_TOKENS = 2048
 _CALL_SECONDS = 600
@@ -59,10 +58,14 @@ async def hold_all(options):
     access = ModelAccess(
         cache=load_settings().cache / "models", timeout=_CALL_SECONDS, context_tokens=_CONTEXT_TOKENS
     )
-    with product.recording() as notes:
-        async with aclosing(EmbeddedModel("", access, _AT_ONCE)) as model, asyncio.TaskGroup() as group:
-            for _ in range(_AT_ONCE):
-                group.create_task(work(model, notes))
+    model = EmbeddedModel("", access, _AT_ONCE)
+    try:
+        with product.recording() as notes:
+            async with asyncio.TaskGroup() as group:
+                for _ in range(_AT_ONCE):
+                    group.create_task(work(model, notes))
+    finally:
+        await model.close()
 
 
 def main():

@@ -71,4 +71,4 @@ def takes_up(text, point, motion, labellers):
 
 
 def _whole(turn):
-    return detectors.unmarked(turn.text)
+    return " ".join(detectors.unmarked(turn.text).split())

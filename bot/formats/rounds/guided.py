@@ -14,6 +14,7 @@ from bot.core.steps import Turn
 from bot.evidence.library import Excerpt
 from bot.evidence.marks import without_marks
 from bot.evidence.quotes import is_quotable
+from bot.evidence.terms import terms
 from bot.formats.rounds.brief import Brief, chair_comments, name_of, points_of, statement_to_answer
 from bot.formats.rounds.state import DebateState
 from bot.formats.wording import phrase, quoted, wording
@@ -23,6 +24,7 @@ _NAME_LENGTH = 32
 _CHARACTER_LENGTH = 400
 _QUOTABLE_WORDS = range(8, 36)
 _CANDIDATES = 4
+_LEAST_SHARED_TERMS = 2
 # Half the pool of angles, so that a second try is about something else.
 _RETRY_STRIDE = 5
 
@@ -42,21 +44,29 @@ class Script:
         self._position = spoken + _RETRY_STRIDE * retry
 
     def quotable(self, excerpts: Sequence[Excerpt]) -> dict[str, Excerpt]:
-        """Sentences to choose from. A turn that answers a member, or proposes, has no room for one."""
-        if self._turn.answers or (self._role != "chair" and self._stage() == "propose"):
+        """Sentences to choose from. A turn that proposes, or answers several members, has no room for one."""
+        points = points_of(self._state, self._turn)
+        if len(points) > 1 or (not points and self._role != "chair" and self._stage() == "propose"):
             return {}
         found = {
             sentence: excerpt
             for excerpt in excerpts
-            for sentence in map(quoted, split_sentences(excerpt.text))
-            if len(sentence.split()) in _QUOTABLE_WORDS and is_complete(sentence) and is_quotable(sentence)
-            if sentence[0].isupper() and not set(sentence) & set('"“”[]‹›*_`/')
+            for index, sentence in enumerate(map(quoted, split_sentences(excerpt.text)))
+            if _reads_alone(sentence) and self._is_own_share(excerpt.offset + index)
         }
-        candidates = list(found.items())
-        # Neither opening knows the other's choice, so they choose from different sentences.
-        if self._turn.blind and len(candidates) > 1:
-            candidates = candidates[self._role == "against" :: 2]
-        return dict(candidates[:_CANDIDATES])
+        if points:
+            asked = set(terms(points[0].text)) - set(terms(self._values["topic"]))
+            shared = {sentence: len(asked.intersection(terms(sentence))) for sentence in found}
+            best = max(shared, key=shared.__getitem__, default="")
+            return {best: found[best]} if shared.get(best, 0) >= _LEAST_SHARED_TERMS else {}
+        return dict(list(found.items())[:_CANDIDATES])
+
+    def _is_own_share(self, place: int) -> bool:
+        """No opening knows another's choice, or is given the same passages, so they share out the source."""
+        if not self._turn.blind:
+            return True
+        openers = [speaker.id for speaker in self._state.preset.speakers if speaker.role != "chair"]
+        return openers[place % len(openers)] == self._turn.speaker.id
 
     def choice_request(self, sentences: Sequence[str]) -> ModelRequest:
         role = wording("small")[self._role]
@@ -71,21 +81,25 @@ class Script:
 
     def brief(self, quotation: tuple[str, Excerpt] | None) -> Brief:
         points = points_of(self._state, self._turn)
-        parts: list[ModelRequest | str] = [self._answer(point, whole=point is points[-1]) for point in points]
-        cited: list[ModelRequest | str] = []
-        if quotation:
-            cited = [phrase("small", "turn.quotation", text=quotation[0], source=quotation[1].source)]
+        cited = (
+            [phrase("small", "turn.quotation", text=quotation[0], source=quotation[1].source)]
+            if quotation
+            else []
+        )
+        source = phrase("small", "turn.source", text=quotation[0]) if quotation else ""
+        parts: list[ModelRequest | str] = [
+            self._answer(point, point is points[-1], source) for point in points
+        ]
         if self._role == "chair":
-            question = self._request("invite" if self._turn.invites else "question", self._debaters())
-            middle: list[ModelRequest | str] = [
-                self._request("agreed", self._debaters()),
-                cited[0] if cited else self._request("overlooked"),
-            ]
-            parts += [question] if points else [*middle, question]
+            # All three together would run over the length, and the question would be cut.
+            opening = [] if points or cited else [self._request("agreed", self._debaters())]
+            parts += [*opening, *cited, self._request("invite" if self._turn.invites else "question")]
         elif not points:
             parts += [self._argue(1 if cited else 2), *cited]
         elif len(points) == 1 and self._role != "voice":
-            parts.append(self._request("further", self._heard(points[0], whole=True)))
+            parts += [self._request("further", self._heard(points[0], whole=True)), *cited]
+        else:
+            parts += cited
         return Brief(tuple(parts), [quotation[1]] if quotation else [])
 
     def reasons_request(self, statement: str) -> ModelRequest:
@@ -102,12 +116,12 @@ class Script:
         heard = [self._heard(comment, whole=True) for comment in chair_comments(self._state, self._turn)[-1:]]
         if not heard and latest and wording("small")[self._role][stage].get("hears"):
             name = self._state.preset.persona(latest.speaker).name
-            heard = [phrase("small", "turn.debater", name=name, text=quoted(without_marks(latest.text)))]
+            heard = [phrase("small", "turn.debater", name=name, text=_gist(latest.text))]
         return self._request(stage, "".join(heard), sentences)
 
-    def _answer(self, point: Contributed, whole: bool) -> ModelRequest:
+    def _answer(self, point: Contributed, whole: bool, source: str) -> ModelRequest:
         sentences = 2 if self._role == "voice" and len(self._turn.answers) == 1 else 1
-        return self._request("answer", self._heard(point, whole), sentences, member=_member(point))
+        return self._request("answer", source + self._heard(point, whole), sentences, member=_member(point))
 
     def _heard(self, point: Contributed, whole: bool) -> str:
         text = quoted(point.text if whole else shorten(point.text, _OLDER_POINT_LENGTH))
@@ -116,7 +130,7 @@ class Script:
     def _debaters(self) -> str:
         latest = {statement.speaker: statement.text for statement in self._state.statements[-6:]}
         return "\n".join(
-            phrase("small", "turn.debater", name=speaker.name, text=quoted(without_marks(latest[speaker.id])))
+            phrase("small", "turn.debater", name=speaker.name, text=_gist(latest[speaker.id]))
             for speaker in self._state.preset.speakers
             if speaker.role != "chair" and speaker.id in latest
         )
@@ -130,13 +144,32 @@ class Script:
             f"{heard}\n\n{role[stage]['ask'].format(**values)}".strip(),
             max_tokens=50 * sentences + 20,
             temperature=self._turn.speaker.temperature,
-            guide=Guide(self._pick(role[stage]["leads"]).format(**values), sentences),
+            guide=Guide(
+                self._pick(role[stage]["leads"]).format(**values),
+                sentences,
+                question=role[stage].get("question", False),
+            ),
         )
 
     def _pick(self, pool: list[str]) -> str:
         """In an order of the speaker's own, without a repeat until the pool is used up."""
         order = Random(f"{self._state.id}{self._turn.speaker.id}").sample(pool, len(pool))
         return order[self._position % len(pool)]
+
+
+def _reads_alone(sentence: str) -> bool:
+    is_plain = sentence[:1].isupper() and not set(sentence) & set('"“”[]‹›*_`/')
+    return (
+        is_plain
+        and len(sentence.split()) in _QUOTABLE_WORDS
+        and is_complete(sentence)
+        and is_quotable(sentence)
+    )
+
+
+def _gist(statement: str) -> str:
+    """Its first sentence holds the point, and on a CPU every word of a prompt is waited for."""
+    return quoted("".join(split_sentences(without_marks(statement))[:1]))
 
 
 def _member(point: Contributed) -> str:

@@ -10,19 +10,23 @@ from bot.core.model import Guide, ModelRequest
 from bot.formats.rounds.framing import AUXILIARIES
 from bot.formats.wording import phrase
 
-_CLAIM = re.compile(r"(?P<subject>\w.*?) (?P<verb>should|must)(?P<negated> not|n't)? (?P<rest>.+)")
+_CLAIM = re.compile(r"(?P<subject>\w.*?) (?P<verb>should|must)(?P<negated> not| never|n['’]t)? (?P<rest>.+)")
 _QUESTION = re.compile(rf"(?P<verb>{AUXILIARIES}) (?P<rest>\S+ .+)", re.IGNORECASE)
 _OPEN_QUESTION = re.compile(r"(?:how|what|why|who|which|when|where)\b", re.IGNORECASE)
 _PREAMBLE = re.compile(r"^(?:this house believes|resolved[:,]|I (?:think|believe))(?: that)? ", re.IGNORECASE)
+_HOUSE = re.compile(r"^this house (?:would|(support|oppose)s) ", re.IGNORECASE)
 _LONGEST_SUBJECT = 8
 
 
 def from_claim(topic: str) -> Framed | None:
-    """For a topic such as "We should ban zoos"."""
-    match = _CLAIM.fullmatch(_PREAMBLE.sub("", topic).rstrip(".!"))
+    """For a topic such as "We should ban zoos" or "This house would ban zoos"."""
+    plain = _HOUSE.sub(lambda found: f"We should {found[1]} " if found[1] else "We should ", topic)
+    match = _CLAIM.fullmatch(_PREAMBLE.sub("", plain).rstrip(".!"))
     if match is None or topic.endswith("?") or _OPEN_QUESTION.match(topic) or _QUESTION.match(topic):
         return None
     claim, denial = _claims(match["subject"], match["verb"], match["rest"])
+    if match["negated"] == " never":
+        denial = denial.replace(f"{match['verb']} not", f"{match['verb']} never", 1)
     for_, against = (denial, claim) if match["negated"] else (claim, denial)
     return Framed(motion=for_, position_for=for_, position_against=against)
 

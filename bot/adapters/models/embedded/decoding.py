@@ -9,9 +9,12 @@ _SAMPLING = {"temperature": 0.7, "min_p": 0.1, "repeat_penalty": 1.1, "dry_multi
 # Penalties would count against the keys and choices that the prompt has just spelled out.
 _NO_PENALTIES = {"repeat_penalty": 1.0, "dry_multiplier": 0.0}
 # Two letters before the full stop, so that "U.S." and "e.g." are not taken for the end of a sentence.
+# Denied a digit, a model reaches for stray punctuation, so each mark must follow a letter.
 _SENTENCE_RULES = """
 sentence ::= [A-Z] rest
-rest ::= [a-zA-ZÀ-ÖØ-öø-ÿ ,'’-]* [a-zA-ZÀ-ÖØ-öø-ÿ]{2} [.?!]
+rest ::= (letter joint?)* letter{2} stop
+letter ::= [a-zA-ZÀ-ÖØ-öø-ÿ]
+joint ::= ['’-] | ['’,]? " " | " - "
 """
 
 
@@ -55,8 +58,9 @@ def _sentences(guide: Guide) -> str:
     elif prefill.endswith((".", "?", "!")):
         first = '" " sentence'
     elif prefill[-1].isalnum() and prefill == guide.prefill:
-        first = "[ ,'] rest"
+        first = "joint rest"
     else:
         first = '" " rest'
     further = f' (" " sentence){{0,{guide.sentences - 1}}}' if guide.sentences > 1 else ""
-    return f"root ::= {first}{further}{_SENTENCE_RULES}"
+    stop = '"?"' if guide.question else "[.?!]"
+    return f"root ::= {first}{further}{_SENTENCE_RULES}stop ::= {stop}\n"
