@@ -32,6 +32,8 @@ class Guide:
     """Stop after at most this many plain sentences (no digits, colons or line breaks); 0 for free text."""
     choices: tuple[str, ...] = ()
     """The reply is exactly one of these: the likeliest."""
+    question: bool = False
+    """The `sentences` end in question marks."""
 
 
 @dataclass(frozen=True, slots=True)

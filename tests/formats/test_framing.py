@@ -39,6 +39,10 @@ def test_yes_no_questions(topic, language, expected):
     [
         ("We should ban zoos", "We should not ban zoos."),
         ("This house believes that we should ban zoos", "We should not ban zoos."),
+        ("This house would ban zoos", "We should not ban zoos."),
+        ("This house opposes zoos", "We should not oppose zoos."),
+        ("We should never fly", "We should fly."),
+        ("Homework shouldn’t be set", "Homework should be set."),
         ("Homework shouldn't be graded.", "Homework should be graded."),
     ],
 )

@@ -58,6 +58,12 @@ async def test_guides_and_schemas_are_obeyed(model):
         assert re.fullmatch(
             r"[^\d:\n.?!]+" + ("" if reply.truncated else "[.?!]"), reply.text[len(prefill) :]
         )
+        assert not re.search(r"(?<![^\W\d])['’]", reply.text)
+
+    asked = await model.complete(
+        replace(ASK, max_tokens=60, guide=Guide("Is it", sentences=1, question=True))
+    )
+    assert asked.text.endswith("?")
 
     cities = ('"Rome"', "Paris", "東京")
     for prefill in ("", "The capital is"):
