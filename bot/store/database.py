@@ -26,7 +26,7 @@ class Database(Protocol):
         """`work` sees one snapshot."""
 
     async def write(self, work: Work[T]) -> T:
-        """Whatever `work` raises rolls it back. It may be run again after that."""
+        """Whatever `work` raises rolls it back. It may be run more than once, but takes effect only once."""
 
     async def purge(self) -> None: ...
 

@@ -72,7 +72,9 @@ class SqlLedger:
                 return
             before, after = _amounts(*stored), _amounts(**columns)
             connection.execute(_SETTLE, key | columns)
-            tallies.add(connection, reservation.call, {name: after[name] - before[name] for name in AMOUNTS})
+            tallies.correct(
+                connection, reservation.call, {each: after[each] - before[each] for each in AMOUNTS}
+            )
 
         await self._database.write(work)
 

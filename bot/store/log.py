@@ -5,10 +5,10 @@ Every write starts with the discussion's own row, whose lock orders it against o
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
-from sqlalchemy import Boolean, Connection, Integer, bindparam, case, exists, literal, select
+from sqlalchemy import Boolean, Connection, Executable, Integer, bindparam, case, exists, literal, select
 from sqlalchemy.exc import IntegrityError
 
 from bot.core.branches import BRANCH_MARK, root_of
@@ -28,8 +28,11 @@ _SEQ = bindparam("target_seq", type_=Integer)
 _STORED = (*rows.HEADER, _own.drafts_version, _own.drafts)
 _UPDATE = discussions.update().where(_own.id == _ID)
 _IF_UNCHANGED = _UPDATE.where(_own.epoch == bindparam("seen_epoch"), _own.last_seq == _SEQ)
-_CHANGE = _IF_UNCHANGED.returning(*rows.HEADER)
-_CREATE = discussions.insert().returning(*rows.HEADER)
+_REWRITE = _IF_UNCHANGED.returning(*rows.HEADER)
+# sqlite3 gives up the interpreter's lock for each column that it reads, and must then queue for it again.
+# So frequent writes read back only what they cannot know: here, all that changes under the same guard.
+_APPEND = _IF_UNCHANGED.returning(_own.delivered)
+_CREATE = discussions.insert()
 _LOAD = select(*_STORED).where(_own.id == _ID)
 _CLAIM = _UPDATE.values(
     epoch=case((_own.owner == bindparam("claimant"), _own.epoch), else_=_own.epoch + 1)
@@ -54,16 +57,29 @@ class SqlLog:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    async def create(self, discussion: str, place: Place, first: Record, owner: str, caps: Caps) -> Header:
+    async def create(
+        self,
+        discussion: str,
+        place: Place,
+        first: Record,
+        owner: str,
+        caps: Caps,
+        inputs: Sequence[Record] = (),
+    ) -> Header:
+        records = (first, *inputs)
+        if any(record.seq != seq for seq, record in enumerate(records, 1)):
+            raise ValueError("a log's records are numbered from 1")
         columns = asdict(place) | rows.opening_columns(first) | rows.draft_columns(())
         columns |= {"id": discussion, "owner": owner, "status": "running", "unfinished": True}
-        columns |= {"started_at": first.at, "active_at": first.at, "last_seq": 1, "delivered": 0, "epoch": 0}
-        columns["authored"] = bool(columns["starter"])
+        columns |= {"started_at": first.at, "active_at": records[-1].at, "last_seq": len(records)}
+        columns |= {"delivered": 0, "epoch": 0, "authored": any(rows.author_of(r.event) for r in records)}
+        header = rows.header_from([columns[name] for name in rows.HEADER.keys()])  # noqa: SIM118
 
         def work(connection: Connection) -> Header:
-            header = _insert(connection, columns)
+            _insert(connection, columns)
             running.admit(connection, discussion, place.server, header.starter, caps)
-            _add_event(connection, discussion, first)
+            for record in records:
+                _add_event(connection, discussion, record)
             return header
 
         return await self._database.write(work)
@@ -117,26 +133,28 @@ class SqlLog:
     ) -> Header:
         if record.seq != header.last_seq + 1:
             raise ValueError(f"record {record.seq} does not follow {header.last_seq}")
-        columns = {"last_seq": record.seq, "active_at": record.at, "status": status, "unfinished": True}
+        changes: dict[str, Any] = {"last_seq": record.seq, "active_at": record.at, "status": status}
         if interrupt:
-            columns["epoch"] = header.epoch + 1
+            changes["epoch"] = header.epoch + 1
+        columns = changes | {"unfinished": True}
         if drafts is not None:
             columns |= rows.draft_columns(drafts)
         if rows.author_of(record.event):
             columns["authored"] = True
 
         def work(connection: Connection) -> Header:
-            changed = _change(connection, header, columns)
+            [delivered] = _change(connection, _APPEND, header, columns)
             if caps is not None and status == "running" and header.status != "running":
-                running.admit(connection, header.id, changed.place.server, changed.starter, caps)
+                running.admit(connection, header.id, header.place.server, header.starter, caps)
             _add_event(connection, header.id, record)
-            return changed
+            return replace(header, delivered=delivered, **changes)
 
         return await self._database.write(work)
 
     async def save_drafts(self, header: Header, drafts: Sequence[Event]) -> None:
-        columns = rows.draft_columns(drafts)
-        await self._database.write(lambda connection: _change(connection, header, columns))
+        values = _guard(header) | rows.draft_columns(drafts)
+        if not await self._database.write(lambda c: c.execute(_IF_UNCHANGED, values).rowcount):
+            raise Conflict(header.id)
 
     async def rewrite(self, header: Header, records: Sequence[Record]) -> Header:
         columns = {"epoch": header.epoch + 1} | rows.draft_columns(())
@@ -147,7 +165,7 @@ class SqlLog:
                 columns |= rows.opening_columns(record)
 
         def work(connection: Connection) -> Header:
-            changed = _change(connection, header, columns)
+            changed = rows.header_from(_change(connection, _REWRITE, header, columns))
             for record in records:
                 key = {"target": header.id, "target_seq": record.seq}
                 connection.execute(_REPLACE_EVENT, key | rows.event_columns(record.event))
@@ -202,18 +220,24 @@ def _lock_root(connection: Connection, discussion: str) -> None:
     connection.execute(select(_own.id).where(_own.id == root_of(discussion)).with_for_update()).close()
 
 
-def _insert(connection: Connection, columns: dict[str, Any]) -> Header:
+def _insert(connection: Connection, columns: dict[str, Any]) -> None:
     with suppress(IntegrityError):
-        return rows.header_from(connection.execute(_CREATE, columns).one())
+        connection.execute(_CREATE, columns)
+        return
     raise Conflict(columns["id"])
 
 
-def _change(connection: Connection, seen: Header, columns: dict[str, Any]) -> Header:
-    guard = {"target": seen.id, "seen_epoch": seen.epoch, "target_seq": seen.last_seq}
-    row = connection.execute(_CHANGE, guard | columns).first()
+def _guard(seen: Header) -> dict[str, Any]:
+    return {"target": seen.id, "seen_epoch": seen.epoch, "target_seq": seen.last_seq}
+
+
+def _change(
+    connection: Connection, update: Executable, seen: Header, columns: dict[str, Any]
+) -> Sequence[Any]:
+    row = connection.execute(update, _guard(seen) | columns).first()
     if row is None:
         raise Conflict(seen.id)
-    return rows.header_from(row)
+    return row
 
 
 def _add_event(connection: Connection, discussion: str, record: Record) -> None:

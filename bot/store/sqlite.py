@@ -9,6 +9,7 @@ from pathlib import Path
 
 from bot.core.errors import SetupError, StoreError
 from bot.store.database import T, Work, to_the_end
+from bot.store.sqlite_batches import Batches
 from bot.store.sqlite_worker import Worker, connect, result_code
 from bot.store.versions import bring_up_to_date, is_current
 
@@ -22,6 +23,7 @@ class Sqlite:
         self.location = str(self._path)
         self._writer = Worker(self._path, "BEGIN IMMEDIATE", deadline)
         self._reader = Worker(self._path, "BEGIN", deadline)
+        self._writes = Batches(self._writer)
 
     async def open(self) -> None:
         await self._writer.run(self._prepare, may_be_slow=True)
@@ -33,7 +35,7 @@ class Sqlite:
         return await self._reader.run(partial(self._reader.transact, work))
 
     async def write(self, work: Work[T]) -> T:
-        return await self._writer.run(partial(self._writer.transact, work))
+        return await self._writes.run(work)
 
     async def purge(self) -> None:
         await to_the_end(asyncio.create_task(self._empty_write_ahead_log()))

@@ -63,14 +63,22 @@ class Worker:
         self._locked_out = False
 
     async def run(self, job: Callable[[], T], *, may_be_slow: bool = False) -> T:
+        future = asyncio.get_running_loop().run_in_executor(self._thread, self.attempt, job, self.until())
+        return await (to_the_end(future) if may_be_slow else self.watch(future))
+
+    def until(self) -> float:
+        """The deadline of a job that is asked for now."""
         if self._closed:
             raise StoreError("store.closed")
-        loop = asyncio.get_running_loop()
-        future = loop.run_in_executor(self._thread, self._attempt, job, time.monotonic() + self._deadline)
-        if may_be_slow:
-            return await to_the_end(future)
+        return time.monotonic() + self._deadline
+
+    def start(self, job: Callable[[], None]) -> None:
+        """For a job that reports its own outcome."""
+        self._thread.submit(job)
+
+    async def watch(self, future: asyncio.Future[T]) -> T:
         # The thread keeps the deadline itself, unless the disk hangs.
-        watchdog = loop.call_later(self._deadline + 1, future.cancel)
+        watchdog = asyncio.get_running_loop().call_later(self._deadline + 1, future.cancel)
         try:
             return await to_the_end(future)
         finally:
@@ -101,7 +109,7 @@ class Worker:
         row = self._driver().execute(f"PRAGMA {setting}").fetchone()
         return row and row[0]
 
-    def _attempt(self, job: Callable[[], T], until: float) -> T:
+    def attempt(self, job: Callable[[], T], until: float) -> T:
         # A job whose time ran out in the queue is not started, so a backlog fails together.
         failure = StoreError("store.locked" if self._locked_out else "store.timeout")
         while time.monotonic() < until:

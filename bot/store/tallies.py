@@ -15,7 +15,7 @@ NANO = 10**9
 _CAP_PREFIXES = {"discussion": "debate", "server": "server_day", "overall": "day"}
 
 
-def _addition(*keys: str) -> Executable:
+def _addition(*keys: str, returning: str = "") -> Executable:
     """One statement adds to every tally. Its fixed order of rows keeps PostgreSQL's locks from crossing."""
     values = ", ".join(f"({key}, :at, :{', :'.join(AMOUNTS)})" for key in keys)
     sums = ", ".join(f"{name} = tallies.{name} + excluded.{name}" for name in AMOUNTS)
@@ -23,15 +23,18 @@ def _addition(*keys: str) -> Executable:
         f"INSERT INTO tallies (scope, period, server, last_at, {', '.join(AMOUNTS)}) VALUES {values} "
         f"ON CONFLICT (scope, period, server) DO UPDATE SET {sums}, last_at = "
         "CASE WHEN excluded.last_at > tallies.last_at THEN excluded.last_at ELSE tallies.last_at END "
-        "RETURNING scope, calls, nanodollars"
+        + returning
     ).bindparams(
         *(bindparam(name, type_=AnyText) for name in ("server", "discussion") if f":{name}" in values)
     )
 
 
 _DAYS = ("'overall', :day, ''", "'server', :day, :server")
-_ADD_TO_DAYS = _addition(*_DAYS)
-_ADD_TO_ALL = _addition(*_DAYS, "'discussion', :discussion, :server")
+_ALL = (*_DAYS, "'discussion', :discussion, :server")
+_TOTALS = "RETURNING scope, calls, nanodollars"
+# By whether the call belongs to a discussion.
+_ADD = {False: _addition(*_DAYS, returning=_TOTALS), True: _addition(*_ALL, returning=_TOTALS)}
+_CORRECT = {False: _addition(*_DAYS), True: _addition(*_ALL)}
 
 
 def day_of(at: float) -> str:
@@ -45,10 +48,17 @@ def spent_from(amounts: Sequence[int]) -> Spent:
 
 def add(connection: Connection, call: Call, amounts: Mapping[str, int]) -> dict[str, tuple[int, float]]:
     """Returns each scope's calls and dollars afterwards."""
-    root = root_of(call.discussion)
-    values = {"day": day_of(call.at), "server": call.server, "discussion": root, "at": call.at}
-    totals = connection.execute(_ADD_TO_ALL if call.discussion else _ADD_TO_DAYS, {**values, **amounts})
+    totals = connection.execute(_ADD[bool(call.discussion)], _values(call, amounts))
     return {scope: (calls, nanodollars / NANO) for scope, calls, nanodollars in totals.all()}
+
+
+def correct(connection: Connection, call: Call, differences: Mapping[str, int]) -> None:
+    connection.execute(_CORRECT[bool(call.discussion)], _values(call, differences))
+
+
+def _values(call: Call, amounts: Mapping[str, int]) -> dict[str, object]:
+    root = root_of(call.discussion)
+    return {"day": day_of(call.at), "server": call.server, "discussion": root, "at": call.at, **amounts}
 
 
 def check_caps(call: Call, totals: Mapping[str, tuple[int, float]], caps: Caps) -> None:
