@@ -10,6 +10,7 @@ class Policies:
         self._memory = memory
         # A server belongs to one process, so nobody else changes its settings.
         self._known: dict[str, ServerSettings] = {"": ServerSettings()}
+        self._caps: dict[str, Caps] = {}
 
     async def settings(self, server: str) -> ServerSettings:
         if server not in self._known:
@@ -19,6 +20,9 @@ class Policies:
     async def save(self, server: str, settings: ServerSettings) -> None:
         await self._memory.save_server_settings(server, settings)
         self._known[server] = settings
+        self._caps.pop(server, None)
 
     async def caps(self, server: str) -> Caps:
-        return (await self.settings(server)).caps.within(self.operator_caps)
+        if server not in self._caps:
+            self._caps[server] = (await self.settings(server)).caps.within(self.operator_caps)
+        return self._caps[server]

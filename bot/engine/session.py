@@ -5,6 +5,7 @@ import logging
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 from typing import Any
+from weakref import WeakMethod
 
 from bot.core.events import Cause, Ended, Event, Paused, Record
 from bot.core.policy import Caps
@@ -18,6 +19,7 @@ from bot.engine.runner import Runner
 from bot.engine.stage import PlaceClosed, PlaceGone, Stage
 from bot.engine.store_port import LogStore
 from bot.engine.tasks import cancel_and_wait
+from bot.formats.rules import next_step
 
 log = logging.getLogger(__name__)
 
@@ -34,8 +36,9 @@ class Session:
     ) -> None:
         self.log = log
         self.stage = stage
-        self.courier = Courier(log, stage, store, clock, lambda: not self.runner.has_work)
-        self.runner: Runner = Runner(log, stage, self.courier, performer, clock, self._send)
+        # Its parts must not hold it, or it would stay in memory until the next full garbage collection.
+        self.courier = Courier(log, stage, store, clock, lambda: next_step(log.state) is None)
+        self.runner = Runner(log, stage, self.courier, performer, clock, _weakly(self._send))
         self._performer = performer
         self._clock = clock
         self._on_quiet = on_quiet
@@ -100,6 +103,7 @@ class Session:
         if grace and self._delivering:
             await asyncio.wait([self._delivering], timeout=grace)
         await cancel_and_wait(self._delivering)
+        self._running = self._delivering = None  # A cancelled task's traceback leads back here.
         if isinstance(self._performer, Closing):
             await self._performer.close(self.state)
         await self.stage.close()
@@ -139,6 +143,16 @@ class Session:
             if self._running:
                 self._running.cancel()
         self._on_quiet()
+
+
+def _weakly(method: Callable[[], None]) -> Callable[[], None]:
+    reference = WeakMethod(method)
+
+    def call() -> None:
+        if alive := reference():
+            alive()
+
+    return call
 
 
 def _alive(task: asyncio.Task[None] | None) -> bool:

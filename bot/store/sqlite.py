@@ -50,6 +50,7 @@ class Sqlite:
 
     async def _close(self) -> None:
         await self._reader.close()
+        self._writes.flush()
         await self._writer.close()
 
     def _prepare(self) -> None:

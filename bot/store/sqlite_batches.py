@@ -1,11 +1,10 @@
-"""Transactions that are waiting together share one commit, so that a backlog makes each of them cheaper.
+"""Writes that come at about the same time share one trip to the thread, and one commit.
 
-Nothing waits for company, and nobody hears of a result before it is committed.
+Those two cost more than the statements do. Nobody hears of a result before it is committed.
 """
 
 import asyncio
 import time
-from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -18,6 +17,7 @@ from bot.core.errors import StoreError
 from bot.store.database import T, Work
 from bot.store.sqlite_worker import Worker
 
+_GATHERING_SECONDS = 0.02
 # Other processes need the lock too, and the first of a batch waits for the last.
 _LARGEST_BATCH = 32
 
@@ -34,19 +34,32 @@ class _Job:
 class Batches:
     def __init__(self, worker: Worker) -> None:
         self._worker = worker
-        self._waiting: deque[_Job] = deque()
+        self._gathered: list[_Job] = []
+        self._unanswered = 0
+        self._is_busy = False
 
     async def run(self, work: Work[T]) -> T:
-        until = self._worker.until()
-        future: asyncio.Future[T] = asyncio.get_running_loop().create_future()
-        self._waiting.append(_Job(work, until, future))
-        self._worker.start(self._take_batch)
-        return await self._worker.watch(future)
+        loop, until = asyncio.get_running_loop(), self._worker.until()
+        future: asyncio.Future[T] = loop.create_future()
+        if not self._gathered:
+            loop.call_later(_GATHERING_SECONDS if self._is_busy else 0, self.flush)
+        self._gathered.append(_Job(work, until, future))
+        self._unanswered += 1
+        try:
+            return await self._worker.watch(future)
+        finally:
+            self._unanswered -= 1
+
+    def flush(self) -> None:
+        jobs, self._gathered = self._gathered, []
+        # A writer that is alone would wait for company in vain.
+        self._is_busy = self._unanswered > 1
+        for start in range(0, len(jobs), _LARGEST_BATCH):
+            self._worker.start(partial(self._commit, jobs[start : start + _LARGEST_BATCH]))
 
     # The rest runs in the worker's thread.
 
-    def _take_batch(self) -> None:
-        jobs = [self._waiting.popleft() for _ in range(min(len(self._waiting), _LARGEST_BATCH))]
+    def _commit(self, jobs: Sequence[_Job]) -> None:
         if len(jobs) > 1 and self._commit_together(jobs):
             _answer(jobs)
             return
