@@ -29,7 +29,7 @@ def length_of(text: str, language: Language) -> int:
     """Words in English, characters in Japanese. Japanese inside English counts three characters a word."""
     if language == "ja":
         return len(text)
-    return len(text.split()) + len(_JAPANESE.findall(text)) // 3
+    return len(text.split()) + (0 if text.isascii() else len(_JAPANESE.findall(text)) // 3)
 
 
 def estimate_tokens(text: str) -> int:

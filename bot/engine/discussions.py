@@ -61,18 +61,20 @@ class Discussions:
         inputs: Sequence[Event] = (),
         discussion: str = "",
     ) -> str:
-        """`inputs` are logged before the first step."""
+        """`references` and `inputs` are stored together with the opening, so that no kill can part them."""
         assert isinstance(opening, Opening)
         discussion = discussion or new_id()
-        first = Record(1, self._parts.clock.now(), opening)
+        distinct: dict[str, Event] = {}
+        for document in references:
+            distinct.setdefault(document.text, _reference(document, opening.author))
+        now, events = self._parts.clock.now(), (opening, *distinct.values(), *inputs)
+        first, *rest = (Record(seq, now, event) for seq, event in enumerate(events, 1))
         caps = await self._parts.policies.caps(place.server)
-        header = await self._parts.store.log.create(discussion, place, first, self._sessions.owner, caps)
-        async with self._sessions.open(discussion, Stored(header, [first], ())) as session:
-            for document in references:
-                await session.submit(partial(_unless_known, added=_reference(document, opening.author)))
-            for event in inputs:
-                await session.submit(partial(_always, event=event))
-        return discussion
+        header = await self._parts.store.log.create(
+            discussion, place, first, self._sessions.owner, caps, rest
+        )
+        async with self._sessions.open(discussion, Stored(header, [first, *rest], ())):
+            return discussion
 
     async def submit(self, discussion: str, decide: Callable[[State], Event | None]) -> Record | None:
         """Log what `decide` makes of the state as it stands. It may be asked more than once."""
@@ -144,10 +146,6 @@ def _reference(document: Document, by: Member | None, message_id: str = "") -> R
     return ReferenceAdded(
         author=by, message_id=message_id, title=document.title, text=document.text, url=document.url
     )
-
-
-def _always(state: State, event: Event) -> Event:
-    return event
 
 
 def _unless_known(state: State, added: ReferenceAdded) -> Event | None:

@@ -44,9 +44,8 @@ class Runner:
         self._clock = clock
         self._on_append = on_append
         self._changed = asyncio.Event()
-        self._crew = Crew(
-            lambda step: until_stored(partial(self._try, step), clock, self._signal), self.nudge
-        )
+        # Not a method, which the account would make into a reference cycle.
+        self._signal: Callable[[Signal], None] = lambda signal: stage.signal(log.state, signal)
         self._account = Account(log.header.id, log.header.place.server, self._signal)
 
     @property
@@ -59,12 +58,15 @@ class Runner:
 
     async def run(self) -> None:
         """Until the discussion has nothing to do."""
+        crew = Crew(
+            lambda step: until_stored(partial(self._try, step), self._clock, self._signal), self.nudge
+        )
         try:
-            await self._run()
+            await self._run(crew)
         finally:
-            await self._crew.dismiss()
+            await crew.dismiss()
 
-    async def _run(self) -> None:
+    async def _run(self, crew: Crew) -> None:
         while step := next_step(self._log.state):
             if self._courier.behind:
                 await self._doze(None)
@@ -75,13 +77,13 @@ class Runner:
             elif isinstance(step, Announce):
                 await self._announce(step)
             elif isinstance(step, Together):
-                await self._share_out(step)
+                await self._share_out(step, crew)
             else:
                 epoch = self._log.header.epoch
                 await self._release(epoch, await self._perform(step))
 
-    async def _share_out(self, step: Together) -> None:
-        if finished := self._crew.collect(step.steps, self._log.header.epoch):
+    async def _share_out(self, step: Together, crew: Crew) -> None:
+        if finished := crew.collect(step.steps, self._log.header.epoch):
             return await self._release(*finished)
         self._signal(Working(0))
         try:
@@ -165,6 +167,3 @@ class Runner:
         with suppress(TimeoutError):
             async with asyncio.timeout(seconds):
                 await self._changed.wait()
-
-    def _signal(self, signal: Signal) -> None:
-        self._stage.signal(self._log.state, signal)

@@ -21,8 +21,16 @@ class LogStore(Protocol):
     They raise `Conflict` unless its `epoch` and `last_seq` still hold.
     """
 
-    async def create(self, discussion: str, place: Place, first: Record, owner: str, caps: Caps) -> Header:
-        """Start a log with its `Opening`. Raises `CapError` as `check_running` does."""
+    async def create(
+        self,
+        discussion: str,
+        place: Place,
+        first: Record,
+        owner: str,
+        caps: Caps,
+        inputs: Sequence[Record] = (),
+    ) -> Header:
+        """Start a running log with its `Opening` and `inputs`. Raises `CapError` as `check_running` does."""
 
     async def fork(self, discussion: str, seq: int, copy: str, status: Status, owner: str) -> bool:
         """Copy its first `seq` records, as delivered, to a new log. False if it has no such record."""

@@ -27,6 +27,7 @@ _FIGURE = re.compile(
     rf"(?: ?(?P<unit>{'|'.join(_UNITS.values())}))?)",
     re.ASCII,
 )
+_DIGIT = re.compile("[0-9]")
 _NAMES = re.compile(
     r"\b24/7\b|\brounds? \d+|\d{1,2}ラウンド|\[\d{1,3}(?: [✓✗?])?\]|\b2[01](?:st|th)[ -]century|2[01]世紀"
     r"|\b(?:web|society|industry) ?\d\.0|人1倍|\dつ",
@@ -46,7 +47,10 @@ _PLAIN_COUNTS = frozenset(map(str, range(13)))
 
 def figures(text: str) -> set[str]:
     """Each figure with its unit, in one spelling: "fifteen per cent" and "１５％" both give "15%"."""
-    return _read(_HARMLESS.sub(" ", in_digits(_fold(text)))) - _PLAIN_COUNTS
+    text = in_digits(_fold(text))
+    if not _DIGIT.search(text) and not any(fraction in text for fraction in _FRACTIONS):
+        return set()
+    return _read(_HARMLESS.sub(" ", text)) - _PLAIN_COUNTS
 
 
 def numbers(text: str) -> set[str]:

@@ -53,6 +53,8 @@ _ASIDE_LINK = re.compile(
 )
 _LINK = re.compile(rf"{_ADDRESS}|[a-z]{{2,10}}://", re.IGNORECASE | re.ASCII)
 _MARK = re.compile(r" ?\[(?:\d{1,3}(?: [✓✗?])?|[✗?])\]")
+# Every pattern here needs a digit or some other sign, "www." aside. Most sentences have none.
+_BARE_PROSE = re.compile(r"[A-Za-z ,.'’!?\-、。ぁ-ヿ一-鿿]*")
 PLAIN_CITATION = re.compile(r" ?\[(\d{1,3})\]")
 
 
@@ -61,16 +63,20 @@ def mark(citation: Citation) -> str:
 
 
 def without_marks(text: str) -> str:
-    return _MARK.sub("", text)
+    return _MARK.sub("", text) if "[" in text else text
 
 
 def without_links(text: str) -> str:
+    if _BARE_PROSE.fullmatch(text) and "www." not in text.lower():
+        return text
     labelled = _MARKDOWN_LINK.sub(lambda link: f"[{link[1]}]" if link[1].isdigit() else link[1], text)
     return _LINK.sub(REMOVED, _ASIDE_LINK.sub("", labelled))
 
 
 def with_plain_citations(text: str) -> str:
     """`[1 ✓]`, `(Source 1)` and `［１］` all become `[1]`, and other claims of having been checked go."""
+    if _BARE_PROSE.fullmatch(text):
+        return text
     for _ in range(_MOST_PASSES):  # Removing one can uncover another, as in `[[✓]✓]`.
         cited = _IN_PROSE.sub(_plain, _CITATION.sub(_plain, _TICK.sub("", text)))
         previous, text = text, _CLAIM_OF_CHECKING.sub("", cited)

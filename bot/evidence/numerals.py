@@ -39,7 +39,8 @@ _PART = re.compile(rf"{DIGITS}|[a-z]+|[十百千万億兆]")
 
 def in_digits(folded: str) -> str:
     """For lower-case, narrow text: "1.5 million", "1万5000" and "forty" become 1500000, 15000 and 40."""
-    return _JAPANESE.sub(_rewritten, _ENGLISH.sub(_rewritten, folded))
+    english = _ENGLISH.sub(_rewritten, folded)
+    return english if english.isascii() else _JAPANESE.sub(_rewritten, english)
 
 
 def canonical(number: str | Decimal) -> str:
