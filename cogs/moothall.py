@@ -9,7 +9,7 @@ from discord.ext import commands
 
 from bot.core.findings import finding
 from bot.discord_ui.access import is_organiser, require_organiser, visible
-from bot.discord_ui.checkup import check_channel, check_intent
+from bot.discord_ui.checkup import check_channel, check_intent, check_schedule
 from bot.discord_ui.client import Moothall
 from bot.discord_ui.commands import LANGUAGES, ChannelId, choice, described
 from bot.discord_ui.opening import channel_of
@@ -44,6 +44,7 @@ class General(commands.GroupCog, group_name="moothall", group_description=descri
             finding("ok", "doctor.token", name=self.bot.user.name),
             check_intent(self.bot.intents.message_content),
             *check_channel(channel, settings, language),
+            *check_schedule(channel.guild, await self.service.schedules.load(server), settings, language),
         ]
         # Trying the model counts against the server's caps, which no member may use up this way.
         if is_organiser(interaction):
@@ -142,10 +143,12 @@ class General(commands.GroupCog, group_name="moothall", group_description=descri
     async def _forget(self, interaction: Interaction, _: str) -> None:
         """Anyone may, on any server that the bot is in, whatever its settings say."""
         await interaction.response.defer()
-        erased = await self.service.privacy.forget(str(interaction.user.id))
-        await reply_with(
-            interaction, "discord.forgotten" if erased else "discord.nothing_to_forget", count=len(erased)
-        )
+        member, language = str(interaction.user.id), language_for(interaction)
+        votes = await self.service.schedules.forget(member)
+        erased = await self.service.privacy.forget(member)
+        said = [say(language, "discord.forgotten", count=len(erased))] if erased else []
+        said += [say(language, "schedule.votes_forgotten")] if votes else []
+        await reply(interaction, notice("\n".join(said) or say(language, "discord.nothing_to_forget")))
         for rewritten in erased:
             if rewritten.header.place.front == FRONT:
                 self.bot.tasks.start(revise_posts(self.bot.theatre, rewritten, relayed=True))

@@ -8,10 +8,12 @@ from bot.core.errors import MoothallError
 from bot.core.events import Cause
 from bot.core.findings import Finding, finding
 from bot.core.policy import ServerSettings
+from bot.core.schedule import Schedule
 from bot.discord_ui.opening import require_listed, tags_for
 from bot.discord_ui.options import DiscordOptions
 from bot.discord_ui.permissions import NEEDED, OPTIONAL, Parent, invite_url, lacking, name_of
 from bot.discord_ui.running import talking_to_discord
+from bot.discord_ui.schedule.channels import trouble_ahead
 from bot.discord_ui.sending import DEADLINE
 from bot.views.strings import say
 
@@ -65,6 +67,15 @@ def check_channel(channel: Parent, settings: ServerSettings, language: str) -> l
     except MoothallError as error:
         findings.append(Finding("problem", Cause.of(error)))
     return findings
+
+
+def check_schedule(
+    guild: discord.Guild, schedule: Schedule, settings: ServerSettings, language: str
+) -> list[Finding]:
+    if (cause := schedule.cause or trouble_ahead(guild, schedule, settings, language)) is None:
+        return []
+    key = "schedule.paused" if schedule.cause else "schedule.trouble"
+    return [finding("warning", key, reason=say(language, cause.key, **cause.values))]
 
 
 async def _check_server(guild: discord.Guild, bot_id: int, language: str) -> list[Finding]:

@@ -47,6 +47,7 @@ class Guild:
         self.roles = {}
         self.members = {}
         self.channels = []
+        self.system_channel = None
         self.has_bot = True
         self.available = True
         # @everyone grants nothing, so the bot has exactly what it was invited with.
@@ -110,6 +111,7 @@ class Guild:
             "icon": None,
             "owner_id": str(self.owner.id),
             "preferred_locale": self.locale,
+            "system_channel_id": self.system_channel and str(self.system_channel.id),
             "features": [],
             "roles": [role.payload() for role in self.roles.values()],
             "emojis": [],

@@ -119,6 +119,13 @@ def get_active_threads(request):
     return {"threads": [thread.payload() for thread in request.guild().active_threads()], "members": []}
 
 
+@route("GET", "/channels/{channel_id}/threads/archived/public")
+def list_public_archived_threads(request):
+    threads = request.channel("read_message_history").threads
+    archived = [t.payload() for t in reversed(threads) if t.archived and not (t.private or t.deleted)]
+    return {"threads": archived, "members": [], "has_more": False}
+
+
 @route("PUT", THREAD_MEMBERS + "/@me")
 def join_thread(request):
     thread = _thread(request)

@@ -1,0 +1,1 @@
+"""The weekly debate in Discord."""

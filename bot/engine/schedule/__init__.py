@@ -1,0 +1,1 @@
+"""The weekly debate, short of what is posted."""

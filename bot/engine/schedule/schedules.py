@@ -1,0 +1,97 @@
+"""What organisers, members and the passing of time do to a server's schedule."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+from bot.core.branches import new_id
+from bot.core.errors import MoothallError, StoreError
+from bot.core.events import Cause
+from bot.core.language import Language
+from bot.core.schedule import Ballot, Schedule
+from bot.engine.inquiry.newsstand import Newsstand
+from bot.engine.parts import Parts
+from bot.engine.patience import until_stored
+from bot.engine.schedule.drawing import draw
+from bot.formats.schedule import rules
+from bot.formats.schedule.edits import Edit, edited
+
+
+class Schedules:
+    def __init__(self, parts: Parts, newsstand: Newsstand) -> None:
+        self._parts = parts
+        self._newsstand = newsstand
+        self._clock = parts.clock
+
+    async def load(self, server: str) -> Schedule:
+        return await self._parts.store.schedules.load(server)
+
+    async def due(self) -> list[str]:
+        return await self._parts.store.schedules.due(self._clock.now())
+
+    async def change(self, server: str, change: Callable[[Schedule], Schedule]) -> Schedule:
+        return await self._change(server, lambda schedule, _: change(schedule))
+
+    async def edit(self, server: str, edit: Edit) -> Schedule:
+        now = self._clock.now()
+        return await self.change(server, lambda schedule: edited(schedule, edit, now))
+
+    async def pause(self, server: str, error: MoothallError) -> None:
+        await self.change(server, lambda schedule: rules.paused(schedule, Cause.of(error), new_id()))
+
+    async def language(self, server: str, schedule: Schedule) -> Language:
+        if self._parts.speaker.info.english_only:
+            return "en"
+        settings = await self._parts.policies.settings(server)
+        return settings.language or self._parts.defaults.language or schedule.locale
+
+    async def draw(self, server: str, schedule: Schedule) -> None:
+        if (vote := rules.next_vote(schedule, self._clock.now())) is None:
+            return
+        language = await self.language(server, schedule)
+        found = await draw(self._parts, server, schedule, await self._newsstand.feeds(server), language)
+        ballot = Ballot(
+            id=new_id(),
+            week=vote.week,
+            channel=schedule.channel,
+            language=language,
+            motions=found.motions,
+            notes=found.notes,
+            closes_at=vote.closes_at,
+        )
+
+        def keep(current: Schedule) -> Schedule:
+            return rules.drawn(current, ballot, found.marks, self._clock.now())
+
+        # Starting over would pay for the motions again.
+        await until_stored(lambda: self.change(server, keep), self._clock, lambda signal: None)
+
+    async def vote(self, server: str, ballot: str, member: str, choice: int) -> str:
+        motion = await self._parts.store.schedules.vote(server, ballot, member, choice, self._clock.now())
+        if motion is None:
+            raise MoothallError("schedule.vote_closed")
+        return motion
+
+    async def count(self, server: str) -> None:
+        now = self._clock.now()
+        await self._change(server, lambda schedule, choices: rules.counted(schedule, choices, now))
+
+    async def wrap_up(self, server: str, ballot: str) -> None:
+        # The deleted votes leave the database's files too. A backup may hold that up, but not the schedule.
+        with suppress(StoreError):
+            await self._parts.store.log.purge()
+        await self.change(server, lambda schedule: rules.wrapped_up(schedule, ballot))
+
+    async def forget(self, member: str) -> int:
+        if votes := await self._parts.store.schedules.forget(member):
+            await self._parts.store.log.purge()
+        return votes
+
+    async def _change(self, server: str, change: Callable[[Schedule, Sequence[int]], Schedule]) -> Schedule:
+        now = self._clock.now()
+
+        def with_time(schedule: Schedule, choices: Sequence[int]) -> tuple[Schedule, float | None]:
+            changed = change(schedule, choices)
+            task = rules.next_task(changed, now)
+            return changed, task[1] if task else None
+
+        return await self._parts.store.schedules.change(server, with_time, now)

@@ -1,0 +1,1 @@
+"""The weekly debate: its rules, and where its motions come from."""

@@ -1,0 +1,64 @@
+"""Lists of motions, and which of them to offer."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from hashlib import sha256
+
+from bot.core.decoding import decode_text
+from bot.core.errors import MoothallError
+from bot.core.language import Language
+from bot.core.schedule import MOTIONS_A_WEEK, Motion
+from bot.evidence.matching.folding import skeleton
+from bot.formats.wording import wording
+
+MAX_FILE_BYTES = 200_000
+_BULLET = re.compile(r"^(?:[-*•]\s+|・\s*|\d{1,3}[.)]\s+|\d{1,3}[．）](?!\d)\s*)")
+
+
+def mark_of(motion: str) -> str:
+    """The same whatever its case, width and punctuation."""
+    return sha256((skeleton(motion) or motion).encode(errors="replace")).hexdigest()[:12]
+
+
+def built_in(language: Language) -> list[str]:
+    motions: list[str] = wording(f"schedule_{language}")["motions"]
+    return motions
+
+
+def check_file_size(size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise MoothallError("schedule.big_file", most=MAX_FILE_BYTES // 1000)
+
+
+def read_list(content: bytes) -> tuple[str, ...]:
+    """One a line, with or without a bullet or number."""
+    check_file_size(len(content))
+    try:
+        text = "" if content.startswith((b"%PDF", b"PK\x03", b"{\\rtf")) else decode_text(content)
+    except ValueError:
+        text = ""
+    lines = (_BULLET.sub("", line.strip()) for line in unicodedata.normalize("NFC", text).splitlines())
+    if not (motions := tuple(filter(None, lines))):
+        raise MoothallError("schedule.bad_file")
+    return motions
+
+
+def fresh(motions: Sequence[str], offered: Sequence[str]) -> list[str]:
+    seen = set(offered)
+    return [motion for motion in motions if mark_of(motion) not in seen]
+
+
+def choose(
+    own: Sequence[str], news: Sequence[Motion], language: Language, offered: Sequence[str]
+) -> tuple[Motion, ...]:
+    """The server's fresh ones, then fresh built-in ones, then those offered longest ago."""
+    listed = [Motion(text=text) for text in fresh(own, offered)]
+    age = {mark: place for place, mark in enumerate(offered)}
+    spare = sorted((*own, *built_in(language)), key=lambda text: age.get(mark_of(text), -1))
+    # The news keeps a place beside a long list.
+    ahead = MOTIONS_A_WEEK - 1
+    chosen: dict[str, Motion] = {}
+    for motion in (*listed[:ahead], *news, *listed[ahead:], *(Motion(text=text) for text in spare)):
+        chosen.setdefault(mark_of(motion.text), motion)
+    return tuple(chosen.values())[:MOTIONS_A_WEEK]

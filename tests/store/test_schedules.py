@@ -1,0 +1,35 @@
+import asyncio
+
+from bot.core.schedule import Ballot, Motion, Schedule, Timing
+from bot.formats.schedule import rules
+
+MOTIONS = tuple(Motion(text=text) for text in ("a\0", "b", "c"))
+BALLOT = Ballot(id="b1", week="2027-W01", channel="1", language="en", motions=MOTIONS, closes_at=100)
+VOTING = Schedule(status="on", channel="1", timing=Timing(day=0, minute=0, zone="UTC"), ballot=BALLOT)
+
+
+async def count(store, server):
+    counted = await store.schedules.change(server, lambda s, votes: (rules.counted(s, votes, 100), None), 100)
+    return counted.ballot.tally
+
+
+async def test_a_schedule_is_due_at_its_time_or_when_the_clock_is_set_back(store):
+    assert await store.schedules.load("s") == Schedule()
+    await store.schedules.change("s", lambda *_: (VOTING, 100), 50)
+    await store.schedules.change("idle", lambda *_: (VOTING, None), 50)
+    assert await store.schedules.load("s") == VOTING
+    assert [await store.schedules.due(now) for now in (49, 50, 99, 100)] == [["s"], [], [], ["s"]]
+
+
+async def test_a_member_has_one_vote_until_it_is_counted_or_forgotten(store, reopen):
+    for server in ("s", "t"):
+        await store.schedules.change(server, lambda *_: (VOTING, 100), 50)
+        assert await store.schedules.vote(server, "b1", "ren", 0, 60) == "a\0"
+    async with reopen() as other:
+        await asyncio.gather(*(each.schedules.vote("s", "b1", "mika", 2, 60) for each in (store, other) * 4))
+    for ballot, choice, now in (("old", 0, 60), ("b1", 3, 60), ("b1", 0, 100)):
+        assert await store.schedules.vote("s", ballot, "mika", choice, now) is None
+    assert await store.schedules.forget("ren") == 2
+    assert (await count(store, "s"), await count(store, "t")) == ((0, 0, 1), (0, 0, 0))
+    assert await store.schedules.vote("s", "b1", "mika", 0, 60) is None
+    assert await store.schedules.forget("mika") == 0
