@@ -27,7 +27,7 @@ from bot.engine.service import Service
 from bot.engine.tasks import Tasks
 
 log = logging.getLogger(__name__)
-_COGS = ("cogs.debate", "cogs.inquiry", "cogs.moothall", "cogs.persona", "cogs.research", "cogs.threads")
+_COGS = ("debate", "inquiry", "moothall", "persona", "research", "schedule", "threads")
 _RETENTION_INTERVAL = 3600
 _IDLE_INTERVAL = 600
 
@@ -69,7 +69,7 @@ class Moothall(commands.AutoShardedBot):
         self.http._global_over = GlobalGate()
         self.add_dynamic_items(ActionButton, ActionMenu)
         for cog in _COGS:
-            await self.load_extension(cog)
+            await self.load_extension(f"cogs.{cog}")
         await sync_if_changed(self.tree, self.service.store.memory)
         if self.options.retention_days:
             self.tasks.start(self._expire_text())

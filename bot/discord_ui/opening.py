@@ -55,8 +55,12 @@ def announcement(opened: Opening) -> Part:
     return render(notice(announcement_text(opened)))[0]
 
 
+def thread_name(opened: Opening) -> str:
+    return shorten(opened.topic, _NAME_LIMIT)
+
+
 async def open_thread(channel: Parent, opened: Opening) -> discord.Thread:
-    name, starter = shorten(opened.topic, _NAME_LIMIT), arguments(announcement(opened))
+    name, starter = thread_name(opened), arguments(announcement(opened))
     try:
         if isinstance(channel, discord.ForumChannel):
             post = await channel.create_thread(

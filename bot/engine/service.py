@@ -26,6 +26,7 @@ from bot.engine.rounds.debates import Debates
 from bot.engine.rounds.judge import Judge
 from bot.engine.rounds.participation import Participation
 from bot.engine.rounds.performer import RoundsPerformer
+from bot.engine.schedule.schedules import Schedules
 from bot.engine.sessions import Sessions
 from bot.engine.shelf import check_quote
 from bot.engine.stage import PlaceClosed, Stage
@@ -55,6 +56,7 @@ class Service:
         self.debates = Debates(self.sessions, self.discussions, parts)
         self.participation = Participation(self.sessions, self.discussions, parts)
         self.inquiries: Inquiries = Inquiries(self.sessions, self.discussions, self.debates, parts)
+        self.schedules = Schedules(parts, self.inquiries.newsstand)
         self.research: Research = Research(self.sessions, self.discussions, parts)
         self.privacy = Privacy(self.sessions, parts.store, parts.clock, parts.workshop)
 

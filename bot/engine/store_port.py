@@ -13,6 +13,7 @@ from bot.core.events import Event, Record
 from bot.core.model import Usage
 from bot.core.policy import Caps, ServerSettings
 from bot.core.spending import Call, Reservation, Spent, WindowFull
+from bot.engine.schedule.ports import ScheduleStore
 
 
 class LogStore(Protocol):
@@ -163,3 +164,6 @@ class Store(Protocol):
 
     @property
     def memory(self) -> Memory: ...
+
+    @property
+    def schedules(self) -> ScheduleStore: ...

@@ -13,6 +13,7 @@ from bot.store.ledger import SqlLedger
 from bot.store.log import SqlLog
 from bot.store.memory import SqlMemory
 from bot.store.postgres_url import parse_url
+from bot.store.schedules import SqlSchedules
 from bot.store.sqlite import Sqlite
 from bot.store.versions import stored_revision
 
@@ -28,6 +29,7 @@ class SqlStore:
         self.exchanges = SqlExchanges(database)
         self.ledger = SqlLedger(database)
         self.memory = SqlMemory(database)
+        self.schedules = SqlSchedules(database)
 
     async def ping(self) -> None:
         """Raise `StoreError` unless the database answers."""

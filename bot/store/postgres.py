@@ -40,7 +40,7 @@ _FAULTS = {
     "57": "store.unreachable",
 }
 # No index holds erasable text, so the costly passes are left to autovacuum.
-_VACUUM = "VACUUM (SKIP_LOCKED, INDEX_CLEANUP false, TRUNCATE false) discussions, events"
+_VACUUM = "VACUUM (SKIP_LOCKED, INDEX_CLEANUP false, TRUNCATE false) discussions, events, schedule_votes"
 
 
 class Postgres:

@@ -143,6 +143,25 @@ tallies = Table(
     sqlite_with_rowid=False,
 )
 
+schedules = Table(
+    "schedules",
+    metadata,
+    Column("server", AnyText, primary_key=True),
+    Column("due_at", Double),
+    *_required(Double, "saved_at"),
+    *_required(AnyText, "body"),
+)
+
+schedule_votes = Table(
+    "schedule_votes",
+    metadata,
+    *_required(AnyText, "server"),
+    _padding(),
+    *_required(Integer, "choice"),
+    *_required(AnyText, "member"),
+    Index("schedule_votes_by_server", "server"),
+)
+
 memory = Table("memory", metadata, Column("key", AnyText, primary_key=True), *_required(AnyText, "value"))
 
 server_settings = Table(

@@ -101,6 +101,23 @@ def upgrade() -> None:
         sqlite_with_rowid=False,
     )
 
+    op.create_table(
+        "schedules",
+        *required(sa.Text, "server"),
+        sa.Column("due_at", sa.Double),
+        *required(sa.Double, "saved_at"),
+        *required(sa.Text, "body"),
+        sa.PrimaryKeyConstraint("server"),
+    )
+    op.create_table(
+        "schedule_votes",
+        *required(sa.Text, "server"),
+        padding(),
+        *required(sa.Integer, "choice"),
+        *required(sa.Text, "member"),
+    )
+    op.create_index("schedule_votes_by_server", "schedule_votes", ["server"])
+
     op.create_table("memory", *required(sa.Text, "key", "value"), sa.PrimaryKeyConstraint("key"))
     op.create_table(
         "server_settings", *required(sa.Text, "server", "body"), sa.PrimaryKeyConstraint("server")
