@@ -1,0 +1,109 @@
+"""Wires the engine and the terminal to an experiment."""
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import AsyncExitStack, aclosing, contextmanager, suppress
+from pathlib import Path
+
+from rich.live import Live
+from rich.text import Text
+
+from bot.app import open_parts
+from bot.cli.launch import FAILURE, Context, tell
+from bot.config import Settings
+from bot.core.personas import fold
+from bot.experiment.conduct import Experiment, Voice
+from bot.experiment.design import Design
+from bot.experiment.file import read_design
+from bot.experiment.notebook import Notebook
+from bot.experiment.runs import Bench
+from bot.experiment.samples import copy_examples
+from bot.terminal.keyboard import is_interactive, plain_lines
+from bot.terminal.progress import ModelProgress
+from bot.terminal.screen import OutputClosed, Screen
+from bot.views.exports.text import printable
+from bot.views.strings import say
+
+
+async def hand_out_examples(context: Context, folder: Path) -> None:
+    await asyncio.to_thread(copy_examples, folder)
+    first = folder / context.language / "reference.toml"
+    tell(say(context.language, "experiment.examples_copied", folder=folder, first=first))
+
+
+async def run_experiment(
+    context: Context, file: Path, out: Path | None, only_estimate: bool, asks: bool
+) -> int:
+    design = await asyncio.to_thread(read_design, file, context.language)
+    notebook, loading, lines = Notebook(out or Path()), ModelProgress(design.language), _Lines()
+    async with AsyncExitStack() as stack:
+        if not only_estimate:
+            await asyncio.to_thread(stack.enter_context, notebook.held())
+        if out:
+            await asyncio.to_thread(notebook.load)
+        bench = Bench(await stack.enter_async_context(open_parts(_settings(context, design), loading)))
+        stack.push_async_callback(bench.service.close)
+        experiment = await Experiment.plan(design, bench, notebook, lines.voice)
+        needs = await experiment.announce()
+        if only_estimate:
+            return 0
+        if needs and not needs.is_free and asks and is_interactive() and not await _agrees(design):
+            tell(say(design.language, "experiment.declined"))
+            return FAILURE
+        with loading:
+            await experiment.prepare_models()
+        with lines.live():
+            return 0 if await experiment.conduct() else FAILURE
+
+
+def _settings(context: Context, design: Design) -> Settings:
+    """A model that the file does not use must not be needed, nor be its judge."""
+    settings, models = context.settings, [condition.model for condition in design.conditions]
+    chosen = settings.judge_model if "judge_model" in settings.model_fields_set else ""
+    return settings.model_copy(
+        update={
+            "model": models[0] if all(models) else settings.model,
+            "judge_model": design.judge or chosen or models[0] or settings.model,
+            "member_models": (),
+        }
+    )
+
+
+async def _agrees(design: Design) -> bool:
+    tell(say(design.language, "experiment.confirm"))
+    async with aclosing(plain_lines()) as typed:
+        return fold(await anext(typed, "")) in ("y", "yes", "はい")
+
+
+class _Lines:
+    """Paid work goes on, and is saved, even if nobody is reading any more."""
+
+    def __init__(self) -> None:
+        self._out, self._err = Screen(), Screen(stderr=True)
+        self._live = Live(
+            console=self._err.console, transient=True, auto_refresh=False, redirect_stdout=False
+        )
+        self.voice = Voice(self._result, self._progress, self._status)
+
+    @contextmanager
+    def live(self) -> Iterator[None]:
+        if self._err.console.is_terminal:
+            self._live.start()
+        try:
+            yield
+        finally:
+            self._live.stop()
+
+    def _result(self, text: str) -> None:
+        with suppress(OutputClosed):
+            self._live.stop()
+            self._out.say(text)
+
+    def _progress(self, text: str) -> None:
+        with suppress(OutputClosed):
+            self._err.say(text)
+
+    def _status(self, text: str) -> None:
+        if self._live.is_started:
+            with suppress(OutputClosed):
+                self._live.update(Text(printable(text), "dim"), refresh=True)

@@ -1,0 +1,1 @@
+"""Debates under different conditions, repeated, measured and compared."""

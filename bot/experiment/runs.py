@@ -1,0 +1,132 @@
+"""Takes one run through the engine, from wherever it stood, and writes it down."""
+
+import asyncio
+import re
+from collections.abc import Callable, Sequence
+
+from bot.core.branches import new_id
+from bot.core.discussion import Place, Receipt
+from bot.core.errors import MoothallError, StoreError
+from bot.core.events import Cause, Evaluated, Record
+from bot.core.signals import Signal
+from bot.core.state import State
+from bot.core.steps import Evaluate
+from bot.engine.caller import Account
+from bot.engine.discussions import Actor
+from bot.engine.parts import Parts
+from bot.engine.service import Service
+from bot.experiment.arms import FRONT, Arm
+from bot.experiment.measures import measure
+from bot.experiment.notebook import TRANSCRIPTS, Notebook, Run
+from bot.formats.rounds.state import DebateState
+from bot.views.exports.document import iso_time
+from bot.views.exports.files import export
+from bot.views.exports.kit import Kit
+
+_TRANSCRIPT_KINDS = ("md", "html", "json")
+
+
+class Bench:
+    """The stage of every run. No step starts until a record is shown, so treatments arrive on the dot."""
+
+    streams = False
+    burst_seconds = 0.0
+
+    def __init__(self, parts: Parts) -> None:
+        self.service = Service(parts, lambda header: self)
+        self.on_signal: Callable[[Signal], None] = lambda signal: None
+        self.on_round: Callable[[int], None] = lambda done: None
+        self._arms: dict[str, Arm] = {}
+
+    async def reading_seconds(self, state: State, record: Record) -> float:
+        return 0
+
+    async def show(self, state: State, record: Record, doubtful: bool) -> Sequence[Receipt]:
+        await self._treat(state.id)
+        self.on_round(_debate(state).rounds_done)
+        return ()
+
+    def signal(self, state: State, signal: Signal) -> None:
+        self.on_signal(signal)
+
+    async def close(self) -> None:
+        pass
+
+    async def check_judge(self, arm: Arm) -> bool:
+        """Ahead of the runs, so that its calls count towards none of them."""
+        return await self.service.judge.is_reliable(arm.blank_state(), Account(signal=self.on_signal))
+
+    async def run(self, arm: Arm, repeat: int, notebook: Notebook) -> Run:
+        if (run := notebook.find(arm.name, repeat)) is None:
+            # Noted first, so that a kill cannot leave a debate that nobody comes back for.
+            run = Run(condition=arm.name, repeat=repeat, discussion=new_id())
+            await asyncio.to_thread(notebook.record, run)
+        await self._debate(arm, run.discussion)
+        run = await self._outcome(arm, run)
+        await self._write_transcripts(run, notebook)
+        await asyncio.to_thread(notebook.record, run)
+        return run
+
+    async def _debate(self, arm: Arm, discussion: str) -> None:
+        service = self.service
+        self._arms[discussion] = arm
+        if await service.store.catalogue.header(discussion) is None:
+            await service.discussions.start(arm.opened, Place(FRONT), discussion=discussion)
+        else:
+            async with service.held(discussion) as state:
+                if state.status == "paused":
+                    assert arm.opened.author
+                    await service.discussions.resume(discussion, Actor(arm.opened.author))
+        await service.sessions.until_quiet(discussion)
+
+    async def _treat(self, discussion: str) -> None:
+        arm = self._arms[discussion]
+        while arm.due(_debate(await self.service.state(discussion))):
+            await self.service.discussions.submit(discussion, lambda state: arm.due(_debate(state)))
+
+    async def _outcome(self, arm: Arm, run: Run) -> Run:
+        state = _debate(await self.service.state(run.discussion))
+        evaluation, halt = state.last_evaluation, state.ended or state.paused
+        status = {"resting": "complete", "ended": "ended_early"}.get(state.status, "failed")
+        cause = halt.cause if halt else None
+        if status == "failed":
+            cause = cause or Cause(key="errors.bug")
+        elif evaluation is None and state.statements:
+            try:
+                evaluation = await self._score_as_it_stands(state)
+            except StoreError:
+                raise
+            except MoothallError as error:
+                status, cause = "failed", Cause.of(error)
+        name = re.sub(r"\W+", "-", arm.name).strip("-")[:30].lower()
+        outcome = {
+            "status": status,
+            "cause": cause,
+            "started_at": iso_time(state.records[0].at),
+            "motion": state.framed.motion if state.framed else "",
+            "rounds_done": state.rounds_done,
+            "measures": {} if status == "failed" else measure(state, len(arm.condition.comments)),
+            "spent": await self.service.store.ledger.spent(state.id),
+            "transcript": f"{TRANSCRIPTS}/{name or 'run'}-{run.repeat:02}-{state.id}",
+        }
+        if evaluation:
+            outcome |= evaluation.model_dump(include={"verdict", "scores", "problem"})
+        return run.model_copy(update=outcome)
+
+    async def _score_as_it_stands(self, state: DebateState) -> Evaluated:
+        """A debate that stalls is a poor one, and leaving it out would flatter its condition."""
+        account = Account(state.id, signal=self.on_signal)
+        return await self.service.judge.evaluate(state, Evaluate(1, state.rounds_begun), account)
+
+    async def _write_transcripts(self, run: Run, notebook: Notebook) -> None:
+        stored = await self.service.store.log.load(run.discussion)
+        if stored is None:
+            raise MoothallError("errors.unknown_discussion", id=run.discussion)
+        for kind in _TRANSCRIPT_KINDS:
+            file = await asyncio.to_thread(export, stored, kind, Kit({}, self.service.parts.painter))
+            await asyncio.to_thread(notebook.write, f"{run.transcript}.{kind}", file.content)
+
+
+def _debate(state: State) -> DebateState:
+    assert isinstance(state, DebateState)
+    return state
