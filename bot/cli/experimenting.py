@@ -1,8 +1,12 @@
 """Wires the engine and the terminal to an experiment."""
 
 import asyncio
+import os
+import sys
+import threading
 from collections.abc import Iterator
-from contextlib import AsyncExitStack, aclosing, contextmanager, suppress
+from concurrent.futures import Future
+from contextlib import AsyncExitStack, contextmanager, suppress
 from pathlib import Path
 
 from rich.live import Live
@@ -18,7 +22,7 @@ from bot.experiment.file import read_design
 from bot.experiment.notebook import Notebook
 from bot.experiment.runs import Bench
 from bot.experiment.samples import copy_examples
-from bot.terminal.keyboard import is_interactive, plain_lines
+from bot.terminal.keyboard import is_interactive
 from bot.terminal.progress import ModelProgress
 from bot.terminal.screen import OutputClosed, Screen
 from bot.views.exports.text import printable
@@ -71,8 +75,19 @@ def _settings(context: Context, design: Design) -> Settings:
 
 async def _agrees(design: Design) -> bool:
     tell(say(design.language, "experiment.confirm"))
-    async with aclosing(plain_lines()) as typed:
-        return fold(await anext(typed, "")) in ("y", "yes", "はい")
+    answer: Future[bytes] = Future()
+    answer.set_running_or_notify_cancel()
+
+    def read() -> None:
+        """Once only: a process that is still reading its terminal stops when it is put in the background."""
+        try:
+            answer.set_result(os.read(sys.stdin.fileno(), 1024))
+        except OSError:
+            answer.set_result(b"")
+
+    # A daemon, because a read cannot be cancelled and must not outlast Ctrl-C.
+    threading.Thread(target=read, daemon=True).start()
+    return fold((await asyncio.wrap_future(answer)).decode(errors="replace")) in ("y", "yes", "はい")
 
 
 class _Lines:

@@ -66,14 +66,16 @@ class Arm:
         condition, by = self.condition, self.opened.author
         if state.status != "running":
             return None
-        if len(state.references) < len(self.references):
-            document = self.references[len(state.references)]
+        added = sum(isinstance(record.event, ReferenceAdded) for record in state.records)
+        if added < len(self.references):
+            document = self.references[added]
             return ReferenceAdded(author=by, title=document.title, text=document.text, url=document.url)
         if state.framed is None:
             return None
-        if state.rounds_done >= condition.comments_after and len(state.points) < len(condition.comments):
+        heard = len(state.contributions)
+        if state.rounds_done >= condition.comments_after and heard < len(condition.comments):
             member = Member(id=f"{FRONT}-member", name=say(state.language, "experiment.member"))
-            return hear(state, Contributed(author=member, text=condition.comments[len(state.points)]), False)
+            return hear(state, Contributed(author=member, text=condition.comments[heard]), False)
         coming = state.rounds_done + 1
         if condition.thinking and coming <= state.rounds and coming not in state.thinking_rounds:
             return ThinkingRequested(author=by, round=coming)

@@ -115,7 +115,8 @@ class Experiment:
             await self._run_pending()
         finally:
             await self._bench.service.close()
-            await self._publish()
+            if self._notebook.runs:
+                await self._publish()
         return not self.pending()
 
     async def _run_pending(self) -> None:

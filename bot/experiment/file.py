@@ -16,6 +16,7 @@ _BARE_SWITCH = re.compile(
     r"(?im)^([^\S\n]*(?:thinking|search|references?|comments?)\s*[=＝]\s*)"
     r"(true|false|yes|no|on|off|none|はい|いいえ|あり|なし)(?=[^\S\n]*(?:#|$))"
 )
+_CODE_FENCE = re.compile(r"\A\s*```\w*|```\s*\Z")
 # In TOML's double quotes, the backslashes of a Windows path would be escapes.
 _WINDOWS_PATH = re.compile(r"(?im)^[^\S\n]*references?\s*[=＝].*\\.*")
 
@@ -46,6 +47,7 @@ def language_of_file(path: Path) -> Language | None:
 
 class _File(DataFile):
     def design(self, locale: Language) -> Design:
+        self.text = _CODE_FENCE.sub(lambda fence: fence[0].replace("```", "#"), self.text)
         self.text = _BARE_SWITCH.sub(r'\1"\2"', self.text)
         self.text = _WINDOWS_PATH.sub(lambda line: re.sub(r"\\\\?", "/", line[0]), self.text)
         table = self.table()

@@ -32,6 +32,8 @@ class Run(BaseModel):
     verdict: str = ""
     scores: dict[str, int] = Field(default_factory=dict)
     problem: str = ""
+    judged_in_part: bool = False
+    """It was too long for the judge's window, and its beginning was left out."""
     measures: dict[str, float] = Field(default_factory=dict)
     spent: Spent = Spent()
     transcript: str = ""

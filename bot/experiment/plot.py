@@ -39,13 +39,15 @@ def outcome_table(outcome: Outcome, text: Text) -> str:
     )
 
 
-def difference_text(outcome: Outcome, difference: Interval, text: Text) -> str:
-    centre = _number(outcome, difference.centre, "+") + (
-        text("experiment.points") if outcome.is_share else ""
-    )
+def difference_text(outcome: Outcome, difference: Interval, text: Text, in_words: bool = False) -> str:
+    centre = _number(outcome, difference.centre, "+")
+    centre = text("experiment.points", number=centre) if outcome.is_share else centre
     if difference.bounds is None:
         return centre
-    return "{} [{}, {}]".format(centre, *(_number(outcome, bound, "+") for bound in difference.bounds))
+    low, high = (_number(outcome, bound, "+") for bound in difference.bounds)
+    if in_words:
+        return text("experiment.with_interval", number=centre, low=low, high=high)
+    return f"{centre} [{low}, {high}]"
 
 
 def _difference(outcome: Outcome, row: Row, text: Text) -> str:

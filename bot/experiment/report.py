@@ -46,7 +46,7 @@ def conclusions(findings: Findings) -> list[str]:
             f"experiment.conclusion_{row.reading}",
             name=row.name,
             baseline=total.rows[0].name,
-            difference=difference_text(total, row.difference, text),
+            difference=difference_text(total, row.difference, text, in_words=True),
         )
         for row in total.rows
         if row.difference
@@ -63,7 +63,10 @@ def _conditions(findings: Findings, text: Text) -> list[str]:
         counts = (str(statuses.count(status)) for status in ("complete", "ended_early", "failed"))
         rows.append([escape(arm.name), "<br>".join(map(escape, describe(arm, varied))), *counts])
     shared = describe(arms[0], [name for name in factors(arms[0]) if name not in varied])
-    return [_table(heads, rows), _tag("p", text("experiment.shared", factors=" · ".join(shared)))]
+    return [
+        _table(heads, rows, "conditions"),
+        _tag("p", text("experiment.shared", factors=" · ".join(shared))),
+    ]
 
 
 def _outcomes(outcomes: Sequence[Outcome], text: Text) -> list[str]:
@@ -97,7 +100,7 @@ def _runs(findings: Findings, text: Text) -> str:
 
     heads = ("condition", "transcript", "status", "total", "note")
     runs = [run for arm in findings.arms for run in findings.runs_of(arm)]
-    return _table([text(f"experiment.{head}") for head in heads], map(cells, runs)) if runs else ""
+    return _table([text(f"experiment.{head}") for head in heads], map(cells, runs), "runs") if runs else ""
 
 
 def _section(title: str, blocks: Sequence[str]) -> list[str]:
@@ -112,8 +115,9 @@ def _list(items: Sequence[str], kind: str = "") -> str:
     return f'<ul class="{kind}">{"".join(_tag("li", item) for item in items)}</ul>' if items else ""
 
 
-def _table(heads: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+def _table(heads: Sequence[str], rows: Iterable[Sequence[str]], kind: str) -> str:
     """The cells are markup; the heads are text."""
     body = "\n".join(f"<tr>{''.join(f'<td>{cell}</td>' for cell in row)}</tr>" for row in rows)
     head = "".join(_tag("th", head) for head in heads)
-    return f'<div class="wide"><table><thead><tr>{head}</tr></thead>\n<tbody>{body}</tbody></table></div>'
+    table = f'<table class="{kind}"><thead><tr>{head}</tr></thead>\n<tbody>{body}</tbody></table>'
+    return f'<div class="wide">{table}</div>'

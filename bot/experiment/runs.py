@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+import sys
 from collections.abc import Callable, Sequence
 
 from bot.core.branches import new_id
@@ -18,6 +19,7 @@ from bot.engine.service import Service
 from bot.experiment.arms import FRONT, Arm
 from bot.experiment.measures import measure
 from bot.experiment.notebook import TRANSCRIPTS, Notebook, Run
+from bot.formats.rounds.scoring import scoring_request
 from bot.formats.rounds.state import DebateState
 from bot.views.exports.document import iso_time
 from bot.views.exports.files import export
@@ -111,12 +113,19 @@ class Bench:
         }
         if evaluation:
             outcome |= evaluation.model_dump(include={"verdict", "scores", "problem"})
+            outcome["judged_in_part"] = bool(evaluation.scores) and self._overflows_the_judge(state)
         return run.model_copy(update=outcome)
 
     async def _score_as_it_stands(self, state: DebateState) -> Evaluated:
         """A debate that stalls is a poor one, and leaving it out would flatter its condition."""
         account = Account(state.id, signal=self.on_signal)
         return await self.service.judge.evaluate(state, Evaluate(1, state.rounds_begun), account)
+
+    def _overflows_the_judge(self, state: DebateState) -> bool:
+        assert state.preset.judge
+        window = self.service.parts.models.judge(state.preset.judge.model).info.context_tokens
+        step = Evaluate(1, state.rounds_begun)
+        return scoring_request(state, step, window) != scoring_request(state, step, sys.maxsize)
 
     async def _write_transcripts(self, run: Run, notebook: Notebook) -> None:
         stored = await self.service.store.log.load(run.discussion)

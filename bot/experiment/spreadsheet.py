@@ -41,6 +41,7 @@ def _row(findings: Findings, arm: Arm, run: Run) -> dict[str, object]:
         "search": int(arm.condition.search),
         "judge": arm.judge,
         "verdict": run.verdict,
+        "judged_in_part": int(run.judged_in_part),
         "total": sum(run.scores.values()) or None,
         **{f"score_{criterion.id}": run.scores.get(criterion.id) for criterion in findings.rubric.criteria},
         **{name: run.measures.get(name) for name in MEASURES},

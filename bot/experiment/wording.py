@@ -81,5 +81,6 @@ def result_cautions(findings: Findings) -> list[str]:
         "experiment.runs_failed": sum(run.status == "failed" for run in runs),
         "experiment.runs_ended_early": sum(run.status == "ended_early" for run in runs),
         "experiment.runs_unscored": sum(run.verdict in ("", "not_scored") for run in finished),
+        "experiment.runs_judged_in_part": sum(run.judged_in_part for run in finished),
     }
     return cautions + [text(key, runs=count) for key, count in counts.items() if count]
