@@ -54,7 +54,7 @@ class _File(DataFile):
         key = "conditions" if "conditions" in table else "condition"
         entries = table.pop(key, [])
         if "condition" in table:
-            raise self._mistake(("condition",), "experiment.twice")
+            raise self._mistake("experiment.twice", ("condition",))
         shared = self._fields(table, FACTORS | OF_THE_WHOLE, ())
         whole = {name: shared.pop(name) for name in OF_THE_WHOLE if name in shared}
         conditions = self._conditions(key, entries, shared)
@@ -65,7 +65,7 @@ class _File(DataFile):
 
     def _conditions(self, key: str, entries: object, shared: Mapping[str, Any]) -> tuple[Condition, ...]:
         if not (isinstance(entries, list) and entries and all(isinstance(e, dict) for e in entries)):
-            raise self._mistake((key,), "experiment.needs_conditions")
+            raise self._mistake("experiment.needs_conditions", (key,))
         if len(entries) > MAX_CONDITIONS:
             raise self.error_at((key,), "too_many", limit=MAX_CONDITIONS)
         conditions: dict[str, Condition] = {}
@@ -85,19 +85,19 @@ class _File(DataFile):
             where = (*within, key)
             if (name := names.get(_stem(key))) is None:
                 if within and _stem(key) in map(_stem, OF_THE_WHOLE):
-                    raise self._mistake(where, "experiment.belongs_above")
-                raise self._mistake(where, "experiment.unknown_field", fields=", ".join(readers))
+                    raise self._mistake("experiment.belongs_above", where)
+                raise self._mistake("experiment.unknown_field", where, fields=", ".join(readers))
             if name in fields:
-                raise self._mistake(where, "experiment.twice")
+                raise self._mistake("experiment.twice", where)
             if isinstance(value, list) and name in FACTORS and name not in ("reference", "comments"):
-                raise self._mistake(where, "experiment.one_value")
+                raise self._mistake("experiment.one_value", where)
             try:
                 fields[name] = readers[name](value)
             except BadField as bad:
                 raise self.error_at(where, bad.reason, **bad.values, field=name) from None
         return fields
 
-    def _mistake(self, where: Where, key: str, **values: str) -> SetupError:
+    def _mistake(self, key: str, where: Where, **values: str) -> SetupError:
         place = f"{self.label}:{self._line_of(where, '')}"
         return SetupError(key, where=place, field=repr(where[-1])[1:-1][:60], **values)
 

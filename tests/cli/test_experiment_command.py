@@ -14,6 +14,7 @@ from bot.experiment.notebook import Notebook
 from bot.experiment.samples import EXAMPLES
 from tests.standins.debater import Debater
 from tests.standins.models.script import Hang, Refuse
+from tests.standins.web import HOST, Site
 
 TOPIC = "Should our school library stay open in the evening?"
 COMMAND = ("experiment", "plan.toml", "--out", "out")
@@ -75,7 +76,8 @@ def test_each_example_varies_its_factor_and_makes_the_calls_estimated(
     assert result.status == 0 and set(column("status")) == {"complete"} and set(column("total")) == {"16"}
     factors = ("topic", "references", "comments", "thinking", "rounds", "preset", "model")
     assert [name for name in factors if len(set(column(name))) > 1] == [factor]
-    assert re.search(r"(\d+) (?:model calls|回 ·)", result.out)[1] == str(model.count)
+    second_tries = model.count - int(re.search(r"(\d+) (?:model calls|回 ·)", result.out)[1])
+    assert 0 <= second_tries <= (language == "ja")  # Its few words run out in five rounds.
     assert report().html["lang"] == language
     assert all(Path("out", path).is_file() for path in column("transcript"))
     assert any("<source" in request.user for request in model.requests) == (example == "reference")
@@ -218,6 +220,18 @@ def test_more_repeats_add_runs_and_any_other_change_is_refused(moothall, model):
     plan({}, with_notes)
     Path("notes.txt").write_text("The library closes at six.")
     assert "“B” has changed (reference)" in refusal()
+
+
+def test_a_web_page_is_read_once_for_all_runs(moothall, serve, monkeypatch):
+    monkeypatch.setenv("MOOTHALL_ALLOW_HOSTS", HOST)
+    site = serve(Site())
+    for repeats, hour in enumerate(("five", "six"), 1):
+        url = site.serve("/notes", f"The library closes at {hour}.", "text/plain")
+        plan({"reference": url}, repeats=repeats)
+        assert moothall(*COMMAND).status == 0
+    assert ["closes at five" in Path("out", path).read_text("utf-8") for path in column("transcript")] == [
+        True
+    ] * 2
 
 
 def test_a_mistyped_model_stops_it_and_can_be_corrected(moothall, model):
