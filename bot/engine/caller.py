@@ -68,6 +68,9 @@ class Caller:
     def per_minute(self) -> int:
         return self._limiter.per_minute
 
+    def price(self, input_tokens: int, output_tokens: int) -> float | None:
+        return self._model.price(input_tokens, output_tokens)
+
     async def prepare(self) -> ModelInfo:
         await self._model.prepare()
         return self.info
