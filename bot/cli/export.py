@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 def export(
     discussion: Id,
     kind: Annotated[
-        str, typer.Option("--format", metavar="FORMAT", help="md, json, html, or png for a map.")
+        str, typer.Option("--format", metavar="FORMAT", help="md, json or html; argdown or png for a map.")
     ] = "md",
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="Instead of standard output.")] = None,
 ) -> None:

@@ -85,11 +85,11 @@ def unanswered(state: State, points: Sequence[int]) -> tuple[Line, ...]:
 
 def quotes(state: State, points: Sequence[int]) -> tuple[Line, ...]:
     lines = []
-    for point in (state.contributions[seq] for seq in points):
-        if point.text:
+    for seq in points:
+        if (point := state.contributions[seq]).text:
             excerpt = shorten(point.text, _QUOTE_LENGTH[state.language])
             quote = say(state.language, "debate.quote", name=author_name(state, point), text=excerpt)
-            lines.append(Line(quote, "quote", point.link))
+            lines.append(Line(quote, "quote", point.link, seq))
     return tuple(lines)
 
 

@@ -13,6 +13,8 @@ class Line:
     text: str
     style: Style = "text"
     url: str = ""
+    seq: int = 0
+    """The event that it points to, for an export to link within itself."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,12 +1,11 @@
 """How a format is shown."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
 from bot.core.events import Record
 from bot.core.state import State
-from bot.views.exports.kit import Kit
 from bot.views.post import Post
 
 S = TypeVar("S", bound=State)
@@ -22,5 +21,3 @@ class View(Generic[S]):
     """Its own JSON fields; None leaves an event to `common_line`."""
     progress: Callable[[str, S], str]
     """How far it has come, in that language."""
-    exports: Mapping[str, Callable[[S, Kit], bytes]] = field(default_factory=dict)
-    """By file extension. They replace the transcript of that kind, or add a kind."""

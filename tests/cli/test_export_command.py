@@ -20,11 +20,16 @@ def test_a_debate_is_exported_in_each_kind_with_members_text_as_text(moothall, t
 
     assert moothall("export", discussion, "--format", "html", "--out", tmp_path / "page").out == ""
     page = BeautifulSoup((tmp_path / "page").read_bytes(), "lxml")
-    assert page.h1.text == "Should <b>zoos</b> close?" and not page.select("script, b, a")
+    assert page.h1.text == "Should <b>zoos</b> close?" and not page.select("script, b, a[rel]")
     assert statement in page.text and "<script>alert(1)</script>" in page.text
 
-    wrong = moothall("export", discussion, "--format", "png")
-    assert wrong.status == 2 and "md, json, html" in wrong.err
+    argdown = moothall("export", discussion, "--format", "argdown").out
+    assert "+> [For]" in argdown and r"\<script\>" in argdown
+    moothall("export", discussion, "--format", "png", "--out", tmp_path / "map")
+    assert (tmp_path / "map").read_bytes().startswith(b"\x89PNG")
+
+    wrong = moothall("export", discussion, "--format", "pdf")
+    assert wrong.status == 2 and "md, json, html, argdown, png" in wrong.err
     unwritable = moothall("export", discussion, "--out", tmp_path / "no" / "file")
     assert unwritable.status == 1 and "cannot be written" in unwritable.err
     assert moothall("export", "nothing").status == 1

@@ -9,7 +9,7 @@ from PIL import Image, ImageColor, ImageFont
 
 from bot.adapters.fonts import FONT
 from bot.adapters.painter import paint
-from bot.adapters.painter.drawing import TEXT_SIZE
+from bot.adapters.painter.boxes import TEXT_SIZE
 from bot.adapters.painter.layout import lay_out
 from bot.adapters.painter.lettering import wrap
 from bot.core.diagram import Box

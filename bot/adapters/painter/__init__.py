@@ -1,10 +1,10 @@
-"""Draws diagrams: Grandalf lays them out, and Pillow draws them in our own font."""
+"""Draws diagrams: Grandalf lays out the trees, and Pillow draws in our own font."""
 
-from bot.core.diagram import Diagram
+from bot.core.diagram import Diagram, Ladder
 
 
-def paint(diagram: Diagram) -> bytes:
+def paint(diagram: Diagram | Ladder) -> bytes:
     """A PNG. Use a thread: the libraries are imported on first use."""
-    from bot.adapters.painter.drawing import draw
+    from bot.adapters.painter import drawing, ladder
 
-    return draw(diagram)
+    return ladder.draw(diagram) if isinstance(diagram, Ladder) else drawing.draw(diagram)

@@ -5,14 +5,21 @@ import re
 from PIL.ImageFont import FreeTypeFont
 
 # A Latin word or one other character, with the signs that may not end or begin a line.
-_UNIT = re.compile(r"[「『（]*(?:[!-,.-ɏ’]+-?|\S)[、。，？！」』）ーっゃゅょッャュョ]{0,3} ?")
+_UNIT = re.compile(r"[「『（“‘]*(?:[!-,.-ɏ’]+-?|\S)[”、。，？！」』）ーっゃゅょッャュョ]{0,3} ?")
 # The font has no emoji, and would draw a box for each.
-_UNDRAWABLE = re.compile("[\x00-\x08\x0e-\x1f\u200b-\u200f\u2600-\u27bf\ufe00-\ufe0f\U0001f000-\U0001faff]")
+_UNDRAWABLE = re.compile(
+    "(?!✓)[\x00-\x08\x0e-\x1f\u200b-\u200f\u2600-\u27bf\ufe00-\ufe0f\U0001f000-\U0001faff]"
+)
+
+
+def drawable(text: str) -> str:
+    """The font has no ✗ either, and a quotation that was not found must not lose its mark."""
+    return _UNDRAWABLE.sub("", text.replace("✗", "×"))
 
 
 def wrap(text: str, font: FreeTypeFont, width: float, most: int) -> list[str]:
     lines = [""]
-    for unit in _UNIT.findall(" ".join(_UNDRAWABLE.sub("", text[:400]).split())):
+    for unit in _UNIT.findall(" ".join(drawable(text[:600]).split())):
         for piece in [unit] if font.getlength(unit.rstrip()) <= width else unit:
             if lines[-1] and font.getlength((lines[-1] + piece).rstrip()) > width:
                 lines.append("")

@@ -103,7 +103,7 @@ def _best(state: DebateState, summary: Summarised) -> list[Line]:
             excerpt += " [?]"
         role = text(f"debate.role_{side}")
         line = text("debate.cast_line_position", role=role, name=argument.speaker, position=excerpt)
-        lines.append(Line(line, url=argument.link))
+        lines.append(Line(line, url=argument.link, seq=summary.best[side]))
     return (
         [*lines, Line(text("recap.best_by_rule"), "note")] if lines and not summary.best_by_model else lines
     )
@@ -140,7 +140,8 @@ def _points(state: DebateState, points: Sequence[Point], summary: Summarised, mo
     lines = [Line(text("recap.answered", answered=answered, points=len(standing)), "note")]
     for point, quote in zip(listed, quotes(state, [point.seq for point in listed]), strict=True):
         key = "recap.point_answered" if point.answer else "recap.point_open"
-        lines.append(Line(text(key, quote=quote.text), url=summary.links.get(point.answer or 0) or quote.url))
+        url = summary.links.get(point.answer or 0) or quote.url
+        lines.append(Line(text(key, quote=quote.text), url=url, seq=point.answer or point.seq))
     return [*lines, *_more(state, len(standing) - most)]
 
 

@@ -17,4 +17,4 @@ def page(language: str, title: str, style: str, body: str, script: str = "") -> 
         '<meta name="color-scheme" content="light dark">\n'
         f"<title>{html_link(title)}</title>\n<style>{style}</style>\n</head>\n<body>\n{body}\n"
         f"{f'<script>{script}</script>' if script else ''}</body>\n</html>\n"
-    ).encode()
+    ).encode(errors="replace")

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
-from bot.core.events import Contributed
+from bot.core.events import Contributed, Record
 from bot.core.state import State
 from bot.views.common import author_name
 from bot.views.exports.document import iso_time, json_document, title_of
@@ -27,7 +28,7 @@ a { text-decoration: none }
 
 
 @dataclass(frozen=True, slots=True)
-class _Entry:
+class Entry:
     speaker: str
     lines: tuple[Line, ...]
     link: str = ""
@@ -54,28 +55,39 @@ def as_html(state: State, kit: Kit) -> bytes:
 
 
 def as_json(state: State, kit: Kit) -> bytes:
-    lines = [
+    return json_document(state, lines=json_lines(state, kit))
+
+
+def json_lines(state: State, kit: Kit) -> list[dict[str, Any]]:
+    return [
         line | {"at": iso_time(record.at), "link": kit.links.get(record.seq)}
         for record in state.records
         if (line := json_line(state, record))
     ]
-    return json_document(state, lines=lines)
 
 
-def _entries(state: State, kit: Kit) -> Iterator[_Entry]:
-    for record in state.records:
-        if post := post_for(state, record):
-            yield _entry(post, kit.links.get(record.seq, ""))
-        elif isinstance(event := record.event, Contributed) and event.text:
-            yield _Entry(author_name(state, event), (Line(event.text),), event.link)
-    if any(source.text for source in state.sources):
-        heading, *lines = sources_post(state.language, state).lines
-        yield _Entry(heading.text, tuple(lines))
+def entry_for(state: State, record: Record, kit: Kit) -> Entry | None:
+    if post := post_for(state, record):
+        return entry_of(post, kit.links.get(record.seq, ""))
+    if isinstance(event := record.event, Contributed) and event.text:
+        return Entry(author_name(state, event), (Line(event.text),), event.link)
+    return None
 
 
-def _entry(post: Post, link: str) -> _Entry:
+def entry_of(post: Post, link: str) -> Entry:
     card, speaker = post.card, post.speaker
     lines = (*post.lines, *((Line(card.title, "heading", card.url), *card.lines) if card else ()))
-    return _Entry(
+    return Entry(
         display_name(speaker) if speaker else "Moothall", lines, link, speaker.colour if speaker else ""
     )
+
+
+def sources_entry(state: State) -> Entry | None:
+    if not any(source.text for source in state.sources):
+        return None
+    heading, *lines = sources_post(state.language, state).lines
+    return Entry(heading.text, tuple(lines))
+
+
+def _entries(state: State, kit: Kit) -> Iterator[Entry]:
+    return filter(None, (*(entry_for(state, record, kit) for record in state.records), sources_entry(state)))

@@ -6,7 +6,6 @@ from bot.core.events import Record
 from bot.core.events.inquiry import Offered
 from bot.formats.inquiry.state import InquiryState
 from bot.views.common import common_line
-from bot.views.inquiry import exports
 from bot.views.inquiry.nodes import fields
 from bot.views.inquiry.posts import post
 from bot.views.strings import say
@@ -27,15 +26,4 @@ def _progress(language: str, state: InquiryState) -> str:
     return say(language, "inquiry.progress", count=len(state.nodes), open=len(state.open))
 
 
-INQUIRY = View(
-    "inquiry",
-    post,
-    _line,
-    _progress,
-    exports={
-        "md": exports.as_markdown,
-        "json": exports.as_json,
-        "html": exports.as_html,
-        "png": exports.as_png,
-    },
-)
+INQUIRY = View("inquiry", post, _line, _progress)

@@ -1,0 +1,1 @@
+"""A debate as files, each with its argument map."""

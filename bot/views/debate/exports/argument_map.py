@@ -1,0 +1,188 @@
+"""A debate's claims and what bears on what, from the log alone. It asserts no relation that the log lacks."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Literal
+
+from bot.core.cast import Role
+from bot.core.echoes import GAP
+from bot.core.events import Contributed, Restarted, Spoke
+from bot.core.events.participation import SIDES
+from bot.core.language import shorten
+from bot.formats.rounds.brief import speaker_name
+from bot.formats.rounds.state import DebateState
+from bot.formats.rounds.teams import Pleaded
+from bot.formats.wording import wording
+from bot.views.common import author_name
+from bot.views.debate.exports.claims import claim_of, doubts_of, with_doubts
+from bot.views.exports.text import printable
+from bot.views.sources import source_line
+from bot.views.strings import say
+
+Kind = Literal["motion", "position", "statement", "quotation", "point"]
+Bearing = Literal["supports", "attacks", "answers"]
+"""To answer is to respond, whether in agreement or not."""
+_LONGEST = {"en": 500, "ja": 250}
+
+
+@dataclass(frozen=True, slots=True)
+class Node:
+    id: str
+    """`motion`, `for`, `against`, a number that runs through the discussion, or `3.1` for a quotation."""
+    kind: Kind
+    text: str
+    seq: int = 0
+    speaker: str = ""
+    """For a quotation, its source."""
+    role: Role | None = None
+    round: int = 0
+    source: int = 0
+    url: str = ""
+    doubts: tuple[str, ...] = ()
+    relations: dict[str, Bearing] = field(default_factory=dict)
+    """By the ID of an earlier node."""
+
+
+@dataclass(frozen=True, slots=True)
+class ArgumentMap:
+    seqs: range
+    """Its part of the log."""
+    nodes: dict[str, Node]
+    """In the order spoken."""
+
+
+def argument_maps(state: DebateState) -> list[ArgumentMap]:
+    """One for each time that the chair began afresh. Together they cover the log."""
+    maps: list[ArgumentMap] = []
+    numbered, start = 0, 1
+    replay = DebateState(state.id, state.records[0])
+    for record in (*state.records[1:], None):
+        # A "new debate" that still waits for its topic is not a debate of its own.
+        is_over = record and isinstance(record.event, Restarted) and (replay.framed or replay.topic)
+        if record is None or is_over:
+            nodes = {node.id: node for node in _Mapper(replay, numbered).nodes()}
+            maps.append(ArgumentMap(range(start, replay.last_seq + 1), nodes))
+            numbered, start = numbered + sum(map(str.isdigit, nodes)), replay.last_seq + 1
+        if record:
+            replay.apply(record)
+    return maps
+
+
+class _Mapper:
+    def __init__(self, state: DebateState, numbered: int) -> None:
+        self._state = state
+        self._statements = dict(zip(state.statement_seqs, state.statements, strict=True))
+        points = {seq for seq, point in state.contributions.items() if seq > state.began_at and point.text}
+        seqs = sorted(points | self._statements.keys())
+        self._ids = {seq: str(number) for number, seq in enumerate(seqs, numbered + 1)}
+        framed = state.framed
+        self._positions = {"for": framed.position_for, "against": framed.position_against} if framed else {}
+
+    def nodes(self) -> Iterator[Node]:
+        state = self._state
+        yield Node("motion", "motion", self._or_erased(state.framed.motion if state.framed else state.topic))
+        for side in SIDES if state.framed and state.preset.has_sides else ():
+            bearing: Bearing = "supports" if side == "for" else "attacks"
+            text = self._or_erased(self._positions[side])
+            yield Node(side, "position", text, role=side, relations={"motion": bearing})
+        for seq in self._ids:
+            if statement := self._statements.get(seq):
+                yield self._statement(seq, statement)
+                yield from self._quotations(seq, statement)
+            else:
+                yield self._point(seq, state.contributions[seq])
+
+    def _statement(self, seq: int, statement: Spoke) -> Node:
+        state, role = self._state, self._role(statement)
+        # A member's marks were not put there by code.
+        doubts = () if isinstance(statement, Pleaded) else doubts_of(statement)
+        if statement.grounded_by:
+            # Google's terms forbid cutting the text that it has grounded.
+            claim = say(state.language, "exports.grounded")
+        else:
+            answered = (author_name(state, state.contributions[point]) for point in statement.answers)
+            names = [*answered, *(persona.name for persona in state.cast)]
+            asks = role == "chair" and statement.round > 0
+            claim = claim_of(statement.text, names, self._positions.get(role, ""), asks)
+        return Node(
+            self._ids[seq],
+            "statement",
+            with_doubts(self._or_erased(claim), doubts),
+            seq,
+            speaker_name(state, statement),
+            role,
+            statement.round,
+            doubts=doubts,
+            relations=self._relations(seq, statement),
+        )
+
+    def _relations(self, seq: int, statement: Spoke) -> dict[str, Bearing]:
+        role = self._role(statement)
+        # An answer out of turn is asked only to answer, and may well concede.
+        relations: dict[str, Bearing] = {role: "supports"} if role in SIDES and statement.round else {}
+        for target in (*statement.answers, self._responds_to(seq, statement)):
+            if target in self._ids and target < seq:
+                other = self._statements.get(target)
+                is_opposed = other and {role, self._role(other)} == set(SIDES)
+                relations[self._ids[target]] = "attacks" if is_opposed else "answers"
+        return relations
+
+    def _responds_to(self, seq: int, statement: Spoke) -> int:
+        """The statement that a member replied to, or that an agent was asked to answer; otherwise 0."""
+        state, role = self._state, self._role(statement)
+        if isinstance(statement, Pleaded):
+            return state.contributions[seq].reply_to
+        if role == "chair" or statement.answers or not statement.round:
+            return 0
+        earlier = {s: each for s, each in self._statements.items() if s <= statement.seen}
+        if state.preset.blind_openings and statement.round == 1 and not earlier.keys() & state.pleas.keys():
+            return 0
+        if state.opened.small_model:
+            stages = wording("small")[role]
+            if not stages.get(state.preset.focus_of(statement.round).id, stages["survey"]).get("hears"):
+                return 0
+        rivals = (
+            s for s, e in earlier.items() if e.speaker != statement.speaker and self._role(e) != "chair"
+        )
+        return max(rivals, default=0)
+
+    def _quotations(self, seq: int, statement: Spoke) -> Iterator[Node]:
+        state, parent = self._state, self._ids[seq]
+        found = {
+            citation.quote: citation
+            for citation in statement.citations
+            # What erasure has cut is no longer what was found.
+            if citation.result == "found" and GAP not in citation.quote
+            if state.sources[citation.source - 1].text
+        }
+        for number, citation in enumerate(found.values(), 1):
+            source = source_line(state.language, state.sources, citation.source, citation.page)
+            yield Node(
+                f"{parent}.{number}",
+                "quotation",
+                " ".join(citation.quote.split()),
+                seq,
+                source.text,
+                source=citation.source,
+                url=source.url,
+                relations={parent: "supports"},
+            )
+
+    def _point(self, seq: int, point: Contributed) -> Node:
+        target = self._ids.get(point.reply_to)
+        return Node(
+            self._ids[seq],
+            "point",
+            self._or_erased(point.text),
+            seq,
+            author_name(self._state, point),
+            relations={target: "answers"} if target else {},
+        )
+
+    def _role(self, statement: Spoke) -> Role:
+        return self._state.preset.persona(statement.speaker).role
+
+    def _or_erased(self, text: str) -> str:
+        language = self._state.language
+        line = shorten(printable(" ".join(text.split())), _LONGEST[language])
+        return say(language, "debate.erased") if line in ("", GAP) else line
