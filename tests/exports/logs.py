@@ -104,7 +104,7 @@ def panel(log=None, between=lambda: None):
     )
     between()
     point = log.write("Where would the buses go?", reply_to=first)
-    text = "Ren, the buses would jam Mill Lane outside the school. Diverted traffic only moves the fumes elsewhere."
+    text = "Ren, the buses would jam Mill Lane outside the school. Diverted traffic only moves the fumes."
     log.speak("con", 2, text, answers=[point])
     log.write("My gran drives there every Saturday.", MIKA)
     between()
@@ -112,8 +112,10 @@ def panel(log=None, between=lambda: None):
 
 
 ODD = [
-    *["[", "]", "<", ">", "{", "}", "(", ")", "+", "-", "_", "*", "**", "\\", "#", "@", ":", ".", "/", "=", "'", '"', ",", "`", "&", "|", "~", "$", "1", "a", "é", "議論", "。", "「", "」", "🐝"],
-    *["[a]:", "<b>:", "[c](d)", "#tag", "#(a", "b)", "@[x]", "@<y>", "//", "/*", "*/", "<!--", "-->", "===", "(1)", "----", "+>", "->", "><", "_>", ":smile:", ".A.", ":+1:"],
+    *["[", "]", "<", ">", "{", "}", "(", ")", "+", "-", "_", "*", "**", "\\", "#", "@", ":", ".", "/", "="],
+    *["'", '"', ",", "`", "&", "|", "~", "$", "1", "a", "é", "議論", "。", "「", "」", "🐝"],
+    *["[a]:", "<b>:", "[c](d)", "#tag", "#(a", "b)", "@[x]", "@<y>", "//", "/*", "*/", "<!--"],
+    *["-->", "===", "(1)", "----", "+>", "->", "><", "_>", ":smile:", ".A.", ":+1:"],
     *(
         " ",
         "\n",

@@ -45,7 +45,7 @@ def test_the_parser_sees_exactly_the_statements_and_relations_and_draws_them_all
         "#3 Chair": ["Who would pay for the barriers each week?"],
         "#4 Pro": ["Marked bays in Mill Lane would keep it within reach."],
         "#5 Ren, answers #1": ["Where would the buses go?"],
-        "#6 Con, answers #5": ["Diverted traffic only moves the fumes elsewhere."],
+        "#6 Con, answers #5": ["Diverted traffic only moves the fumes."],
         "#7 Mika": ["My gran drives there every Saturday."],
     }
     assert found["relations"] == [

@@ -36,9 +36,9 @@ def draw(ladder: Ladder) -> bytes:
         boxes.draw(pen, box, places[box.id], lines[box.id])
     arrows = [(arrow.stroke, path) for arrow, path in route(ladder.arrows, places, _WIDTH).items()]
     for number, (stroke, meaning) in enumerate(ladder.legend):
-        x, y = margin + 400 * number, 2 * MARGIN + 12
-        arrows.append((stroke, [(x, y), (x + _SAMPLE, y)]))
-        pen.text((x + _SAMPLE + 14, y), meaning, INK, boxes.font, anchor="lm")
+        start, level = margin + 400 * number, 2 * MARGIN + 12
+        arrows.append((stroke, [(start, level), (start + _SAMPLE, level)]))
+        pen.text((start + _SAMPLE + 14, level), meaning, INK, boxes.font, anchor="lm")
     for stroke, path in arrows:
         _line(pen, stroke, path)
     for stroke, path in arrows:

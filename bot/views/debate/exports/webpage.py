@@ -77,7 +77,8 @@ def _map(language: str, argument: ArgumentMap, number: int) -> str:
         label = html_link(caption(language, node))
         label = f'<a href="#said-{node.id}">{label}</a>' if node.id.isdigit() else label
         quotations = (
-            f"<blockquote><b>{SIGNS['supports']}</b> {html_link(say(language, 'exports.quoted', text=q.text))}"
+            f"<blockquote><b>{SIGNS['supports']}</b> "
+            f"{html_link(say(language, 'exports.quoted', text=q.text))}"
             f"<small>{html_link(caption(language, q), q.url)}</small></blockquote>"
             for q in evidence.get(node.id, ())
         )
@@ -87,7 +88,8 @@ def _map(language: str, argument: ArgumentMap, number: int) -> str:
             for target, bearing in node.relations.items()
         )
         return (
-            f'<li id="{anchor(node.id)}" class="{node.kind} {node.role or ""}" style="--own: {colour_of(node)}">'
+            f'<li id="{anchor(node.id)}" class="{node.kind} {node.role or ""}" '
+            f'style="--own: {colour_of(node)}">'
             f"<h3>{label}</h3><p>{html_link(node.text)}</p>{''.join(quotations)}"
             f"<footer>{' '.join(relations)}</footer></li>"
         )
