@@ -29,7 +29,8 @@ class Guide:
     prefill: str = ""
     """The reply's opening words. They are part of the reply's text, and of what is streamed."""
     sentences: int = 0
-    """Stop after at most this many plain sentences (no digits, colons or line breaks); 0 for free text."""
+    """Stop after at most this many plain sentences; 0 for free text. They have no colons or line breaks,
+    and no numerals but the system prompt's."""
     choices: tuple[str, ...] = ()
     """The reply is exactly one of these: the likeliest."""
     question: bool = False

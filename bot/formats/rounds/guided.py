@@ -15,7 +15,8 @@ from bot.evidence.library import Excerpt
 from bot.evidence.marks import without_marks
 from bot.evidence.quotes import is_quotable
 from bot.evidence.terms import terms
-from bot.formats.rounds.brief import Brief, chair_comments, name_of, points_of, statement_to_answer
+from bot.formats.rounds.brief import Brief, chair_comments, name_of, speaker_name, statement_to_answer
+from bot.formats.rounds.guided_framing import as_clause
 from bot.formats.rounds.state import DebateState
 from bot.formats.wording import phrase, quoted, wording
 
@@ -38,14 +39,16 @@ class Script:
             "name": turn.speaker.name,
             "character": shorten(turn.speaker.character, _CHARACTER_LENGTH),
             "topic": quoted(state.framed.motion),
-            "claim": _as_clause(claims.get(self._role, "")),
+            "claim": as_clause(claims.get(self._role, ""), state.topic),
         }
+        self._points = [state.contributions[seq] for seq in turn.answers if seq not in state.pleas]
+        self._pleas = [state.contributions[seq] for seq in turn.answers if seq in state.pleas]
         spoken = sum(1 for statement in state.statements if statement.speaker == turn.speaker.id)
         self._position = spoken + _RETRY_STRIDE * retry
 
     def quotable(self, excerpts: Sequence[Excerpt]) -> dict[str, Excerpt]:
         """Sentences to choose from. A turn that proposes, or answers several members, has no room for one."""
-        points = points_of(self._state, self._turn)
+        points = self._points
         if len(points) > 1 or (not points and self._role != "chair" and self._stage() == "propose"):
             return {}
         found = {
@@ -80,7 +83,7 @@ class Script:
         )
 
     def brief(self, quotation: tuple[str, Excerpt] | None) -> Brief:
-        points = points_of(self._state, self._turn)
+        points = self._points
         cited = (
             [phrase("small", "turn.quotation", text=quotation[0], source=quotation[1].source)]
             if quotation
@@ -94,6 +97,9 @@ class Script:
             # All three together would run over the length, and the question would be cut.
             opening = [] if points or cited else [self._request("agreed", self._debaters())]
             parts += [*opening, *cited, self._request("invite" if self._turn.invites else "question")]
+        elif self._pleas:
+            heard = "\n".join(self._heard(plea, plea is self._pleas[-1]) for plea in self._pleas)
+            parts += [self._request("rebut", heard, 1 if points or cited else 2), *cited]
         elif not points:
             parts += [self._argue(1 if cited else 2), *cited]
         elif len(points) == 1 and self._role != "voice":
@@ -115,7 +121,7 @@ class Script:
         stage, latest = self._stage(), statement_to_answer(self._state, self._turn)
         heard = [self._heard(comment, whole=True) for comment in chair_comments(self._state, self._turn)[-1:]]
         if not heard and latest and wording("small")[self._role][stage].get("hears"):
-            name = self._state.preset.persona(latest.speaker).name
+            name = quoted(speaker_name(self._state, latest))
             heard = [phrase("small", "turn.debater", name=name, text=_gist(latest.text))]
         return self._request(stage, "".join(heard), sentences)
 
@@ -128,11 +134,12 @@ class Script:
         return phrase("small", "turn.member", member=_member(point), text=text)
 
     def _debaters(self) -> str:
-        latest = {statement.speaker: statement.text for statement in self._state.statements[-6:]}
+        state = self._state
+        latest = {statement.speaker: statement for statement in state.statements[-6:]}
         return "\n".join(
-            phrase("small", "turn.debater", name=speaker.name, text=_gist(latest[speaker.id]))
-            for speaker in self._state.preset.speakers
-            if speaker.role != "chair" and speaker.id in latest
+            phrase("small", "turn.debater", name=quoted(speaker_name(state, said)), text=_gist(said.text))
+            for speaker in state.preset.speakers
+            if speaker.role != "chair" and (said := latest.get(speaker.id))
         )
 
     def _request(self, stage: str, heard: str = "", sentences: int = 1, member: str = "") -> ModelRequest:
@@ -174,9 +181,3 @@ def _gist(statement: str) -> str:
 
 def _member(point: Contributed) -> str:
     return shorten(quoted(name_of(point)), _NAME_LENGTH)
-
-
-def _as_clause(claim: str) -> str:
-    first = claim.partition(" ")[0]
-    is_plain_word = first != "I" and (first[1:].islower() or len(first) == 1)
-    return (claim[0].lower() + claim[1:] if is_plain_word else claim).rstrip(".")

@@ -4,6 +4,7 @@ It only writes a question, or picks where the question's verb belongs. Code writ
 """
 
 import re
+from importlib.resources import files
 
 from bot.core.events import Framed
 from bot.core.model import Guide, ModelRequest
@@ -16,6 +17,13 @@ _OPEN_QUESTION = re.compile(r"(?:how|what|why|who|which|when|where)\b", re.IGNOR
 _PREAMBLE = re.compile(r"^(?:this house believes|resolved[:,]|I (?:think|believe))(?: that)? ", re.IGNORECASE)
 _HOUSE = re.compile(r"^this house (?:would|(support|oppose)s) ", re.IGNORECASE)
 _LONGEST_SUBJECT = 8
+_COUNTRIES = tuple(
+    re.findall(
+        r"^[A-Z]{2}\t([^(\n]+?)(?: \(|$)",
+        (files("tzdata.zoneinfo") / "iso3166.tab").read_text("utf-8"),
+        re.MULTILINE,
+    )
+)
 
 
 def from_claim(topic: str) -> Framed | None:
@@ -61,6 +69,17 @@ def reading_request(question: str, claims: tuple[str, ...]) -> ModelRequest:
         temperature=0,
         guide=Guide(choices=claims),
     )
+
+
+def as_clause(claim: str, topic: str) -> str:
+    """To follow "I say that". A first word that is known to be a name keeps its capital."""
+    first = claim.partition(" ")[0]
+    is_plain_word = first != "I" and (first[1:].islower() or len(first) == 1)
+    # A Title-Cased Topic says nothing about its names.
+    is_name = (first in topic.split()[1:] and not topic.istitle()) or any(
+        claim.startswith((f"{country} ", f"{country}'")) for country in _COUNTRIES
+    )
+    return (claim[0].lower() + claim[1:] if is_plain_word and not is_name else claim).rstrip(".")
 
 
 def _claims(subject: str, verb: str, rest: str) -> tuple[str, str]:

@@ -74,6 +74,12 @@ async def test_guides_and_schemas_are_obeyed(model):
     assert json.loads(reply.text)["n"] in (1, 2)
 
 
+async def test_a_guided_sentence_may_use_the_motion_s_own_number(model):
+    system, lead = "You believe that the voting age should be 16.", "The voting age should be"
+    request = ModelRequest(system, "What should the voting age be?", 30, 0, guide=Guide(lead, sentences=1))
+    assert re.findall(r"\d+", (await model.complete(request)).text) == ["16"]
+
+
 async def test_cancelling_frees_the_only_slot(model):
     writing = asyncio.Event()
     call = asyncio.create_task(model.complete(ENDLESS, lambda piece: writing.set()))

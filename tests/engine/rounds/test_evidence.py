@@ -188,4 +188,4 @@ async def test_a_small_model_chooses_a_sentence_and_code_quotes_it(table):
     table.model.respond = guided
     state = await table.debate(rounds=1, readings=[READING])
     assert state.framed.position_against == "Universities should not allow AI tools in exams."
-    assert state.statements[0].text.endswith(f'One source says: "{FACT}" [1 ✓]')
+    assert sum(s.text.endswith(f'One source says: "{FACT}" [1 ✓]') for s in state.statements[:2]) == 1

@@ -1,6 +1,8 @@
 import pytest
 
 from bot.core.document import Document
+from bot.formats.rounds.guided_framing import as_clause
+from tests.engine.rounds.test_practice import argue, practise
 from tests.standins.table import REN
 
 FACTS = [
@@ -13,7 +15,8 @@ FACTS = [
 @pytest.fixture
 def small(table):
     def guided(request):
-        guide = request.guide
+        if not (guide := request.guide):
+            return table.debater(request)
         return guide.choices[0] if guide.choices else f"{guide.prefill} {table.debater.statement().lower()}"
 
     table.use_model(small=True)
@@ -43,3 +46,30 @@ async def test_an_answer_draws_on_a_source_only_if_it_bears_on_the_point(small, 
     state = await small.say(point)
     assert [citation.quote for citation in state.statements[-1].citations] == quotes
     assert (FACTS[2] in small.model.requests[-2].user) == bool(quotes)
+
+
+async def test_a_practice_turn_is_rebutted_and_the_chair_hears_it_under_the_member_s_name(small):
+    await practise(small, rounds=1)
+    plea = "Exams should be like work. Every office uses these tools."
+    state = await argue(small, plea)
+    rebuttal = next(s for s in state.statements if s.speaker == "cautious")
+    assert rebuttal.text.startswith(("That is too optimistic", "Despite that argument"))
+    assert any(f'Mika says: "{plea}"' in request.user for request in small.model.requests)
+    assert 'Mika said: "Exams should be like work."' in [
+        line for request in small.model.requests for line in request.user.splitlines()
+    ]
+
+
+@pytest.mark.parametrize(
+    ("claim", "topic", "clause"),
+    [
+        ("Israel should open the port.", "Israel should open the port", "Israel should open the port"),
+        ("New Zealand should join.", "New Zealand should join", "New Zealand should join"),
+        ("New homes should be smaller.", "New homes should be smaller", "new homes should be smaller"),
+        ("Google should be split.", "Should Google be split?", "Google should be split"),
+        ("Zoos should Close.", "Should Zoos Close?", "zoos should Close"),
+        ("AI should vote.", "AI should vote", "AI should vote"),
+    ],
+)
+def test_a_name_keeps_its_capital_inside_a_sentence(claim, topic, clause):
+    assert as_clause(claim, topic) == clause

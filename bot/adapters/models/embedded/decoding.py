@@ -1,6 +1,7 @@
 """Sampling settings and GBNF grammars, as llama.cpp's server takes them."""
 
 import json
+import re
 from typing import Any
 
 from bot.core.model import Guide, ModelRequest
@@ -8,14 +9,13 @@ from bot.core.model import Guide, ModelRequest
 _SAMPLING = {"temperature": 0.7, "min_p": 0.1, "repeat_penalty": 1.1, "dry_multiplier": 0.8}
 # Penalties would count against the keys and choices that the prompt has just spelled out.
 _NO_PENALTIES = {"repeat_penalty": 1.0, "dry_multiplier": 0.0}
-# Two letters before the full stop, so that "U.S." and "e.g." are not taken for the end of a sentence.
 # Denied a digit, a model reaches for stray punctuation, so each mark must follow a letter.
 _SENTENCE_RULES = """
 sentence ::= [A-Z] rest
-rest ::= (letter joint?)* letter{2} stop
 letter ::= [a-zA-ZÀ-ÖØ-öø-ÿ]
 joint ::= ['’-] | ['’,]? " " | " - "
 """
+_NUMBER = re.compile(r"[0-9]+(?:[.,][0-9]+)*%?")
 
 
 def messages(request: ModelRequest) -> list[dict[str, str]]:
@@ -36,7 +36,7 @@ def settings(request: ModelRequest) -> dict[str, Any]:
     if request.schema is not None:
         return chosen | _NO_PENALTIES | {"json_schema": dict(request.schema)}
     if guide.sentences:
-        chosen["grammar"] = _sentences(guide)
+        chosen["grammar"] = _sentences(guide, _NUMBER.findall(request.system))
     return chosen
 
 
@@ -51,7 +51,8 @@ def _choice(guide: Guide) -> str:
     return f"root ::= {space}({literals})"
 
 
-def _sentences(guide: Guide) -> str:
+def _sentences(guide: Guide, numbers: list[str]) -> str:
+    """Denied the "18" of its own motion, a model makes up a word in its place."""
     prefill = guide.prefill.rstrip(" ")
     if not prefill or prefill.endswith("\n"):
         first = "sentence"
@@ -63,4 +64,7 @@ def _sentences(guide: Guide) -> str:
         first = '" " rest'
     further = f' (" " sentence){{0,{guide.sentences - 1}}}' if guide.sentences > 1 else ""
     stop = '"?"' if guide.question else "[.?!]"
-    return f"root ::= {first}{further}{_SENTENCE_RULES}stop ::= {stop}\n"
+    or_number = "".join(f' | "{number}"' for number in dict.fromkeys(numbers))
+    # Two letters before the full stop, so that "U.S." and "e.g." are not taken for the end of a sentence.
+    rest = f"((letter{or_number}) joint?)* (letter{{2}}{or_number}) {stop}"
+    return f"root ::= {first}{further}{_SENTENCE_RULES}rest ::= {rest}\n"
