@@ -3,7 +3,8 @@
 import pytest
 
 from bot.adapters.models.embedded.model import EmbeddedModel
-from bot.core.events import Contributed, Ended, Passed, Spoke
+from bot.core.events import Contributed, Passed, Spoke
+from bot.core.events.closing import Recapped
 from tests.standins.hall import has, is_statement, open_hall
 from tests.standins.models.download import small_model_path
 from tests.standins.web import PARAGRAPHS, TITLE, Site
@@ -43,6 +44,7 @@ async def test_from_start_through_a_reply_and_a_page_to_stop(gguf_path, monkeypa
 
         await (await hall.mika.command(thread, "debate stop")).reply(SLOWEST)
         ending = await thread.wait_for(has("Mika ended the debate"), SLOWEST)
+        recap = await thread.wait_for(has("Recap"), SLOWEST, after=ending)
         [header] = await hall.parts.store.catalogue.history(None, 10)
         records = (await hall.parts.store.log.load(header.id)).records
         spent = await hall.parts.store.ledger.spent(header.id)
@@ -58,5 +60,5 @@ async def test_from_start_through_a_reply_and_a_page_to_stop(gguf_path, monkeypa
     assert any(POINT in prompt for prompt in prompts)
     quoted = [c.quote for statement in statements for c in statement.citations if c.result == "found"]
     assert quoted and all(quote in " ".join(PARAGRAPHS) for quote in quoted)
-    assert isinstance(events[-1], Ended) and thread.messages[-1] is ending
+    assert isinstance(events[-1], Recapped) and thread.messages[-1] is recap and POINT in recap.text
     assert spent.output_tokens > 0 and hall.model.count == 0

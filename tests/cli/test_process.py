@@ -66,6 +66,28 @@ def test_typing_at_a_terminal(terminal, moothall):
         assert process.wait() == 0
 
 
+def test_practising_at_a_terminal(terminal, moothall):
+    screen, tty = terminal
+    command = ("debate", TOPIC, "--rounds", "2", "--practice", "for")
+    with running(*MOOTHALL, *command, stdin=tty, stdout=tty, stderr=tty) as process:
+        for cue, typed in (
+            ("Your turn", "Offices use these tools, so exams should too."),
+            ("Your turn", "/pass"),
+            ("/continue", "/feedback"),
+            ("Offices use these tools", "/practice leave"),
+            ("given up their side", "/stop"),
+        ):
+            read_until(screen, cue)
+            os.write(screen, f"{typed}\r".encode())
+        read_until(screen, "never ranked")
+        assert process.wait() == 0
+
+
+def test_practice_without_a_terminal_is_refused_before_any_call(moothall, model):
+    result = moothall("debate", TOPIC, "--practice", "for")
+    assert (result.status, model.requests) == (2, []) and "needs a terminal" in result.err
+
+
 def test_it_leaves_when_its_reader_does_even_with_a_keyboard(terminal, moothall):
     with running(*MOOTHALL, "debate", TOPIC, "--rounds", "30", stdin=terminal[1]) as process:
         process.stdout.close()

@@ -58,9 +58,10 @@ def test_a_task_gives_a_csv_and_can_be_exported_debated_followed_up_and_deleted(
     assert "Which is cheapest?" in model.requests[-1].user and "年間500円" in model.requests[-1].user
 
     model.respond = Debater()
+    before = len(model.requests)
     debate = moothall("debate", "Should library fees go?", "--rounds", 1, "--research", task, "--json")
     assert debate.lines("reference")[0]["text"].startswith("Findings: Compare")
-    assert any("年間500円" in request.user for request in model.requests[-4:])
+    assert any("年間500円" in request.user for request in model.requests[before:])
 
     assert moothall("delete", task).status == 0
     assert not list(Path(os.environ["MOOTHALL_HOME"], "tasks").iterdir())

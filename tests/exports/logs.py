@@ -137,7 +137,7 @@ ODD_TEXT = st.lists(st.sampled_from(ODD), max_size=14).map("".join).filter(lambd
 
 
 def one_line(text):
-    return " ".join(text.replace("\x1b", "").split())
+    return " ".join(text.replace("\x1b", "").replace("\ufeff", "").split())
 
 
 def filled_with(topic, name, point, quote):

@@ -31,7 +31,7 @@ async def test_it_fits_a_phone_loads_nothing_and_prints_dark_on_light_with_its_s
         await page.goto(file.as_uri())
         assert await page.evaluate("document.documentElement.scrollWidth") <= 360
         await expect(page.locator("body")).to_have_css("background-color", "rgb(21, 24, 28)")
-        await page.locator("#recap-1 p", has_text="Answered · Ren").locator("a").click()
+        await page.locator("#recap-1 p", has_text="Answered · Ren").locator("a").first.click()
         await expect(page.locator("#said-6")).to_be_in_viewport()
         await page.emulate_media(media="print")
         await expect(page.locator("body")).to_have_css("color", "rgb(27, 31, 36)")

@@ -10,9 +10,10 @@ from hypothesis import strategies as st
 from bot.adapters.presets import PresetFiles
 from bot.core.errors import MoothallError
 from bot.core.events import Contributed, Evaluated, Framed, Measures, Opened, Record, Resumed, Searched, Spoke
-from bot.core.steps import Announce, Evaluate, Frame, Search, Speak
-from bot.formats.controls import pause, stop
-from bot.formats.rounds import controls
+from bot.core.events.closing import Judged, Summarised
+from bot.core.steps import Announce, Compare, Evaluate, Frame, Search, Speak, Summarise
+from bot.formats.controls import pause
+from bot.formats.rounds import closing, controls
 from bot.formats.rounds.chairing import hear
 from bot.formats.rounds.state import DebateState
 from bot.formats.rules import fold, next_step
@@ -44,6 +45,10 @@ def results(state, step):
                     measures=measures,
                 )
             ]
+        case Compare():
+            return [Judged(outcome="too_close")]
+        case Summarise():
+            return [Summarised()]
         case Announce():
             return [step.event]
     return []
@@ -62,7 +67,7 @@ ACTIONS = {
     "reply": lambda state: [Contributed(text="why?", addressee=state.preset.cast[-1].id)],
     "chair": lambda state: [hear(state, Contributed(text="hm"), True)],
     "pause": lambda state: [pause(state, None)],
-    "stop": lambda state: [stop(state, None)],
+    "stop": lambda state: [closing.end(state, None)],
     "continue": lambda state: [controls.resume(state, None, None)],
     "extend": lambda state: [controls.resume(state, None, 14)],
 }

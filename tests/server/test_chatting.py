@@ -52,6 +52,15 @@ async def test_a_panel_goes_on_from_a_chat(endpoint):
     assert (state.rounds_done, state.pending, state.status) == (5, {}, "resting")
 
 
+@pytest.mark.parametrize("stream", [False, True])
+async def test_stop_gives_the_recap_and_a_later_message_goes_on(endpoint, stream):
+    chat = endpoint.chat("panel")
+    await chat.say(TOPIC)
+    recap = (await chat.say("/stop", stream)).text
+    assert "Recap" in recap and "Who argued better" in recap
+    assert "Round 4" in (await chat.say(".")).text
+
+
 async def test_revealed_thinking_goes_in_its_own_field(endpoint):
     chat = endpoint.chat()
     assert not (await chat.say("在宅勤務を認めるべきか？")).reasoning

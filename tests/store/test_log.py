@@ -166,3 +166,17 @@ async def test_memory_outlives_the_store(reopen):
         assert [await store.memory.recall(key) for key in ("key", "other")] == ["", None]
         assert await store.memory.server_settings("s") == settings
         assert await store.memory.server_settings("other") == ServerSettings()
+
+
+async def test_only_a_waiting_debate_of_the_servers_asked_for_is_idle(store):
+    for name, status, place in (
+        ("resting", "resting", {}),
+        ("paused", "paused", {}),
+        ("running", "running", {}),
+        ("ended", "ended", {}),
+        ("elsewhere", "resting", {"server": "t"}),
+        ("terminal", "resting", {"front": "terminal"}),
+        ("recent", "resting", {"at": NOON + 500}),
+    ):
+        await add(store, await start(store, name, **place), status=status)
+    assert await store.catalogue.idle("discord", ["s"], NOON + 100) == ["paused", "resting"]

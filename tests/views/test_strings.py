@@ -16,7 +16,7 @@ KEY = re.compile(rf"(?:{'|'.join(SECTIONS)})\.(?!json$)[a-z0-9_]+")
 
 
 def placeholders(template):
-    return {name for _, name, _, _ in Formatter().parse(template) if name is not None}
+    return {name.partition(".")[0] for _, name, _, _ in Formatter().parse(template) if name is not None}
 
 
 def source_nodes():

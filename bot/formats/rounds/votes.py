@@ -1,6 +1,7 @@
 """Members' private votes, before and after, and the counts that may be shown."""
 
 from collections import Counter
+from dataclasses import dataclass, field
 
 from bot.core.errors import MoothallError
 from bot.core.events import Member
@@ -10,11 +11,13 @@ from bot.core.events.participation import STANCES, Ballot, Stance, Voted
 FEWEST_SHOWN = 5
 
 
+@dataclass(slots=True)
 class BallotBox:
-    def __init__(self) -> None:
-        self._cast: dict[Ballot, dict[str, Stance]] = {"first": {}, "second": {}}
-        self.published: Tally | None = None
-        """It is final, since the difference between two breakdowns would give a vote away."""
+    _cast: dict[Ballot, dict[str, Stance]] = field(
+        default_factory=lambda: {"first": {}, "second": {}}, repr=False
+    )
+    published: Tally | None = None
+    """It is final, since the difference between two breakdowns would give a vote away."""
 
     def add(self, vote: Voted) -> None:
         if vote.author and vote.stance:

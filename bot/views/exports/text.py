@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 from bot.views.post import Line
 
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufeff]")
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>#|~&$]")
 _STYLES = {"text": "{}", "heading": "**{}**", "note": "*{}*", "quote": "> {}"}
 _BLOCK_START = re.compile(r"^(\d*)([-+=.)])")

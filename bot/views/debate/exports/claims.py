@@ -69,7 +69,7 @@ def _without_quotations(sentence: str) -> str:
 def _without_address(sentence: str, names: Sequence[str]) -> str:
     for name in filter(None, names):
         # "Ren, Mika and I" is a list, not an address.
-        address = re.match(rf"{re.escape(name)}(?:さん|氏)?[,、，] ?(?=.)(?!\w+ and )", sentence)
+        address = re.match(rf"{re.escape(name)}(?:さん|氏)?[,、，] ?+(?=.)(?!\w+ and )", sentence)
         if address:
             return sentence[address.end() :]
     return sentence
