@@ -90,10 +90,11 @@ class Rig:
         return debate
 
     async def finish_debate(self, rounds):
-        """Holds one from start to end."""
+        """Holds one from its start to its recap."""
         debate = await self.start_debate(rounds)
         await debate.thread.wait_for(lambda m: any(b.label == "Finish" for b in m.buttons), PATIENCE)
         await self.command(debate.member, debate.thread, "debate stop")
+        await debate.thread.wait_for(lambda m: "Recap" in m.text, PATIENCE)
         return debate
 
 

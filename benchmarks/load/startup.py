@@ -42,7 +42,7 @@ async def measure_startup(stored):
 def _copy_finished(home, count):
     """Replaces the finished debate by `count` copies. Through the store it would take minutes."""
     with closing(sqlite3.connect(home / "moothall.db")) as database, database:
-        [(original,)] = database.execute("SELECT id FROM discussions WHERE status = 'ended'")
+        [(original,)] = database.execute("SELECT id FROM discussions WHERE NOT unfinished")
         database.execute("CREATE TEMP TABLE copies (number)")
         database.executemany("INSERT INTO copies VALUES (?)", ((number,) for number in range(count)))
         for table, keys in _KEYS.items():

@@ -60,14 +60,19 @@ class Recovery:
                 async with self._slots:
                     return await self._service.patiently(partial(self._recover, header))
             except PlaceClosed as reason:
-                return await self._closings.close(header, reason)
+                return await self._close(header, reason)
             except MoothallError as error:
                 return log.warning("Discussion %s cannot go on: %s", header.id, error.key)
             except (DeliveryDelayed, *DISCORD_ERRORS) as error:
                 if isinstance(error, discord.HTTPException) and not is_passing(error):
                     meaning = meaning_of(error, self._client, header.place, "en")
-                    return await self._closings.close(header, meaning or PlaceClosed("discord.no_access"))
+                    return await self._close(header, meaning or PlaceClosed("discord.no_access"))
                 await asyncio.sleep(next(waits))
+
+    async def _close(self, header: Header, reason: PlaceClosed) -> None:
+        # Thousands at once would wait for the database past its deadline, and all try again.
+        async with self._slots:
+            await self._closings.close(header, reason)
 
     async def _recover(self, header: Header) -> None:
         async with self._listener.discussion_in(int(header.place.thread)):

@@ -4,6 +4,7 @@ import asyncio
 
 import pytest
 
+from bot.discord_ui.closings import Closings
 from tests.discord_ui.delivery.steps import CALLS_IN_A_ROUND, at_the_chairs_turn, finish, until_status
 from tests.standins.audit import state_of
 from tests.standins.hall import has
@@ -45,6 +46,30 @@ async def test_closed_while_the_bot_was_down(hall, crash, closing):
     close(thread)
     await hall.start_bot()
     await assert_halted(hall, thread, status, cause)
+
+
+async def test_threads_that_went_while_it_was_down_are_closed_a_few_at_a_time(hall, crash, monkeypatch):
+    threads = [
+        await hall.hanging_debate(f"Is ward {name} safe?", by=by)
+        for name, by in zip("ab", (hall.mika, hall.ren), strict=True)
+    ]
+    await crash()
+    close, closing, most = Closings.close, set(), []
+
+    async def watched(self, header, reason):
+        closing.add(header.id)
+        most.append(len(closing))
+        await asyncio.sleep(0.2)
+        await close(self, header, reason)
+        closing.remove(header.id)
+
+    monkeypatch.setattr(Closings, "close", watched)
+    monkeypatch.setattr("bot.discord_ui.recovering._AT_ONCE", 1)
+    hall.channel.delete()
+    await hall.start_bot()
+    for thread in threads:
+        await until_status(hall, thread, "ended")
+    assert most == [1, 1]
 
 
 async def test_a_message_in_a_resting_thread_that_was_then_locked_costs_nothing(hall, crash):
