@@ -13,7 +13,8 @@ from bot.core.language import shorten
 from bot.core.schedule import Timing
 
 _TIME = re.compile(
-    r"(?P<before>午前|午後)?(?P<hour>[0-9]{1,2}?)(?:[:.時h]?(?P<minute>[0-5][0-9])分?|時(?P<half>半)?|h)?"
+    r"(?P<before>午前|午後)?(?P<hour>[0-9]{1,2}?)"
+    r"(?:[:.時h]?(?P<minute>[0-5][0-9]|(?<=時)[0-9](?=分))分?|時(?P<half>半)?|h)?"
     r"(?P<after>[ap])?(?(after)\.?m\.?)"
 )
 _OTHER_NAMES = {"Asia/Tokyo": ("jst", "japan", "日本", "東京", "日本時間"), "UTC": ("gmt",)}
@@ -97,4 +98,5 @@ def _zones() -> dict[str, tuple[str, ...]]:
 
 
 def _folded(text: str) -> str:
-    return re.sub(r"[\s_]", "", unicodedata.normalize("NFKC", text)).casefold()
+    """Zones' names have no accents: Sao_Paulo, Zurich."""
+    return re.sub(r"[\s_\u0300-\u036f]", "", unicodedata.normalize("NFKD", text)).casefold()

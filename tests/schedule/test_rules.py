@@ -131,12 +131,13 @@ def test_times_and_zones_are_read_as_people_type_them():
         with pytest.raises(MoothallError, match="bad_zone"):
             read_zone(typed)
     assert zones_like("lon")[0] == "Europe/London"
+    assert (read_zone("São Paulo"), zones_like("Zür")) == ("America/Sao_Paulo", ["Europe/Zurich"])
 
 
 @given(st.integers(0, 1439))
 def test_every_time_reads_back(minute):
     hour, rest = divmod(minute, 60)
-    assert read_time(f"{hour}:{rest:02}") == minute
+    assert read_time(f"{hour}:{rest:02}") == read_time(f"{hour}時{rest}分") == minute
     assert read_time(f"{hour % 12 or 12}:{rest:02} {'pm' if hour > 11 else 'am'}") == minute
 
 
@@ -163,6 +164,20 @@ def test_a_list_reads_alike_however_it_was_saved(encoding):
     text = "1. 制服は必要か？\r\n\r\n- Ban zoos \r\n２．ban ZOOS!\r\n1.5 degrees is out of reach"
     motions = edited(Schedule(), Edit(add_motions=read_list(text.encode(encoding))), 0).motions
     assert motions == ("制服は必要か？", "Ban zoos", "1.5 degrees is out of reach")
+
+
+@pytest.mark.parametrize(
+    "bullet", ["1.", "1) ", "(1) ", "（１）", "1、", "①", "1\t", "●", "■ ", "•\t", "+ ", "– "]
+)
+def test_a_list_s_bullets_headings_and_rules_are_no_part_of_its_motions(bullet):
+    motions = ("制服は必要か？", "1、2年生に宿題は必要か？", "-5 degrees is too cold", "#MeToo changed work")
+    text = "\n".join(("# Spring term", "-----", f"{bullet}{motions[0]}", bullet, "\u200b", *motions[1:]))
+    assert read_list(text.encode()) == motions
+
+
+def test_a_column_saved_from_a_spreadsheet_loses_its_quoting():
+    saved = b'"1. Ban ""free"" trials, now"\r\n2\t"Tax tea, too"\r\n"Free" is never "free"\r\n,,\r\n'
+    assert read_list(saved) == ('Ban "free" trials, now', "Tax tea, too", '"Free" is never "free"')
 
 
 @pytest.mark.parametrize(

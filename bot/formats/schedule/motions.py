@@ -13,7 +13,11 @@ from bot.evidence.matching.folding import skeleton
 from bot.formats.wording import wording
 
 MAX_FILE_BYTES = 200_000
-_BULLET = re.compile(r"^(?:[-*•]\s+|・\s*|\d{1,3}[.)]\s+|\d{1,3}[．）](?!\d)\s*)")
+# The lookahead keeps "1.5 degrees" and "1、2年生" whole.
+_BULLET = re.compile(r"^(?:[-*+–—]\s|[•◦▪●○■□◆◇・･①-⑳]|[(（]?\d{1,3}[)）]|\d{1,3}(?:[.．、](?!\d)|\t))\s*")
+_HEADING = re.compile(r"#+\s")
+# A spreadsheet saves a cell this way if it holds a comma or a quotation mark.
+_CELL = re.compile(r'"((?:[^"]|"")*)"')
 
 
 def mark_of(motion: str) -> str:
@@ -38,10 +42,18 @@ def read_list(content: bytes) -> tuple[str, ...]:
         text = "" if content.startswith((b"%PDF", b"PK\x03", b"{\\rtf")) else decode_text(content)
     except ValueError:
         text = ""
-    lines = (_BULLET.sub("", line.strip()) for line in unicodedata.normalize("NFC", text).splitlines())
+    lines = map(_motion_in, unicodedata.normalize("NFC", text).splitlines())
     if not (motions := tuple(filter(None, lines))):
         raise MoothallError("schedule.bad_file")
     return motions
+
+
+def _motion_in(line: str) -> str:
+    """Empty for a heading, or for a rule, a bare number or anything else without a word."""
+    text = _BULLET.sub("", line.strip())
+    if cell := _CELL.fullmatch(text):
+        text = _BULLET.sub("", cell[1].replace('""', '"').strip())
+    return text if any(map(str.isalpha, text)) and not _HEADING.match(text) else ""
 
 
 def fresh(motions: Sequence[str], offered: Sequence[str]) -> list[str]:
