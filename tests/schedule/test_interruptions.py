@@ -7,6 +7,7 @@ import pytest
 
 from bot.core.errors import StoreError
 from bot.core.schedule import Schedule, Timing
+from bot.discord_ui.schedule.timekeeper import Timekeeper
 from bot.store import open_store
 from tests.standins.bot_process import PATIENCE, BotProcess, hall_without_bot
 from tests.standins.hall import has, is_statement
@@ -47,6 +48,42 @@ async def test_a_stop_after_each_request_doubles_and_loses_nothing(weekly, forum
     assert weekly.ballots(channel) == [ballot] and "Motion 2 won" in ballot.text
     assert len(weekly.saying("opened a debate", channel)) == 1 and len(channel.threads) == 1 + forum
     await channel.threads[-1].wait_for(is_statement)
+
+
+async def test_a_thread_made_after_a_restart_stays_open_for_a_week(weekly):
+    hall = weekly.hall
+    await weekly.set_up()
+    await hall.press(hall.mika, await weekly.open_vote(), "1")
+    await restart_at(weekly, "2027-01-08 19:00", "create_message")
+    await hall.start_bot()
+    assert (await hall.channel.next_thread()).auto_archive_duration == 7 * 24 * 60
+
+
+@pytest.mark.parametrize("forum", [False, True])
+async def test_a_vote_called_off_while_its_post_is_in_doubt_loses_its_buttons(weekly, monkeypatch, forum):
+    hall = weekly.hall
+    channel = hall.guild.add_channel("weekly", forum=forum)
+    await weekly.set_up(channel=channel)
+    await restart_at(weekly, "2027-01-07 19:00", "create_thread" if forum else "create_message")
+    with monkeypatch.context() as patch:
+        patch.setattr(Timekeeper, "_is_ours", lambda *_: False)
+        await hall.start_bot()
+        await weekly.ask(action="off")
+    await weekly.settled()
+    [ballot] = weekly.ballots(channel)
+    assert "called off" in ballot.text and not ballot.buttons
+
+
+async def test_votes_leave_the_disk_when_the_bot_is_removed(weekly):
+    hall = weekly.hall
+    await weekly.set_up()
+    await hall.press(hall.mika, await weekly.open_vote(), "1")
+    assert hall.on_disk(str(hall.mika.id))
+    hall.guild.remove_bot()
+    async with asyncio.timeout(10):
+        while hall.on_disk(str(hall.mika.id)):
+            await asyncio.sleep(0.05)
+    assert (await hall.parts.store.schedules.load(weekly.server)).status == "paused"
 
 
 async def test_a_write_whose_answer_is_lost_is_not_acted_on_twice(weekly, monkeypatch):

@@ -17,7 +17,7 @@ from bot.discord_ui.sending import arguments
 
 # A post in doubt was sent straight after the message that the search starts from.
 _LOOK_THROUGH = 100
-_WEEK_IN_MINUTES: Final = 10080
+WEEK_IN_MINUTES: Final = 10080
 
 
 def usable_channel(guild: discord.Guild, channel_id: str, settings: ServerSettings, language: str) -> Parent:
@@ -61,7 +61,7 @@ async def post(channel: Parent, part: Part, title: str, subject: str, nonce: str
     made = await channel.create_thread(
         name=title,
         applied_tags=tags_for(channel),
-        auto_archive_duration=_WEEK_IN_MINUTES,
+        auto_archive_duration=WEEK_IN_MINUTES,
         **arguments(part, subject),
     )
     return made.message

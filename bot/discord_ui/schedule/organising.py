@@ -76,7 +76,8 @@ async def channel_deleted(bot: Moothall, server: int, channel: int) -> None:
 
 
 async def removed_from(bot: Moothall, server: int) -> None:
-    await _follow(bot, server, rules.removed)
+    if bot.options.allows(server):
+        await bot.service.patiently(partial(bot.service.schedules.removed_from, str(server)))
 
 
 async def invited_to(bot: Moothall, server: int) -> None:

@@ -102,17 +102,24 @@ class WeeklyTasks:
 
     async def _show_result(self, ballot: Ballot) -> None:
         channel = self._guild.get_channel(int(ballot.channel))
-        if not (ballot.message and isinstance(channel, Parent)):
+        if not isinstance(channel, Parent):
             return
+        message_id = int(ballot.message or 0)
+        if not message_id:
+            # It was called off while its post was in doubt.
+            found = await find_post(channel, ballot.sent_after, partial(_has_buttons_of, ballot.id))
+            if found is None:
+                return
+            message_id = found.id
         holder: discord.TextChannel | discord.Thread
         if isinstance(channel, discord.ForumChannel):
-            thread = await self._guild.fetch_channel(int(ballot.message))
+            thread = await self._guild.fetch_channel(message_id)
             assert isinstance(thread, discord.Thread)
             holder = await reopened(thread)
         else:
             holder = channel
         [part] = render(result_post(ballot, Place(FRONT, self._server, ballot.channel, ballot.thread).link()))
-        message = holder.get_partial_message(int(ballot.message))
+        message = holder.get_partial_message(message_id)
         await message.edit(content=None, embed=part.embed, view=None, allowed_mentions=NO_PINGS)
 
     async def _tell(self, schedule: Schedule) -> None:

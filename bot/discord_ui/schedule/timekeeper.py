@@ -67,7 +67,7 @@ class Timekeeper:
         """False when nothing can be done now."""
         guild = self._bot.get_guild(int(server))
         if guild is None:
-            await self._schedules.change(server, rules.removed)
+            await self._schedules.removed_from(server)
         if guild is None or guild.unavailable:
             return False
         schedule, now = await self._schedules.load(server), self._bot.service.parts.clock.now()

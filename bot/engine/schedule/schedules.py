@@ -76,15 +76,24 @@ class Schedules:
         await self._change(server, lambda schedule, choices: rules.counted(schedule, choices, now))
 
     async def wrap_up(self, server: str, ballot: str) -> None:
-        # The deleted votes leave the database's files too. A backup may hold that up, but not the schedule.
-        with suppress(StoreError):
-            await self._parts.store.log.purge()
+        await self._purge_votes()
         await self.change(server, lambda schedule: rules.wrapped_up(schedule, ballot))
+
+    async def removed_from(self, server: str) -> None:
+        ballot = (await self.load(server)).ballot
+        await self.change(server, rules.removed)
+        if ballot:
+            await self._purge_votes()
 
     async def forget(self, member: str) -> int:
         if votes := await self._parts.store.schedules.forget(member):
             await self._parts.store.log.purge()
         return votes
+
+    async def _purge_votes(self) -> None:
+        """Deleted votes leave the database's files too. A backup may hold that up, but not the schedule."""
+        with suppress(StoreError):
+            await self._parts.store.log.purge()
 
     async def _change(self, server: str, change: Callable[[Schedule, Sequence[int]], Schedule]) -> Schedule:
         now = self._clock.now()
