@@ -1,9 +1,10 @@
 import json
 
+from bot.discord_ui.schedule import timekeeper
 from bot.formats.schedule.motions import built_in
 from tests.standins.classroom import rss
 from tests.standins.hall import is_statement
-from tests.standins.models.script import Refuse
+from tests.standins.models.script import Hang, Refuse
 from tests.standins.web import TITLE, Site
 
 MOTIONS = built_in("en")
@@ -140,3 +141,23 @@ async def test_the_server_s_roles_and_caps_hold(weekly):
     [notice] = weekly.saying("could not start")
     assert "cap on running debates" in notice.text and MOTIONS[1] in notice.text
     assert not hall.channel.threads and hall.model.count == 0 and "2027-01-14" in await weekly.ask()
+
+
+async def test_another_server_s_slow_draw_neither_delays_nor_shares_in_a_debate(unstarted, monkeypatch):
+    weekly, hall = unstarted, unstarted.hall
+    monkeypatch.setattr(timekeeper, "_AT_ONCE", 1)
+    other = hall.discord.add_guild()
+    channel, owner = other.add_channel(), other.add_member("Owner", permissions=["manage_guild"])
+    await hall.start_bot()
+    await weekly.set_up(add_motion="Should our club meet on Sundays?")
+    await hall.press(hall.mika, await weekly.open_vote(), "1")
+    async with Site() as site:
+        hall.model.queue(Hang())
+        feed = site.serve("/feed", rss(("News", site.url())), "application/rss+xml")
+        timing = {"day": "friday", "time": "12:00", "timezone": "UTC"}
+        call = await owner.command(channel, "moothall schedule", channel=channel, add_feed=feed, **timing)
+        assert "our club" not in (await call.reply()).text and feed not in await weekly.ask()
+        await hall.model.received(1)
+        await weekly.at("2027-01-08 19:00")
+    assert (await hall.channel.next_thread()).name == "Should our club meet on Sundays?"
+    assert not channel.messages

@@ -24,6 +24,8 @@ class Timekeeper:
         self._schedules = bot.service.schedules
         self._busy: set[str] = set()
         self._slots = asyncio.Semaphore(_AT_ONCE)
+        # A draw can wait minutes for feeds and the model, which must not make other servers' debates late.
+        self._drawing_slots = asyncio.Semaphore(_AT_ONCE)
         self._woken = asyncio.Event()
 
     def wake(self) -> None:
@@ -51,8 +53,12 @@ class Timekeeper:
             while True:
                 try:
                     async with self._slots:
-                        if not await self._do_next(server):
-                            return
+                        task = await self._do_next(server, may_draw=False)
+                    if task is None:
+                        return
+                    if task == "draw":
+                        async with self._drawing_slots:
+                            await self._do_next(server, may_draw=True)
                     continue
                 except (StoreError, DeliveryDelayed, *DISCORD_ERRORS) as error:
                     log.warning("The weekly debate in server %s is delayed: %s", server, type(error).__name__)
@@ -63,18 +69,19 @@ class Timekeeper:
         finally:
             self._busy.discard(server)
 
-    async def _do_next(self, server: str) -> bool:
-        """False when nothing can be done now."""
+    async def _do_next(self, server: str, may_draw: bool) -> rules.Task | None:
+        """Returns the task that was due, if any."""
         guild = self._bot.get_guild(int(server))
         if guild is None:
             await self._schedules.removed_from(server)
         if guild is None or guild.unavailable:
-            return False
+            return None
         schedule, now = await self._schedules.load(server), self._bot.service.parts.clock.now()
         task = rules.next_task(schedule, now)
         if task is None or task[1] > now:
             # Saved for its time, which is no longer the one that was stored.
             await self._schedules.change(server, lambda unchanged: unchanged)
-            return False
-        await WeeklyTasks(self._bot, guild).carry_out(task[0], schedule)
-        return True
+            return None
+        if may_draw or task[0] != "draw":
+            await WeeklyTasks(self._bot, guild).carry_out(task[0], schedule)
+        return task[0]
