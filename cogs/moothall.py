@@ -44,7 +44,7 @@ class General(commands.GroupCog, group_name="moothall", group_description=descri
             finding("ok", "doctor.token", name=self.bot.user.name),
             check_intent(self.bot.intents.message_content),
             *check_channel(channel, settings, language),
-            *check_schedule(channel.guild, await self.service.schedules.load(server), settings, language),
+            *check_schedule(interaction.user, await self.service.schedules.load(server), settings, language),
         ]
         # Trying the model counts against the server's caps, which no member may use up this way.
         if is_organiser(interaction):

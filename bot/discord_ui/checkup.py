@@ -70,8 +70,16 @@ def check_channel(channel: Parent, settings: ServerSettings, language: str) -> l
 
 
 def check_schedule(
-    guild: discord.Guild, schedule: Schedule, settings: ServerSettings, language: str
+    asker: discord.User | discord.Member, schedule: Schedule, settings: ServerSettings, language: str
 ) -> list[Finding]:
+    """The cause can name the schedule's channel, which may be private."""
+    assert isinstance(asker, discord.Member)
+    guild = asker.guild
+    channel = guild.get_channel(int(schedule.channel or 0))
+    if not (
+        asker.guild_permissions.manage_guild or (channel and channel.permissions_for(asker).view_channel)
+    ):
+        return []
     if (cause := schedule.cause or trouble_ahead(guild, schedule, settings, language)) is None:
         return []
     key = "schedule.paused" if schedule.cause else "schedule.trouble"

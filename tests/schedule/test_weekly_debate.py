@@ -161,3 +161,15 @@ async def test_another_server_s_slow_draw_neither_delays_nor_shares_in_a_debate(
         await weekly.at("2027-01-08 19:00")
     assert (await hall.channel.next_thread()).name == "Should our club meet on Sundays?"
     assert not channel.messages
+
+
+async def test_the_doctor_names_a_private_channel_only_to_those_who_may_know_it(weekly):
+    hall = weekly.hall
+    channel = hall.guild.add_channel("private-club")
+    channel.deny(hall.mika, "view_channel")
+    await weekly.set_up(channel=channel)
+    channel.deny(hall.discord.bot_user, "create_public_threads")
+    for moment in ("2027-01-05 19:00", "2027-01-07 19:00"):
+        await weekly.at(moment)
+        assert "private-club" not in await hall.ask(hall.mika, hall.channel, "moothall doctor")
+        assert "private-club" in await hall.ask(hall.ren, hall.channel, "moothall doctor")
