@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 from bot.core.events import Cause
 from bot.core.schedule import DAYS, Ballot, Motion, Notice, Schedule, Timing
 from bot.formats.schedule.motions import fresh
-from bot.formats.schedule.rules import next_vote
+from bot.formats.schedule.rules import vote_to_come
 from bot.views.post import Button, Card, File, Line, Post, notice
 from bot.views.strings import say
 
@@ -103,7 +103,7 @@ def _standing(language: str, schedule: Schedule, now: float, channel: str) -> li
     ]
     if ballot and ballot.is_open:
         lines.append(text("schedule.voting", when=when(ballot.closes_at)))
-    if vote := next_vote(schedule, now):
+    if vote := vote_to_come(schedule, now):
         opens = text("schedule.now") if vote.opens_at <= now else when(vote.opens_at)
         return [*lines, text("schedule.next", opens=opens, starts=when(vote.closes_at))]
     return [*lines, paused_text(language, schedule.cause) if schedule.cause else text("schedule.is_off")]

@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from bot.core.errors import MoothallError
+from bot.core.events import Cause
 from bot.core.language import LANGUAGES
 from bot.core.schedule import Ballot, Motion, Schedule, Timing
 from bot.core.weeks import read_time, read_zone, slots_around, zones_like
@@ -117,6 +118,34 @@ def test_moving_the_day_gives_no_second_debate_that_week():
     server.run(server.run(at("2027-01-07 19:00")))
     server.schedule = edited(server.schedule, Edit(day="sunday"), at("2027-01-09 09:00"))
     assert server.run(at("2027-01-09 09:00")) == at("2027-01-16 19:00")
+
+
+@settings(max_examples=60)
+@given(timings, timings)
+def test_the_vote_foretold_after_a_move_is_the_one_that_comes(before, after):
+    server = Server(before)
+    now = rules.next_vote(server.schedule, server.schedule.since).opens_at
+    server.run(now)
+    server.schedule = server.schedule.model_copy(update={"timing": after, "since": now})
+    foretold, due = rules.vote_to_come(server.schedule, now), now
+    while len(server.offers) < 2:
+        now, due = due, server.run(due)
+    assert foretold == rules.Vote(server.offers[1].week, now, server.offers[1].closes_at)
+
+
+@pytest.mark.parametrize(("cause", "again"), [("schedule.channel_gone", True), ("schedule.refused", False)])
+def test_a_vote_called_off_gives_back_the_server_s_motions_unless_they_were_refused(cause, again):
+    schedule = Server().schedule.model_copy(update={"motions": ("A?",)})
+    motions = choose(schedule.motions, [], "en", ())
+    ballot = Ballot(id="b", week="2027-W01", channel="1", language="en", motions=motions, closes_at=0)
+    schedule = rules.drawn(schedule, ballot, [mark_of(m.text) for m in motions], at("2027-01-07 19:00"))
+    schedule = rules.paused(schedule, Cause(key=cause), "n")
+    assert (motions[0] in choose(schedule.motions, [], "en", schedule.offered)) is again
+
+
+def test_a_schedule_set_up_as_off_keeps_its_organiser_s_language():
+    edit = Edit("1", "friday", "19:00", "UTC", action="off", locale="ja")
+    assert edited(edited(Schedule(), edit, 0), Edit(action="resume"), 0).locale == "ja"
 
 
 def test_times_and_zones_are_read_as_people_type_them():

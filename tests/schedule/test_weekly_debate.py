@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 from bot.discord_ui.schedule import timekeeper
 from bot.formats.schedule.motions import built_in
@@ -173,3 +174,12 @@ async def test_the_doctor_names_a_private_channel_only_to_those_who_may_know_it(
         await weekly.at(moment)
         assert "private-club" not in await hall.ask(hall.mika, hall.channel, "moothall doctor")
         assert "private-club" in await hall.ask(hall.ren, hall.channel, "moothall doctor")
+
+
+async def test_a_motion_that_the_model_cannot_debate_is_refused_before_anyone_votes(weekly, monkeypatch):
+    speaker = weekly.hall.parts.speaker
+    info = replace(speaker.info, english_only=True)
+    monkeypatch.setattr(type(speaker), "info", property(lambda _: info), raising=False)
+    assert "cannot debate in Japanese" in await weekly.set_up(add_motion="制服は必要か？")
+    assert "None is set up" in await weekly.ask()
+    assert "Ban zoos" in await weekly.set_up(add_motion="Ban zoos")

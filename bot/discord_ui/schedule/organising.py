@@ -19,7 +19,6 @@ from bot.discord_ui.schedule.channels import trouble_ahead, usable_channel
 from bot.discord_ui.sending import DEADLINE
 from bot.formats.schedule import rules
 from bot.formats.schedule.edits import Edit as Edit
-from bot.formats.schedule.edits import edited
 from bot.formats.schedule.motions import check_file_size, read_list
 from bot.views.post import Post
 from bot.views.schedule import schedule_post
@@ -45,7 +44,7 @@ async def organise(
     edit = replace(edit, locale=language if locale == "en" else locale)
 
     # Everything that can refuse comes before the first change.
-    planned = edited(await service.schedules.load(server), edit, service.parts.clock.now())
+    planned = await service.schedules.preview(server, edit)
     if edit.turns_on:
         channel = usable_channel(guild, planned.channel, settings, language)
         if edit.channel and not channel.permissions_for(interaction.user).send_messages:

@@ -6,8 +6,9 @@ from contextlib import suppress
 from bot.core.branches import new_id
 from bot.core.errors import MoothallError, StoreError
 from bot.core.events import Cause
-from bot.core.language import Language
+from bot.core.language import Language, language_of
 from bot.core.schedule import Ballot, Schedule
+from bot.engine.discussions import require_language
 from bot.engine.inquiry.newsstand import Newsstand
 from bot.engine.parts import Parts
 from bot.engine.patience import until_stored
@@ -30,6 +31,12 @@ class Schedules:
 
     async def change(self, server: str, change: Callable[[Schedule], Schedule]) -> Schedule:
         return await self._change(server, lambda schedule, _: change(schedule))
+
+    async def preview(self, server: str, edit: Edit) -> Schedule:
+        """What `edit` would make of it. Members should not vote for a motion that cannot be debated."""
+        for motion in edit.add_motions:
+            require_language(language_of(motion) or "en", [self._parts.speaker.info])
+        return edited(await self.load(server), edit, self._clock.now())
 
     async def edit(self, server: str, edit: Edit) -> Schedule:
         now = self._clock.now()

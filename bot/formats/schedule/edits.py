@@ -37,10 +37,10 @@ def edited(schedule: Schedule, edit: Edit, now: float) -> Schedule:
     changes: dict[str, object] = {"motions": _motions(schedule.motions, edit)}
     if edit.is_timed or edit.turns_on:
         changes |= {"timing": _timing(schedule, edit), "channel": edit.channel or schedule.channel}
-    if edit.turns_on:
-        changes |= {"status": "on", "cause": None, "unanswered": 0, "since": now}
         if schedule.timing is None:
             changes["locale"] = edit.locale
+    if edit.turns_on:
+        changes |= {"status": "on", "cause": None, "unanswered": 0, "since": now}
         if schedule.notice and not schedule.notice.motion:
             changes["notice"] = None
     elif edit.action == "off":

@@ -1,12 +1,13 @@
 """What a schedule owes at a given moment, and what each thing that happens makes of it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from bot.core.events import Cause
 from bot.core.schedule import Ballot, Notice, Schedule, Timing
 from bot.core.weeks import slots_around
+from bot.formats.schedule.motions import mark_of
 
 Task = Literal["draw", "offer", "count", "debate", "wrap_up", "tell"]
 UNANSWERED_WEEKS = 2
@@ -36,6 +37,15 @@ def next_vote(schedule: Schedule, now: float) -> Vote | None:
         if is_owed and closes_at <= following.opens_at:
             return Vote(slot.week, max(slot.opens_at, schedule.since), closes_at)
         now = following.opens_at
+
+
+def vote_to_come(schedule: Schedule, now: float) -> Vote | None:
+    """As it can be foretold: it waits for an open one, which keeps its time when the schedule is moved."""
+    if not (schedule.ballot and schedule.ballot.is_open):
+        return next_vote(schedule, now)
+    closed = max(now, schedule.ballot.closes_at)
+    vote = next_vote(counted(schedule, [0], closed), closed)
+    return vote and replace(vote, opens_at=max(vote.opens_at, closed))
 
 
 def closing_time(timing: Timing, planned: float, now: float) -> float:
@@ -126,7 +136,14 @@ def paused(schedule: Schedule, cause: Cause, notice: str) -> Schedule:
     """`notice` is the ID of the notice that says so."""
     if schedule.status != "on":
         return schedule
-    changes = {"status": "paused", "cause": cause, "notice": Notice(id=notice, cause=cause)}
+    changes: dict[str, object] = {
+        "status": "paused",
+        "cause": cause,
+        "notice": Notice(id=notice, cause=cause),
+    }
+    if cause.key == "schedule.refused":
+        # The same motions would be refused again.
+        changes["offered"] = schedule.offered
     return called_off(schedule).model_copy(update=changes)
 
 
@@ -143,10 +160,16 @@ def invited_back(schedule: Schedule, notice: str) -> Schedule:
 
 
 def called_off(schedule: Schedule) -> Schedule:
-    """A vote that was never counted gives its week back, so that resuming can still use it."""
+    """A vote that was never counted gives back its week and the server's own motions, for resuming."""
     ballot = schedule.ballot
     if ballot is None or ballot.failure or ballot.thread or not (ballot.is_open or ballot.winner):
         return schedule
-    weeks = tuple(week for week in schedule.weeks if week != ballot.week or not ballot.is_open)
     schedule = noted(schedule, ballot.id, failure=Cause(key="schedule.called_off"))
-    return schedule.model_copy(update={"weeks": weeks})
+    if not ballot.is_open:
+        return schedule
+    own = {mark_of(motion.text) for motion in ballot.motions if motion.text in schedule.motions}
+    changes = {
+        "weeks": tuple(week for week in schedule.weeks if week != ballot.week),
+        "offered": tuple(mark for mark in schedule.offered if mark not in own),
+    }
+    return schedule.model_copy(update=changes)
