@@ -1,7 +1,9 @@
 import asyncio
+import json
 
 from bot.core.schedule import Ballot, Motion, Schedule, Timing
 from bot.formats.schedule import rules
+from bot.formats.schedule.motions import mark_of
 
 MOTIONS = tuple(Motion(text=text) for text in ("a\0", "b", "c"))
 BALLOT = Ballot(id="b1", week="2027-W01", channel="1", language="en", motions=MOTIONS, closes_at=100)
@@ -33,3 +35,38 @@ async def test_a_member_has_one_vote_until_it_is_counted_or_forgotten(store, reo
     assert (await count(store, "s"), await count(store, "t")) == ((0, 0, 1), (0, 0, 0))
     assert await store.schedules.vote("s", "b1", "mika", 0, 60) is None
     assert await store.schedules.forget("mika") == 0
+
+
+def test_a_schedule_of_format_1_is_still_read():
+    """Its body has no version of its own, so a change to these fields or digests needs a migration."""
+    cause = {"key": "caps.server_debates", "values": {"limit": 5}}
+    stored = {
+        "status": "paused",
+        "cause": cause,
+        "channel": "1",
+        "timing": {"day": 4, "minute": 1140, "zone": "Asia/Tokyo", "vote_hours": 24},
+        "locale": "ja",
+        "since": 50.0,
+        "weeks": ["2027-W01"],
+        "unanswered": 1,
+        "motions": ["Ban zoos!", "ガチャは賭博か？"],
+        "offered": ["ede4270c2306", "daa0834da796"],
+        "ballot": {
+            "id": "b1",
+            "week": "2027-W01",
+            "channel": "1",
+            "language": "ja",
+            "motions": [{"text": "a", "url": "https://example.org/", "outlet": "Post"}],
+            "notes": [cause],
+            "closes_at": 100.0,
+            "message": "2",
+            "tally": [3],
+            "thread": "4",
+            "failure": cause,
+            "sent_after": "5",
+        },
+        "notice": {"id": "b1", "cause": cause, "motion": "a", "sent_after": "6"},
+    }
+    schedule = Schedule.model_validate_json(json.dumps(stored))
+    assert schedule.model_dump(mode="json") == stored
+    assert tuple(map(mark_of, schedule.motions)) == schedule.offered
