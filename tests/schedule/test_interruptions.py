@@ -177,3 +177,22 @@ async def test_only_its_own_shard_offers_a_vote_and_a_kill_does_not_repeat_it(po
             assert await bot.stop() == 0 and "Traceback" not in bot.output
         assert [len(channel.messages) for channel in channels] == [1, 0]
         assert await store.schedules.load(theirs) == schedule
+
+
+@pytest.mark.parametrize(
+    ("forum", "trouble"), [(False, {"status": 502}), (False, {"cut": True}), (True, {"cut": True})], ids=str
+)
+async def test_a_post_whose_answer_is_lost_stands_once(weekly, forum, trouble):
+    hall = weekly.hall
+    channel = hall.guild.add_channel("weekly", forum=forum)
+    posting = "create_thread" if forum else "create_message"
+    await weekly.set_up(channel=channel)
+    faults = [hall.discord.faults.add(posting, after_storing=True, **trouble)]
+    ballot = await weekly.open_vote(channel=channel)
+    await hall.press(hall.mika, ballot, "1")
+    for route in {posting, "create_thread" if forum else "create_thread_from_message"}:
+        faults.append(hall.discord.faults.add(route, after_storing=True, **trouble))
+    await weekly.at("2027-01-08 19:00")
+    assert all(fault.hits for fault in faults)
+    assert weekly.ballots(channel) == [ballot] and "The debate is open" in ballot.text
+    assert len(weekly.saying("opened a debate", channel)) == 1 and len(channel.threads) == 1 + forum
