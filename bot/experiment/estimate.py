@@ -4,22 +4,24 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from bot.core.cast import Persona
-from bot.core.events import Framed
-from bot.core.language import estimate_tokens
+from bot.core.events import Event, Record, Searched, Spoke
+from bot.core.language import Language, estimate_tokens
 from bot.core.model import ModelRequest
 from bot.core.policy import Caps
 from bot.core.spending import Spent
-from bot.core.steps import Turn
+from bot.core.steps import Announce, Evaluate, Frame, Search, Speak, Turn
 from bot.engine.caller import Caller
 from bot.engine.models import Models
 from bot.experiment.arms import Arm
-from bot.formats.rounds.flow import POINTS_PER_STATEMENT
-from bot.formats.rounds.framing import is_yes_no
+from bot.formats.rounds.flow import next_step
+from bot.formats.rounds.framing import as_asked, is_yes_no
+from bot.formats.rounds.guided import Script
+from bot.formats.rounds.guided_framing import from_claim
 from bot.formats.rounds.prompts import brief_for
-from bot.formats.rounds.scoring import check_requests
+from bot.formats.rounds.scoring import check_requests, scoring_request
+from bot.formats.rounds.state import DebateState
 
-_TOKENS_PER_UNIT = {"en": 1.5, "ja": 1.0}
+_UNIT = {"en": "word ", "ja": "語"}
 _EXCERPT_TOKENS = {"en": 600, "ja": 1900}
 _SHORT_PROMPT, _SHORT_REPLY = 400, 120
 _SECONDS_PER_CALL = 3.0
@@ -67,7 +69,8 @@ async def estimate(models: Models, runs: Sequence[Arm]) -> Estimate:
     counts = Counter(arm.name for arm in runs)
     arms = {arm.name: arm for arm in runs}
     batches = [(list(_calls_of_a_run(models, arm)), counts[name]) for name, arm in arms.items()]
-    batches.append(([_judging(models, runs[0], 0)] * 2, 1))
+    samples = check_requests(runs[0].blank_state())
+    batches.append(([_Call(_judge(models, runs[0]), _tokens(sample)) for sample in samples], 1))
     per_model: Counter[Caller] = Counter()
     for calls, times in batches:
         per_model.update(call.caller for call in calls * times)
@@ -89,44 +92,72 @@ async def estimate(models: Models, runs: Sequence[Arm]) -> Estimate:
 
 
 def _calls_of_a_run(models: Models, arm: Arm) -> Iterator[_Call]:
-    opened, condition, preset = arm.opened, arm.condition, arm.opened.preset
-    if preset.has_sides and not is_yes_no(opened.topic, opened.language):
-        yield _Call(models.caller(preset.speakers[0].model))
-    turns = [Turn(speaker, n) for n in range(1, opened.rounds + 1) for speaker in preset.speakers]
-    room = (opened.rounds - condition.comments_after) * len(preset.speakers)
-    out_of_turn = -(-len(condition.comments) // POINTS_PER_STATEMENT) - room
-    turns += [Turn(preset.speakers[0], 0)] * (out_of_turn if condition.comments else 0)
-    prompts = {speaker.id: _prompt_tokens(arm, speaker) for speaker in preset.speakers}
-    has_sources, length = bool(arm.references or opened.search), _statement_tokens(arm)
-    for heard, turn in enumerate(turns):
-        caller = models.caller(turn.speaker.model)
-        if caller.info.small:
-            # It writes a statement in pieces, and its choice of a quotation and its reasons apart.
-            pieces = (3 if turn.speaker.role == "chair" else 1 + has_sources) + condition.thinking
-            yield from [_Call(caller)] * pieces
-            continue
-        read = prompts[turn.speaker.id] + min(heard, opened.history_depth + 1) * length
-        read += has_sources * _EXCERPT_TOKENS[opened.language]
-        is_grounded = opened.grounded and caller.info.grounds and turn.round == 1
-        yield _Call(caller, read, length * (1 + condition.thinking), _SEARCH_FEE * is_grounded)
-    yield _judging(models, arm, len(turns))
+    """A rehearsal by the debate's own rules, in which every statement is a blank of full length."""
+    state, opened = arm.blank_state(), arm.opened
+    text = _UNIT[opened.language] * opened.preset.max_length
+
+    def log(event: Event) -> None:
+        state.apply(Record(state.last_seq + 1, 0, event))
+
+    while True:
+        while treatment := arm.due(state):
+            log(treatment)
+        match step := next_step(state):
+            case Frame():
+                caller = models.caller(opened.preset.speakers[0].model)
+                yield from [_Call(caller)] * _framing_calls(caller, arm)
+                log(as_asked(opened.topic, opened.language))
+            case Search():
+                for speaker in step.speakers:
+                    log(Searched(speaker=speaker.id, round=step.round, query=""))
+            case Speak():
+                for turn in step.turns:
+                    yield from _calls_of_a_turn(models.caller(turn.speaker.model), state, turn, text)
+                    log(
+                        Spoke(
+                            speaker=turn.speaker.id, round=turn.round, text=text, answers=turn.answers, seen=0
+                        )
+                    )
+            case Evaluate():
+                judge = _judge(models, arm)
+                yield _Call(judge, _tokens(scoring_request(state, step, judge.info.context_tokens)))
+                return
+            case Announce():
+                log(step.event)
+            case _:
+                raise TypeError(step)
 
 
-def _judging(models: Models, arm: Arm, statements: int) -> _Call:
-    assert arm.opened.preset.judge
-    sample, _ = check_requests(arm.blank_state())
-    read = estimate_tokens(sample.system) + (statements * _statement_tokens(arm) or _SHORT_PROMPT)
-    return _Call(models.judge(arm.opened.preset.judge.model), read)
+def _framing_calls(caller: Caller, arm: Arm) -> int:
+    topic, language = arm.opened.topic, arm.opened.language
+    is_open = not is_yes_no(topic, language)
+    if not _is_guided(caller, language):
+        return is_open
+    return 0 if from_claim(topic) else 1 + is_open
 
 
-def _statement_tokens(arm: Arm) -> int:
-    return round(arm.opened.preset.max_length * _TOKENS_PER_UNIT[arm.opened.language])
-
-
-def _prompt_tokens(arm: Arm, speaker: Persona) -> int:
-    """Of its real prompt, before anything has been said."""
-    state, topic = arm.blank_state(), arm.opened.topic
-    state.framed = Framed(motion=topic, position_for=topic, position_against=topic)
-    [request] = brief_for(state, Turn(speaker, 1), (), 0, None).parts
+def _calls_of_a_turn(caller: Caller, state: DebateState, turn: Turn, text: str) -> Iterator[_Call]:
+    has_sources = bool(state.sources or state.opened.search)
+    if _is_guided(caller, state.language):
+        # It writes a statement in pieces, and its choice of a quotation and its reasons apart.
+        chooses = has_sources and turn.speaker.role != "chair" and not turn.answers
+        yield from [_Call(caller)] * (len(Script(state, turn).brief(None).parts) + chooses + turn.reveals)
+        return
+    [request] = brief_for(state, turn, (), caller.info.context_tokens, None).parts
     assert isinstance(request, ModelRequest)
+    read = _tokens(request) + has_sources * _EXCERPT_TOKENS[state.language]
+    is_grounded = state.opened.grounded and caller.info.grounds and turn.searches
+    yield _Call(caller, read, estimate_tokens(text) * (1 + turn.reveals), _SEARCH_FEE * is_grounded)
+
+
+def _is_guided(caller: Caller, language: Language) -> bool:
+    return caller.info.small and language == "en"
+
+
+def _judge(models: Models, arm: Arm) -> Caller:
+    assert arm.opened.preset.judge
+    return models.judge(arm.opened.preset.judge.model)
+
+
+def _tokens(request: ModelRequest) -> int:
     return estimate_tokens(request.system + request.user)
