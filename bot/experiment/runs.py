@@ -100,7 +100,6 @@ class Bench:
                 raise
             except MoothallError as error:
                 status, cause = "failed", Cause.of(error)
-        name = re.sub(r"\W+", "-", arm.name).strip("-")[:30].lower()
         outcome = {
             "status": status,
             "cause": cause,
@@ -109,7 +108,7 @@ class Bench:
             "rounds_done": state.rounds_done,
             "measures": {} if status == "failed" else measure(state, len(arm.condition.comments)),
             "spent": await self.service.store.ledger.spent(state.id),
-            "transcript": f"{TRANSCRIPTS}/{name or 'run'}-{run.repeat:02}-{state.id}",
+            "transcript": f"{TRANSCRIPTS}/{_file_stem(arm.name)}-{run.repeat:02}-{state.id}",
         }
         if evaluation:
             outcome |= evaluation.model_dump(include={"verdict", "scores", "problem"})
@@ -119,7 +118,13 @@ class Bench:
     async def _score_as_it_stands(self, state: DebateState) -> Evaluated:
         """A debate that stalls is a poor one, and leaving it out would flatter its condition."""
         account = Account(state.id, signal=self.on_signal)
-        return await self.service.judge.evaluate(state, Evaluate(1, state.rounds_begun), account)
+        scored = await self.service.judge.evaluate(state, Evaluate(1, state.rounds_begun), account)
+        # In the log, so that the transcript has it and a restart does not pay for another.
+        await self.service.discussions.submit(
+            state.id, lambda now: None if _debate(now).last_evaluation else scored
+        )
+        await self.service.sessions.until_quiet(state.id)
+        return scored
 
     def _overflows_the_judge(self, state: DebateState) -> bool:
         assert state.preset.judge
@@ -134,6 +139,13 @@ class Bench:
         for kind in _TRANSCRIPT_KINDS:
             file = await asyncio.to_thread(export, stored, kind, Kit({}, self.service.parts.painter))
             await asyncio.to_thread(notebook.write, f"{run.transcript}.{kind}", file.content)
+
+
+def _file_stem(condition: str) -> str:
+    """Under a legacy locale, a path can hold only that locale's characters."""
+    encoding = sys.getfilesystemencoding()
+    name = condition.lower().encode(encoding, "ignore").decode(encoding)
+    return re.sub(r"\W+", "-", name).strip("-")[:30] or "run"
 
 
 def _debate(state: State) -> DebateState:

@@ -52,6 +52,12 @@ def is_judging(request):
     return "problem" in (request.schema or {}).get("properties", ())
 
 
+def in_a_process():
+    paths = {"PYTHONPATH": os.pathsep.join((os.environ["PYTHONPATH"], str(EXAMPLES.parents[2])))}
+    command = (sys.executable, "-m", "bot", *COMMAND)
+    return subprocess.Popen(command, stdin=subprocess.DEVNULL, env=os.environ | paths)
+
+
 def interfere(model, when, action):
     respond = model.respond
     model.respond = lambda request: action if when(request) else respond(request)
@@ -185,9 +191,7 @@ def test_it_goes_on_after_a_signal_and_repeats_only_the_call_in_flight(moothall,
 
     plan({}, {"comments": "Who pays?", "thinking": True}, rounds=2)
     interfere(model, is_the_moment, Hang())
-    paths = {"PYTHONPATH": os.pathsep.join((os.environ["PYTHONPATH"], str(EXAMPLES.parents[2])))}
-    command = (sys.executable, "-m", "bot", *COMMAND)
-    with subprocess.Popen(command, stdin=subprocess.DEVNULL, env=os.environ | paths) as process:
+    with in_a_process() as process:
         assert process.wait(60) == {"SIGKILL": -9, "SIGINT": 130}[name]
     if name == "SIGINT":
         assert column("status") == ["complete", "unfinished"]
@@ -258,6 +262,36 @@ def test_a_debate_that_stalls_is_scored_and_reported(moothall, model):
     [row] = rows()
     assert (row["status"], row["rounds_done"], row["total"]) == ("ended_early", "1", "16")
     assert "Runs that ended early: 1" in report().select_one(".cautions").text
+    assert [line["total"] for line in transcript(row) if line["kind"] == "evaluation"] == [16]
+    assert all("16/20" in path.read_text("utf-8") for path in Path("out/transcripts").glob("*.[hm]*"))
+
+
+def test_a_stalled_debate_that_is_killed_in_its_recap_is_finished_next_time(moothall, model):
+    def is_the_moment(request):
+        if now := "agreed" in (request.schema or {}).get("properties", ()) and process.poll() is None:
+            process.kill()
+        return now
+
+    plan({"rounds": 3})
+    interfere(model, lambda request: "Round 2" in request.user, "I agree. Good point.")
+    interfere(model, is_the_moment, Hang())
+    with in_a_process() as process:
+        assert process.wait(60) != 0
+    calls = model.count
+    assert (moothall(*COMMAND).status, column("total"), model.count) == (0, ["16"], calls + 2)
+    assert [line["kind"] for line in transcript(rows()[0])][-2:] == ["recap", "evaluation"]
+
+
+def test_a_stalled_debate_is_not_scored_twice_if_its_transcript_could_not_be_written(moothall, model):
+    plan({"rounds": 3})
+    interfere(model, lambda request: "Round 2" in request.user, "I agree. Good point.")
+    Path("out").mkdir()
+    Path("out/progress.json").write_text("{}")
+    Path("out/transcripts").touch()
+    assert "could not be written" in moothall(*COMMAND).err
+    Path("out/transcripts").unlink()
+    calls = model.count
+    assert (moothall(*COMMAND).status, column("total"), model.count) == (0, ["16"], calls)
 
 
 def test_a_judge_that_fails_its_check_leaves_the_computed_measures(moothall, model):
@@ -304,6 +338,13 @@ def test_text_stays_text_in_the_csv_the_report_and_the_paths(moothall):
     assert column("condition") == ["'=1+1", "'＠合計", names[2]]
     assert not report().select("script, img") and report().h1.text == "<img src=x>"
     assert {Path(path).parent.name for path in column("transcript")} == {"transcripts"}
+
+
+def test_a_transcript_s_name_keeps_to_what_the_system_can_spell(moothall, monkeypatch):
+    plan({"name": "資料 B"}, {"name": "資料"})
+    monkeypatch.setattr(sys, "getfilesystemencoding", lambda: "ascii")
+    assert moothall(*COMMAND).status == 0
+    assert [Path(path).name.partition("-01-")[0] for path in column("transcript")] == ["b", "run"]
 
 
 def test_a_folder_that_is_in_use_or_someone_else_s_is_left_alone(moothall, model):
