@@ -9,7 +9,7 @@ from typing import TypeVar
 import discord
 
 from bot.core.discussion import Receipt
-from bot.core.events import Contributed, Ended, Passed, Spoke
+from bot.core.events import Contributed, Ended, Passed, Record, Restarted, Spoke
 from bot.core.state import State
 from bot.discord_ui.markup import Part, render
 from bot.discord_ui.opening import announcement
@@ -77,13 +77,22 @@ async def _attempt(discussion: str, request: Callable[[], Awaitable[T]]) -> T | 
 def _affected(state: State, changed: frozenset[int]) -> set[int]:
     affected = set(changed)
     for record in state.records:
-        event = record.event
-        quoted = event.answers if isinstance(event, Spoke | Passed) else event.draws_on()
-        if changed.intersection(event.unanswered if isinstance(event, Ended) else quoted) or has_files(
-            record
-        ):
+        if changed.intersection(_quoted(state, record)) or has_files(record):
             affected.add(record.seq)
     return affected
+
+
+def _quoted(state: State, record: Record) -> tuple[int, ...]:
+    match event := record.event:
+        case Spoke() | Passed():
+            return event.answers
+        case Ended():
+            return event.unanswered
+        case Restarted():
+            # Once a point is erased, the log no longer says whether it was among those left unanswered.
+            return tuple(seq for seq in state.contributions if seq < record.seq)
+        case _:
+            return event.draws_on()
 
 
 async def _part(theatre: Theatre, thread: discord.Thread, state: State, receipt: Receipt) -> Part:

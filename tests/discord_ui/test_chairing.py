@@ -35,3 +35,15 @@ async def test_the_chairs_commands_are_obeyed_once_across_restarts(hall):
     await hall.start_bot()
     await thread.wait_for(has("Round 3 is done"))
     assert "Round 3 of 3" in await hall.ask(hall.mika, thread, "debate status")
+
+
+async def test_a_deleted_point_leaves_the_list_that_a_new_debate_left_unanswered(hall):
+    thread = await hall.rested_debate("the future of libraries", preset="roundtable")
+    point = await hall.ren.say(thread, "My aunt keeps a quokka behind her bakery")
+    await hall.mika.say(thread, "New debate: the future of museums")
+    notice = await thread.wait_for(has(point.jump_url))
+    assert "quokka" in notice.text and not is_statement(notice)
+
+    await point.delete()
+
+    await hall.discord.until(lambda: "quokka" not in notice.text)
