@@ -14,6 +14,7 @@ from bot.formats.rounds.brief import comments_answered, name_of
 from bot.formats.rounds.prompts import statement_line
 from bot.formats.rounds.remarks import is_doubted, remark
 from bot.formats.rounds.state import DebateState
+from bot.formats.rounds.teams import Pleaded
 from bot.formats.wording import phrase, quoted
 
 _REPLY_TOKENS = 500
@@ -103,7 +104,8 @@ def from_log(state: DebateState, cause: Cause | None) -> Summarised:
         remark(state, sentence)
         for statement in reversed(state.statements)
         if statement.speaker in chairs or not chairs
-        if not (statement.invites or statement.grounded_by)
+        # Erasure would not find a copy of a member's short question.
+        if not (statement.invites or statement.grounded_by or isinstance(statement, Pleaded))
         for sentence in split_sentences(statement.text)
         if sentence.endswith(("?", "？", "か。"))
     )

@@ -254,3 +254,14 @@ async def test_feedback_needs_words_of_ones_own(table):
 
     with pytest.raises(MoothallError, match="nothing_said"):
         await feedback(table, MIKA)
+
+
+async def test_a_members_question_is_not_copied_into_the_recap_out_of_erasures_reach(table):
+    await practise(table, preset="oxford", rounds=2)
+    await argue(table, f"{CASE} Did Taro cheat?", message_id="7")
+    await table.service.discussions.stop(table.id, Actor(MIKA))
+    await table.settled()
+
+    await table.service.privacy.erase_messages(table.id, ["7"])
+
+    assert "Taro" not in str((await table.settled()).records)
