@@ -128,3 +128,17 @@ async def test_a_member_practises_and_gets_private_feedback(hall):
     assert rebuttal.jump_url in feedback.text
     assert "given up" in await hall.ask(hall.mika, thread, "debate practice", side="leave")
     await thread.wait_for(is_rest)
+
+
+async def test_once_the_vote_is_final_a_continued_debate_does_not_ask_for_it(hall):
+    thread = await hall.rested_debate(rounds=1)
+    await vote(hall, thread, [("Agree", "Unsure")] * 5)
+    await hall.ask(hall.mika, thread, "debate stop")
+    recap = await thread.wait_for(is_recap)
+
+    await hall.ask(hall.mika, thread, "debate continue", rounds=1)
+
+    rest = await thread.wait_for(is_rest, after=recap)
+    assert "Vote" not in rest.text and "Agree" not in [button.label for button in rest.buttons]
+    exported = await (await hall.ren.command(thread, "debate export")).reply()
+    assert exported.attachments[0].data.decode().count("Vote again") == 1

@@ -180,8 +180,8 @@ class DebateState(State):
                 self.closing.summary = record.seq
             case Recapped():
                 self.closing.recap = record.seq
-                if event.tally and event.tally.moves:
-                    self.ballots.published = event.tally
+                if event.tally:
+                    self.ballots.publish(record.seq, event.tally)
 
     def _hear_on_the_floor(self, seq: int, point: Contributed) -> None:
         """A team's words are its turn, answered only once that is over, unless they are for the chair."""

@@ -18,10 +18,19 @@ class BallotBox:
     )
     published: Tally | None = None
     """It is final, since the difference between two breakdowns would give a vote away."""
+    published_in: int = 0
+    """The first recap that showed it."""
 
     def add(self, vote: Voted) -> None:
         if vote.author and vote.stance:
             self._cast[vote.ballot][vote.author.id] = vote.stance
+
+    def publish(self, seq: int, tally: Tally) -> None:
+        if tally.moves and not self.published:
+            self.published, self.published_in = tally, seq
+
+    def was_open_at(self, seq: int) -> bool:
+        return not self.published or seq < self.published_in
 
     def has_voted(self, member: Member, ballot: Ballot) -> bool:
         return member.id in self._cast[ballot]

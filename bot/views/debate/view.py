@@ -61,7 +61,7 @@ def _post(state: DebateState, record: Record, how_to_join: str) -> Post | None:
         case Resumed() if state.preset.waits:
             return None
         case Rested():
-            return _rest(state, event.rounds)
+            return _rest(state, record.seq, event.rounds)
         case SideTaken():
             return side_post(state, event)
         case FloorGiven():
@@ -77,14 +77,15 @@ def _post(state: DebateState, record: Record, how_to_join: str) -> Post | None:
             return common_post(state, record, "debate")
 
 
-def _rest(state: DebateState, rounds: int) -> Post:
+def _rest(state: DebateState, seq: int, rounds: int) -> Post:
     text = partial(say, state.language)
     more = min(state.preset.rounds, MAX_ROUNDS - rounds)
     label = text("chair.button_more") if more == 1 else text("debate.button_more", rounds=more)
     offer = [Button("continue", label, primary=True)] if more else []
     rested = text("chair.rested" if state.preset.waits else "debate.rested", rounds=rounds)
     post = notice(rested, *offer, Button("stop", text("debate.button_finish")))
-    return _with_vote(state, post, text("votes.ask_second")) if state.opened.votes else post
+    asks = state.opened.votes and state.ballots.was_open_at(seq)
+    return _with_vote(state, post, text("votes.ask_second")) if asks else post
 
 
 def _with_vote(state: DebateState, post: Post, ask: str) -> Post:
