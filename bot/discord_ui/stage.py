@@ -11,6 +11,7 @@ from bot.core.cast import Persona
 from bot.core.discussion import Header, Receipt
 from bot.core.errors import MoothallError
 from bot.core.events import Ended, Record, Resumed, Spoke
+from bot.core.events.participation import FloorGiven
 from bot.core.language import length_of
 from bot.core.signals import Idle, Signal, Waiting, Working
 from bot.core.state import State
@@ -56,8 +57,12 @@ class Theatre:
     pace: float | None
 
     def post_for(self, state: State, record: Record) -> Post | None:
-        join = "discord.join" if self.client.intents.message_content else "discord.join_by_command"
-        return post_for(state, record, say(state.language, join))
+        reads_messages = self.client.intents.message_content
+        join = say(state.language, "discord.join" if reads_messages else "discord.join_by_command")
+        post = post_for(state, record, join)
+        if post and isinstance(record.event, FloorGiven) and not reads_messages:
+            return replace(post, lines=(*post.lines, Line(say(state.language, "practice.by_command"))))
+        return post
 
 
 class ThreadStage:

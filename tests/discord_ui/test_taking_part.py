@@ -142,3 +142,32 @@ async def test_once_the_vote_is_final_a_continued_debate_does_not_ask_for_it(hal
     assert "Vote" not in rest.text and "Agree" not in [button.label for button in rest.buttons]
     exported = await (await hall.ren.command(thread, "debate export")).reply()
     assert exported.attachments[0].data.decode().count("Vote again") == 1
+
+
+async def test_without_the_intent_a_turn_says_how_to_write_it(empty_hall):
+    hall = empty_hall
+    hall.discord.message_content = False
+    await hall.start_bot()
+    await hall.ask(hall.mika, hall.channel, "debate practice", side="for", topic=TOPIC, minutes=3)
+    thread = await hall.channel.next_thread()
+    assert "/debate say" in (await thread.wait_for(has("Your turn, Mika"))).text
+
+    await hall.ask(hall.mika, thread, "debate say", text="Graduates will use these tools daily.")
+
+    assert "Graduates" in (await thread.wait_for(is_statement)).text
+
+
+async def test_a_turn_written_while_the_bot_was_down_counts_though_its_time_has_run_out(hall, monkeypatch):
+    await hall.ask(hall.mika, hall.channel, "debate practice", side="for", topic=TOPIC)
+    thread = await hall.channel.next_thread()
+    await thread.wait_for(has("Your turn, Mika"))
+    await hall.stop_bot()
+    written = await hall.mika.say(thread, "Graduates will use these tools daily.")
+    now = Clock.now
+    monkeypatch.setattr(Clock, "now", lambda clock: now(clock) + 600)
+
+    await hall.start_bot()
+
+    rebuttal = await thread.wait_for(is_statement)
+    assert written.jump_url in rebuttal.text and "Round 1" in rebuttal.text
+    assert "Nothing was written" not in thread.transcript()
