@@ -31,8 +31,8 @@ class TakingPart:
         if not headers:
             raise MoothallError("practice.needs_topic")
         actor = actor_of(interaction, headers[0])
-        is_running = await self._service.participation.take_side(headers[0].id, actor, side, minutes)
-        joined = "practice.joined" if is_running else "practice.joined_later"
+        turn_comes = await self._service.participation.take_side(headers[0].id, actor, side, minutes)
+        joined = "practice.joined" if turn_comes else "practice.joined_later"
         await reply_with(interaction, joined if side else "practice.given_back")
 
     async def start(

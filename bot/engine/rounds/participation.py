@@ -49,7 +49,8 @@ class Participation:
             await session.submit(lambda s: practice.take_side(as_debate(s), actor.member, side, minutes))
             if side and session.state.status == "resting" and actor.controls(session.log.header.starter):
                 await self._discussions.resume(discussion, actor)
-            return session.state.status == "running"
+            state = as_debate(session.state)
+            return side is not None and state.status == "running" and practice.has_turn_left(state, side)
 
     async def end_turn(self, discussion: str, by: Member, round_number: int | None = None) -> None:
         await self._discussions.submit(

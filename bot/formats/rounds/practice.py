@@ -63,6 +63,11 @@ def is_members_turn(state: DebateState, speaker: Persona) -> bool:
     return bool(state.side_held_for(speaker)) and (state.rounds_done + 1, speaker.id) not in state.forgone
 
 
+def has_turn_left(state: DebateState, side: Side) -> bool:
+    agent = state.agent_of(side)
+    return agent is not None and agent.id not in state.turns_taken.get(state.rounds, ())
+
+
 def give_floor(state: DebateState, speaker: Persona) -> Announce:
     side = state.side_held_for(speaker)
     assert side

@@ -265,3 +265,18 @@ async def test_a_members_question_is_not_copied_into_the_recap_out_of_erasures_r
     await table.service.privacy.erase_messages(table.id, ["7"])
 
     assert "Taro" not in str((await table.settled()).records)
+
+
+@pytest.mark.parametrize(("rounds", "comes"), [(1, False), (2, True)])
+async def test_no_turn_is_promised_to_a_side_that_has_had_its_last(table, rounds, comes):
+    asked = asyncio.Event()
+
+    async def hang(request):
+        asked.set()
+        await asyncio.Event().wait()
+
+    table.model.script += [table.debater, table.debater, hang]
+    await table.begin(rounds=rounds)
+    await asked.wait()
+
+    assert await table.service.participation.take_side(table.id, Actor(REN), "for", None) == comes
