@@ -1,10 +1,11 @@
 """Members vote, take sides and ask for feedback."""
 
+from contextlib import suppress
 from dataclasses import replace
 from hashlib import sha256
 
 from bot.core.discussion import Header, message_links
-from bot.core.errors import CapError, ModelError, MoothallError
+from bot.core.errors import CapError, Fault, ModelError, MoothallError
 from bot.core.events import Event, Member
 from bot.core.events.participation import Ballot, Side, Stance
 from bot.core.model import ModelRequest
@@ -20,6 +21,7 @@ from bot.formats.rounds.feedback import Feedback
 from bot.formats.rounds.state import DebateState
 
 _REPLIES_KEPT = 200
+_WOULD_RECUR = (Fault.EMPTY, Fault.BLOCKED, Fault.TOO_LONG)
 
 
 class Participation:
@@ -62,9 +64,10 @@ class Participation:
         debate = as_debate(state)
         exchange, caller = feedback.exchange_of(debate, member), secretary(self._parts.models, debate)
         reply = ""
-        if debate.framed and not (info := await caller.prepare()).small:
-            request = feedback.feedback_request(debate, exchange, info.context_tokens)
-            reply = await self._ask(caller, Account(header.id, header.place.server), member, request)
+        with suppress(ModelError, CapError):
+            if debate.framed and not (info := await caller.prepare()).small:
+                request = feedback.feedback_request(debate, exchange, info.context_tokens)
+                reply = await self._ask(caller, Account(header.id, header.place.server), member, request)
         return await self._linked(header, debate, feedback.read_feedback(debate, exchange, reply))
 
     async def _ask(self, caller: Caller, account: Account, member: Member, request: ModelRequest) -> str:
@@ -77,8 +80,10 @@ class Participation:
         self._coaching.add(member.id)
         try:
             reply = self._replies[key] = (await caller.call(account, "feedback", request)).text
-        except (ModelError, CapError):
-            return ""
+        except ModelError as error:
+            if error.fault not in _WOULD_RECUR:
+                raise
+            reply = self._replies[key] = ""
         finally:
             self._coaching.discard(member.id)
         if len(self._replies) > _REPLIES_KEPT:

@@ -68,8 +68,9 @@ def exchange_of(state: DebateState, member: Member) -> list[Passage]:
     passages = [Passage(seq, member.name, s, True) for seq, text in own.items() for s in _sentences(text)]
     for seq, statement in zip(state.statement_seqs, state.statements, strict=True):
         role = state.preset.persona(statement.speaker).role
-        opposes = bool(sides) and role in {"for", "against"} - sides
-        if seq not in own and not statement.grounded_by and (opposes or own.keys() & set(statement.answers)):
+        if seq in own or statement.grounded_by or role == "chair" or sides == {role}:
+            continue
+        if (sides and role in {"for", "against"} - sides) or own.keys() & set(statement.answers):
             name = speaker_name(state, statement)
             passages += (Passage(seq, name, sentence, False) for sentence in _sentences(statement.text))
     passages.sort(key=lambda passage: passage.seq)

@@ -280,3 +280,45 @@ async def test_no_turn_is_promised_to_a_side_that_has_had_its_last(table, rounds
     await asked.wait()
 
     assert await table.service.participation.take_side(table.id, Actor(REN), "for", None) == comes
+
+
+async def test_feedback_comes_by_rule_when_the_model_cannot_be_started(table):
+    await practise(table, rounds=1)
+    await argue(table, CASE)
+
+    async def fail():
+        raise ModelError(Fault.UNAVAILABLE, "m")
+
+    table.model.prepare = fail
+
+    assert "Simple rules" in plain_text(feedback_post("en", await feedback(table, MIKA)))
+
+
+@pytest.mark.parametrize(("fault", "calls"), [(Fault.BLOCKED, 1), (Fault.EMPTY, 1), (Fault.BAD_KEY, 3)])
+async def test_feedback_that_was_paid_for_and_withheld_is_not_asked_for_again(table, fault, calls):
+    await practise(table, rounds=1)
+    await argue(table, CASE)
+    asked = len(table.model.requests)
+    table.model.respond = lambda request: ModelError(fault, "m")
+
+    for _ in range(3):
+        await feedback(table, MIKA)
+
+    assert len(table.model.requests) - asked == calls
+
+
+async def test_neither_the_chair_nor_ones_own_side_raises_an_objection(table):
+    await practise(table, rounds=2)
+    table.model.script.append("Invigilators cannot police hidden prompts.")
+    await argue(table, CASE)
+    await argue(table, "Moderator, may I cite a newspaper?")
+    await join(table, MIKA, None)
+    await argue(table, "Promoter, is marking harder?")
+    table.model.script.append("No.")
+
+    given = await feedback(table, MIKA)
+
+    coaching = table.model.requests[-1].user
+    silent = [s for s in events(await table.settled(), Spoke) if s.speaker != "cautious"]
+    assert given.objection.speaker == "Cautious"
+    assert not [s for s in silent if s.text.split(".")[0] in coaching]
