@@ -9,7 +9,7 @@ import discord
 
 from bot.core.language import shorten
 from bot.discord_ui.splitting import split_message
-from bot.views.post import Button, Card, File, Line, Menu, Post
+from bot.views.post import ADDRESS_SIGNS, LONGEST_LINK, Button, Card, File, Line, Menu, Post
 
 _MARKUP = re.compile(r"(https?://[\w%/:?&=#~+,;.!$-]{0,500}[\w/=])|[\\*_~|`<\[\]]|(?<=:)/(?=/)", re.ASCII)
 _LINE_START = re.compile(r"^([ \t]*)([>#+-])", re.MULTILINE)
@@ -18,7 +18,6 @@ _MASS_MENTION = re.compile(r"@(?=everyone|here)")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _PREFIXES = {"text": "", "heading": "### ", "note": "-# ", "quote": "> "}
 _CONTENT_LIMIT, _TITLE_LIMIT, _DESCRIPTION_LIMIT, _URL_LIMIT = 2000, 256, 4096, 2048
-_LINK_LIMIT = 1000
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,9 +85,9 @@ def _line(line: Line) -> str:
     text = line.text if line.style == "text" else " ".join(line.text.split())
     # The link's label is ours, since Discord does not honour escapes inside one.
     address = _address(line.url)
-    link = f" [↗](<{address}>)" if 0 < len(address) <= _LINK_LIMIT else ""
+    link = f" [↗](<{address}>)" if 0 < len(address) <= LONGEST_LINK else ""
     return f"{_PREFIXES[line.style]}{escape(text)}{link}"
 
 
 def _address(url: str) -> str:
-    return quote(url, safe="%/:?&=#~+,;@!$'*") if url.startswith(("http://", "https://")) else ""
+    return quote(url, safe=ADDRESS_SIGNS) if url.startswith(("http://", "https://")) else ""

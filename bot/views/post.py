@@ -6,6 +6,10 @@ from typing import Literal
 from bot.core.cast import Persona
 
 Style = Literal["text", "heading", "note", "quote"]
+ADDRESS_SIGNS = "%/:?&=#~+,;@!$'*"
+"""What a link in a message keeps as it is. All else is percent-encoded."""
+LONGEST_LINK = 1000
+"""Once encoded. A message leaves a longer one out."""
 
 
 @dataclass(frozen=True, slots=True)

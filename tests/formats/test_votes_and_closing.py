@@ -2,6 +2,7 @@
 
 import contextlib
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -156,3 +157,18 @@ def test_a_recap_is_one_message_however_much_was_said(words, count, address_leng
     state = debate.state
     assert len(render(post_for(state, state.records[-1]))) == 1
     assert len(json_line(state, state.records[-1])["points"]) == count
+
+
+@pytest.mark.parametrize("path", ["x" * 5000, "議論?" + "x" * 500, "()" * 150])
+def test_an_address_takes_only_the_room_in_a_recap_that_it_needs(path):
+    debate = Debate()
+    for number in range(8 if "(" in path else 1):
+        debate.log(ReferenceAdded(title="Page", text=f"{number}", url=f"https://example.org/{number}/{path}"))
+    debate.log(Contributed(author=MEMBERS[0], text="Who pays?", link=LINK))
+    debate.run()
+    debate.act("stop", MEMBERS[0])
+    debate.run()
+
+    [message] = render(post_for(debate.state, debate.state.records[-1]))
+
+    assert "Who pays?" in message.embed.description and "Page" in message.embed.description

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
+from urllib.parse import quote
 
 from bot.core.events import Contributed, Evaluated, Framed, Spoke
 from bot.core.events.closing import Judged, Point, Recapped, Summarised
@@ -14,7 +15,7 @@ from bot.formats.rounds.remarks import is_doubted
 from bot.formats.rounds.state import DebateState
 from bot.views.common import author_name, quotes, tell
 from bot.views.debate.votes import tally_fields, tally_lines
-from bot.views.post import Card, Line, Post, plain_text
+from bot.views.post import ADDRESS_SIGNS, LONGEST_LINK, Card, Line, Post, plain_text
 from bot.views.sources import source_line
 from bot.views.strings import say
 
@@ -138,10 +139,10 @@ def _points(state: DebateState, points: Sequence[Point], summary: Summarised, mo
     listed = sorted(sorted(standing, key=lambda point: point.answer is not None)[:most], key=lambda p: p.seq)
     answered = sum(point.answer is not None for point in standing)
     lines = [Line(text("recap.answered", answered=answered, points=len(standing)), "note")]
-    for point, quote in zip(listed, quotes(state, [point.seq for point in listed]), strict=True):
+    for point, said in zip(listed, quotes(state, [point.seq for point in listed]), strict=True):
         key = "recap.point_answered" if point.answer else "recap.point_open"
-        url = summary.links.get(point.answer or 0) or quote.url
-        lines.append(Line(text(key, quote=quote.text), url=url, seq=point.answer or point.seq))
+        url = summary.links.get(point.answer or 0) or said.url
+        lines.append(Line(text(key, quote=said.text), url=url, seq=point.answer or point.seq))
     return [*lines, *_more(state, len(standing) - most)]
 
 
@@ -176,9 +177,10 @@ def _more(state: DebateState, count: int) -> list[Line]:
 
 
 def _size(lines: Sequence[Line]) -> int:
-    """With room for markup, and for an address to be percent-encoded."""
+    """With room for markup."""
     texts = sum(len(line.text) + len(_MAY_BE_ESCAPED.findall(line.text)) + 5 for line in lines)
-    return texts + sum(len(line.url) * (1 if line.url.isascii() else 9) + 10 for line in lines if line.url)
+    addresses = (len(quote(line.url, safe=ADDRESS_SIGNS, errors="replace")) for line in lines)
+    return texts + sum(length + 10 for length in addresses if 0 < length <= LONGEST_LINK)
 
 
 def _event(state: DebateState, seq: int, kind: type[E]) -> E:
