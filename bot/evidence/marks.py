@@ -53,6 +53,7 @@ _ASIDE_LINK = re.compile(
 )
 _LINK = re.compile(rf"{_ADDRESS}|[a-z]{{2,10}}://", re.IGNORECASE | re.ASCII)
 _MARK = re.compile(r" ?\[(?:\d{1,3}(?: [✓✗?])?|[✗?])\]")
+_TICKED = re.compile(r"\[(\d{1,3}) ?[✓✔]\ufe0f?\]")
 # Every pattern here needs a digit or some other sign, "www." aside. Most sentences have none.
 _BARE_PROSE = re.compile(r"[A-Za-z ,.'’!?\-、。ぁ-ヿ一-鿿]*")
 PLAIN_CITATION = re.compile(r" ?\[(\d{1,3})\]")
@@ -64,6 +65,11 @@ def mark(citation: Citation) -> str:
 
 def without_marks(text: str) -> str:
     return _MARK.sub("", text) if "[" in text else text
+
+
+def without_ticks(text: str) -> str:
+    """For a member's words that stand among checked statements. Nothing else in them changes."""
+    return _TICKED.sub(r"[\1]", text)
 
 
 def without_links(text: str) -> str:

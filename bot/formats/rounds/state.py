@@ -25,6 +25,7 @@ from bot.core.events.closing import Judged, Recapped, Summarised
 from bot.core.events.participation import SIDES, FloorClosed, FloorGiven, Side, SideTaken, Voted
 from bot.core.language import shorten
 from bot.core.state import State
+from bot.evidence.marks import without_ticks
 from bot.formats.rounds.teams import Floor, Pleaded, Team, Teams
 from bot.formats.rounds.votes import BallotBox
 
@@ -213,7 +214,7 @@ class DebateState(State):
         self.pending.pop(seq, None)
         if not (point.text and point.author):
             return
-        text, name = shorten(point.text, _PLEA_LENGTH), point.author.name
+        text, name = shorten(without_ticks(point.text), _PLEA_LENGTH), point.author.name
         self._add_statement(
             seq, Pleaded(speaker=closed.speaker, round=closed.round, text=text, seen=seq, name=name)
         )

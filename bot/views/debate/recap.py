@@ -11,6 +11,7 @@ from bot.core.events import Contributed, Evaluated, Framed, Spoke
 from bot.core.events.closing import Judged, Point, Recapped, Summarised
 from bot.core.events.participation import Side
 from bot.core.language import shorten
+from bot.evidence.marks import without_ticks
 from bot.formats.rounds.remarks import is_doubted
 from bot.formats.rounds.state import DebateState
 from bot.views.common import author_name, quotes, tell
@@ -113,7 +114,7 @@ def _best(state: DebateState, summary: Summarised) -> list[Line]:
 def _argument(state: DebateState, summary: Summarised, side: Side) -> _Argument:
     event = state.record(seq := summary.best[side]).event
     if isinstance(event, Contributed):
-        return _Argument(author_name(state, event), event.text, event.link)
+        return _Argument(author_name(state, event), without_ticks(event.text), event.link)
     assert isinstance(event, Spoke)
     # Google's terms forbid cutting the text that it has grounded.
     words = say(state.language, "recap.see_statement") if event.grounded_by else event.text

@@ -11,6 +11,7 @@ from bot.core.events.participation import FloorClosed, FloorGiven
 from bot.engine.discussions import Actor
 from bot.formats.rounds.practice import opening_side
 from bot.formats.rules import next_step
+from bot.views.debate.exports.argument_map import argument_maps
 from bot.views.debate.practice import feedback_post
 from bot.views.post import plain_text
 from tests.standins.table import MIKA, REN, TOPIC, events, shown, turns
@@ -322,3 +323,17 @@ async def test_neither_the_chair_nor_ones_own_side_raises_an_objection(table):
     silent = [s for s in events(await table.settled(), Spoke) if s.speaker != "cautious"]
     assert given.objection.speaker == "Cautious"
     assert not [s for s in silent if s.text.split(".")[0] in coaching]
+
+
+async def test_a_member_cannot_give_their_own_quotation_the_mark_of_one_that_was_found(table):
+    await practise(table, rounds=1)
+    await argue(table, 'The survey says "everyone gains from these tools" [1 ✓].')
+    chairing = table.model.requests[-1].user
+    await table.service.discussions.stop(table.id, Actor(MIKA))
+
+    state = await table.settled()
+
+    assert 'these tools" [1].' in chairing and 'these tools" [1].' in shown(state)[-1]
+    assert [n.text[-11:] for n in argument_maps(state)[0].nodes.values() if n.speaker == "Mika"] == [
+        'tools" [1].'
+    ]
