@@ -119,3 +119,10 @@ def test_thirty_rounds_make_a_bounded_picture_whose_arrows_all_find_a_way(monkey
 def test_the_picture_keeps_the_marks_that_its_font_lacks():
     assert wrap("[1 ✓] [2 ✗] [?] ☀", ImageFont.truetype(FONT, 10), 500, 1) == ["[1 ✓] [2 ×] [?]"]
     assert [box.badge for row in ladder(panel().state).rows for box, _ in row if box.badge] == ["[✗]"]
+
+
+def test_a_members_message_has_its_link_in_json_and_argdown():
+    log, link = panel(), "https://discord.com/channels/1/2/3"
+    log.write("And the market?", link=link)
+    assert json.loads(log.export("json"))["lines"][-1]["link"] == link
+    assert f'url: "{link}"' in log.export("argdown").decode()

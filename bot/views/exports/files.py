@@ -1,6 +1,7 @@
 """Chooses how a discussion is exported: by its format's own exporter, or else as a transcript."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 from bot.core.discussion import Stored
@@ -43,4 +44,7 @@ def export(stored: Stored, kind: str, kit: Kit) -> File:
     if kind not in exporters:
         raise SetupError("exports.no_such_kind", kind=kind[:20], kinds=", ".join(exporters))
     state = fold(stored.header.id, stored.records)
+    # Receipts are only for our own posts.
+    written = {seq: point.link for seq, point in state.contributions.items() if point.link}
+    kit = replace(kit, links={**written, **kit.links})
     return File(f"moothall-{state.id}.{kind}", exporters[kind](state, kit))
