@@ -4,6 +4,7 @@ from bot.core.erasure import erase
 from bot.core.events import Restarted
 from bot.core.events.participation import FloorClosed, FloorGiven, SideTaken
 from bot.core.sources import GroundedBy
+from bot.formats.rounds.framing import as_asked
 from bot.formats.rules import fold
 from bot.views.debate.exports.argument_map import argument_maps
 from bot.views.debate.exports.claims import claim_of
@@ -121,3 +122,13 @@ def test_erased_words_are_in_no_export_and_an_empty_debate_has_one(kind):
     content = log.export(kind)
     assert not [word for word in (b"Mika", b"Ren,", b"gran ", b"buses go", b"high street") if word in content]
     assert Log().export(kind)
+
+
+@pytest.mark.parametrize(
+    ("language", "topic", "answers"),
+    [("en", "Should cars go?", ["Yes.", "No."]), ("ja", "車を禁止すべきか", ["はい", "いいえ"])],
+)
+def test_the_positions_on_a_yes_or_no_question_do_not_repeat_it(language, topic, answers):
+    log = Log(topic, language)
+    log.add(as_asked(topic, language))
+    assert [node.text for node in log.nodes().values()] == [topic, *answers]

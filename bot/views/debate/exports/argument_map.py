@@ -10,6 +10,7 @@ from bot.core.events import Contributed, Restarted, Spoke
 from bot.core.events.participation import SIDES
 from bot.core.language import shorten
 from bot.formats.rounds.brief import speaker_name
+from bot.formats.rounds.framing import as_asked
 from bot.formats.rounds.state import DebateState
 from bot.formats.rounds.teams import Pleaded
 from bot.formats.wording import wording
@@ -83,8 +84,10 @@ class _Mapper:
         yield Node("motion", "motion", self._or_erased(state.framed.motion if state.framed else state.topic))
         for side in SIDES if state.framed and state.preset.has_sides else ():
             bearing: Bearing = "supports" if side == "for" else "attacks"
-            text = self._or_erased(self._positions[side])
-            yield Node(side, "position", text, role=side, relations={"motion": bearing})
+            # Such a position repeats the question, for the model's sake.
+            is_answer = state.framed == as_asked(state.topic, state.language)
+            text = say(state.language, f"exports.answer_{side}") if is_answer else self._positions[side]
+            yield Node(side, "position", self._or_erased(text), role=side, relations={"motion": bearing})
         for seq in self._ids:
             if statement := self._statements.get(seq):
                 yield self._statement(seq, statement)
