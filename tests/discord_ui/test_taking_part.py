@@ -1,6 +1,8 @@
 import asyncio
 import json
 
+import pytest
+
 from bot.discord_ui import client
 from bot.engine.ports import Clock
 from bot.formats.rounds import closing
@@ -171,3 +173,32 @@ async def test_a_turn_written_while_the_bot_was_down_counts_though_its_time_has_
     rebuttal = await thread.wait_for(is_statement)
     assert written.jump_url in rebuttal.text and "Round 1" in rebuttal.text
     assert "Nothing was written" not in thread.transcript()
+
+
+@pytest.mark.parametrize("how", ["forget", "delete", "edit"])
+async def test_erasure_reaches_the_summary_the_verdicts_reason_and_every_export(hall, how):
+    words = "my aunt keeps a quokka behind her bakery"
+    thread = await hall.rested_debate(rounds=1)
+    point, _ = await hall.answered(hall.ren, thread, f"Well, {words}.")
+    closing_reply = hall.debater._closing
+
+    def echo(request, fields, japanese):
+        reply = closing_reply(request, fields, japanese)
+        return reply and reply | dict.fromkeys({"reason", "agreed"} & {*reply}, f"We heard that {words}.")
+
+    hall.debater._closing = echo
+    await hall.ask(hall.mika, thread, "debate stop")
+    recap = await thread.wait_for(is_recap)
+    assert recap.text.count("quokka") == 3 and "The For side" in recap.text.replace("Against", "For")
+
+    if how == "forget":
+        asked = await (await hall.ren.command(thread, "moothall forget")).reply()
+        await hall.press(hall.ren, asked, asked.buttons[0].label)
+    else:
+        await (point.delete() if how == "delete" else point.edit("Never mind."))
+
+    await hall.discord.until(lambda: "quokka" not in recap.text)
+    for kind in ("md", "json", "html", "argdown"):
+        exported = await (await hall.mika.command(thread, "debate export", format=kind)).reply()
+        assert b"quokka" not in exported.attachments[0].data
+    assert not hall.on_disk("quokka")
