@@ -25,7 +25,9 @@ _AFRESH = re.compile(
 
 
 def hear(state: DebateState, point: Contributed, in_control: bool) -> Event:
-    addressee = point.addressee or controls.addressee_in(point.text, state.preset)
+    # A practice turn comes just after the chair's question, and may well be sent as a reply to it.
+    is_turn = point.author is not None and state.has_the_floor(point.author)
+    addressee = ("" if is_turn else point.addressee) or controls.addressee_in(point.text, state.preset)
     point = point.model_copy(update={"addressee": addressee})
     if state.preset.waits and in_control:
         return _from_the_chair(state, point)

@@ -10,6 +10,7 @@ from bot.core.events import (
     Evaluated,
     Event,
     Framed,
+    Member,
     Opened,
     Ordered,
     Passed,
@@ -184,9 +185,12 @@ class DebateState(State):
                 if event.tally:
                     self.ballots.publish(record.seq, event.tally)
 
+    def has_the_floor(self, member: Member) -> bool:
+        return self.floor is not None and self.teams.side_of(member) == self.floor.side
+
     def _hear_on_the_floor(self, seq: int, point: Contributed) -> None:
         """A team's words are its turn, answered only once that is over, unless they are for the chair."""
-        if not (self.floor and point.author and self.teams.side_of(point.author) == self.floor.side):
+        if not (self.floor and point.author and self.has_the_floor(point.author)):
             return
         if not any(p.id == point.addressee and p.role in ("chair", "judge") for p in self.cast):
             self.floor.parts[seq] = point.author.id

@@ -146,6 +146,15 @@ async def test_others_and_questions_to_the_chair_are_answered_while_the_turn_sta
     assert state.floor and not state.floor.parts
 
 
+async def test_a_reply_to_the_chair_s_question_is_the_member_s_turn(table):
+    await practise(table, rounds=2)
+    asked = (await argue(table, CASE)).statement_seqs[-1]
+
+    state = await argue(table, "The college would pay.", addressee="moderator", reply_to=asked)
+
+    assert turns(state)[2:] == [(2, "cautious"), (2, "moderator")] and len(state.pleas) == 2
+
+
 async def test_members_on_both_sides_are_chaired_and_never_ranked(table):
     await practise(table, rounds=1)
     await join(table, REN, "against")
