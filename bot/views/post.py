@@ -19,6 +19,8 @@ class Line:
     url: str = ""
     seq: int = 0
     """The event that it points to, for an export to link within itself."""
+    live: bool = False
+    """It invites or promises something, so an export leaves it out."""
 
 
 @dataclass(frozen=True, slots=True)

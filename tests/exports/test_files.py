@@ -15,10 +15,11 @@ from bot.adapters.painter.boxes import TEXT_SIZE
 from bot.adapters.painter.lettering import wrap
 from bot.adapters.painter.routes import route
 from bot.core.errors import SetupError
-from bot.core.events import Member
+from bot.core.events import Member, Rested
 from bot.core.events.participation import Voted
 from bot.views.debate.exports.picture import MOST_BOXES, ladder
 from bot.views.exports.files import KINDS, export
+from bot.views.posts import post_for
 from tests.exports.logs import ODD_TEXT, Log, filled_with, one_line, panel
 
 
@@ -35,6 +36,20 @@ def voted(stances, first_voter=100, at=1_900_000_000):
 @pytest.mark.parametrize("kind", [kind for kind in KINDS if kind != "json"])
 def test_votes_leave_no_trace_not_even_a_gap(kind):
     assert voted(["agree", "disagree"]).export(kind) == voted([]).export(kind)
+
+
+@pytest.mark.parametrize("kind", ["md", "html"])
+def test_a_file_invites_nobody_to_write_or_vote(kind):
+    log = voted([])
+    log.add(Rested(rounds=2))
+    live = [line.text for record in log.state.records for line in live_lines(post_for(log.state, record))]
+    assert len(live) >= 4
+    assert [text for text in live if text[:25].encode() in log.export(kind)] == []
+
+
+def live_lines(post):
+    lines = (*post.lines, *(post.card.lines if post.card else ())) if post else ()
+    return [line for line in lines if line.live and line.text]
 
 
 def test_json_is_the_same_whoever_voted_how_and_when():

@@ -27,8 +27,7 @@ def evaluation_post(state: DebateState, evaluation: Evaluated) -> Post:
                 points=measures.points,
             ),
         ]
-    if evaluation.verdict == "needs_improvement":
-        lines.append(text("debate.will_reveal"))
+    promise = [Line(text("debate.will_reveal"), live=True)] * (evaluation.verdict == "needs_improvement")
     title = text(f"debate.{evaluation.verdict}", total=evaluation.total, best=rubric.best_total)
     rounds = text("debate.rounds_judged", first=evaluation.first_round, last=evaluation.last_round)
-    return Post((Line(rounds, "note"),), judge, Card(title, tuple(map(Line, lines)), judge.colour))
+    return Post((Line(rounds, "note"),), judge, Card(title, (*map(Line, lines), *promise), judge.colour))

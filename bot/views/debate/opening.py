@@ -13,24 +13,24 @@ from bot.views.strings import say
 
 def opening_card(state: DebateState, framed: Framed, how_to_join: str) -> Post:
     text, opened = partial(say, state.language), state.opened
-    lines = [_cast_line(state, framed, persona) for persona in state.preset.cast]
-    if state.preset.waits:
-        lines += ["", text("chair.how")]
-    else:
-        lines += [text("debate.rounds", rounds=opened.rounds), "", *filter(None, [how_to_join])]
+    lines = [Line(_cast_line(state, framed, persona)) for persona in state.preset.cast]
+    if not state.preset.waits:
+        lines.append(Line(text("debate.rounds", rounds=opened.rounds)))
+    advice = ["", *filter(None, [text("chair.how") if state.preset.waits else how_to_join])]
     if opened.votes:
-        lines.append(text("votes.ask_first"))
-    lines.append(where_text_goes(state.language, opened.recipients))
-    lines += what_is_searched(state.language, (*opened.search, *["Google"] * opened.grounded))
+        advice.append(text("votes.ask_first"))
+    advice.append(where_text_goes(state.language, opened.recipients))
+    advice += what_is_searched(state.language, (*opened.search, *["Google"] * opened.grounded))
+    lines += (Line(each, live=True) for each in advice)
     if opened.small_model:
-        lines.append(text("debate.small_model"))
+        lines.append(Line(text("debate.small_model")))
     buttons = (
         *(vote_buttons(state.language, "first") if opened.votes else ()),
         *(Button(action, text(f"debate.button_{action}"), row=1) for action in ("thinking", "pause", "stop")),
     )
     origin = opened.origin
     back = [Line(text("inquiry.to_inquiry", number=origin.node), url=origin.link)] if origin else []
-    return Post(card=Card(framed.motion, (*back, *map(Line, lines))), buttons=buttons)
+    return Post(card=Card(framed.motion, (*back, *lines)), buttons=buttons)
 
 
 def _cast_line(state: DebateState, framed: Framed, persona: Persona) -> str:

@@ -83,14 +83,14 @@ def _rest(state: DebateState, seq: int, rounds: int) -> Post:
     label = text("chair.button_more") if more == 1 else text("debate.button_more", rounds=more)
     offer = [Button("continue", label, primary=True)] if more else []
     rested = text("chair.rested" if state.preset.waits else "debate.rested", rounds=rounds)
-    post = notice(rested, *offer, Button("stop", text("debate.button_finish")))
+    post = Post((Line(rested, live=True),), buttons=(*offer, Button("stop", text("debate.button_finish"))))
     asks = state.opened.votes and state.ballots.was_open_at(seq)
     return _with_vote(state, post, text("votes.ask_second")) if asks else post
 
 
 def _with_vote(state: DebateState, post: Post, ask: str) -> Post:
     buttons = (*vote_buttons(state.language, "second"), *(replace(button, row=1) for button in post.buttons))
-    return replace(post, lines=(*post.lines, Line(ask)), buttons=buttons)
+    return replace(post, lines=(*post.lines, Line(ask, live=True)), buttons=buttons)
 
 
 def _line(state: DebateState, record: Record) -> dict[str, Any] | None:

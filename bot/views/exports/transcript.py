@@ -68,7 +68,8 @@ def json_lines(state: State, kit: Kit) -> list[dict[str, Any]]:
 
 def entry_for(state: State, record: Record, kit: Kit) -> Entry | None:
     if post := post_for(state, record):
-        return entry_of(post, kit.links.get(record.seq, ""))
+        entry = entry_of(post, kit.links.get(record.seq, ""))
+        return entry if entry.lines else None
     if isinstance(event := record.event, Contributed) and event.text:
         return Entry(author_name(state, event), (Line(event.text),), event.link)
     return None
@@ -76,7 +77,8 @@ def entry_for(state: State, record: Record, kit: Kit) -> Entry | None:
 
 def entry_of(post: Post, link: str) -> Entry:
     card, speaker = post.card, post.speaker
-    lines = (*post.lines, *((Line(card.title, "heading", card.url), *card.lines) if card else ()))
+    shown = (*post.lines, *((Line(card.title, "heading", card.url), *card.lines) if card else ()))
+    lines = tuple(line for line in shown if not line.live)
     return Entry(
         display_name(speaker) if speaker else "Moothall", lines, link, speaker.colour if speaker else ""
     )
