@@ -44,7 +44,7 @@ def kind_of(content: bytes, name: str, media_type: str) -> Kind:
     suffix = PurePosixPath(name).suffix.lower()
     is_named_text = suffix in (".txt", ".md", ".markdown")
     if not content:
-        raise FetchError("references.no_text")
+        raise FetchError("references.empty")
     if head.startswith(b"%PDF-") or (_PDF_START.search(head) and not is_named_text):
         return Kind.PDF
     start = head.decode(guess_encoding(head), errors="replace").lstrip("\ufeff")

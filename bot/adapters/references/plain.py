@@ -11,8 +11,8 @@ from bot.core.sentences import is_complete
 
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]{0,20}m")
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(\w[\w-]*:.{0,5000}?)\n---[ \t]*\n", re.S)
-_TITLE_FIELD = re.compile(r"^title:[ \t]*(.+)", re.M)
-_HEADING = re.compile(r"^#{1,6}[ \t]+(.+)", re.M)
+_TITLE_FIELD = re.compile(r"^title:[^\S\n]*(.+)", re.M)
+_HEADING = re.compile(r"^#{1,6}[^\S\n\f]+(.+)", re.M)
 _OWN_LINE = re.compile(r"\s*(?:[-*+•]\s|[・|]|\d{1,3}[.)]\s|#{1,6}\s|```)")
 _RULE = re.compile(r"^[ \t]*(?:[-=*_]{3,}|```\w*)[ \t]*$", re.M)
 _LINK = re.compile(

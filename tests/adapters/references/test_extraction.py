@@ -148,8 +148,8 @@ REFUSED = {
     "too_much_text": [("word " * 1000, "a.txt")],
     "damaged": [("Not found", "a.pdf")],
     "wrong_type": [(b"PK\x03\x04\x14\x00\x06\x00\x08\x00!", "a.docx"), ("{\\rtf1 Hello}", "a.rtf")],
+    "empty": [("", "a.txt")],
     "no_text": [
-        ("", "a.txt"),
         (" \n---\n", "a.txt"),
         (make_pdf([""]), "a.pdf"),
         ('<html><body><nav><a href="/">Home</a> <a href="/in">Log in</a></nav></body></html>', "a"),
@@ -164,6 +164,11 @@ def test_refusals_name_the_cause(cause):
     for content, name in REFUSED[cause]:
         with pytest.raises(FetchError, match=f"references.{cause}"):
             read(content, name, max_pages=3, max_characters=2000)
+
+
+@pytest.mark.parametrize("space", [" ", "\u00a0", "\u3000"])
+def test_a_heading_is_the_title_whatever_space_follows_its_mark(space):
+    assert read(f"#{space}Evenings\n\nThe library closes at five.", "a.md").title == "Evenings"
 
 
 def test_real_pdfs(shared_data):
