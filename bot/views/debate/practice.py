@@ -1,5 +1,6 @@
 """Practice: who has taken a side, whose turn it is, and private feedback."""
 
+from dataclasses import replace
 from functools import partial
 
 from bot.core.events.participation import FloorClosed, FloorGiven, SideTaken
@@ -40,7 +41,8 @@ def floor_post(state: DebateState, given: FloorGiven) -> Post:
         Line(focus.instruction, "quote"),
     )
     label = text("practice.button_done" if is_team else "practice.button_pass")
-    return Post(lines, buttons=(Button("done", label, argument=str(given.round)),))
+    live = tuple(replace(line, live=True) for line in lines)
+    return Post(live, buttons=(Button("done", label, argument=str(given.round)),))
 
 
 def floor_closed_post(state: DebateState, closed: FloorClosed) -> Post | None:
