@@ -6,6 +6,8 @@ import pytest
 from bot.discord_ui import client
 from bot.engine.ports import Clock
 from bot.formats.rounds import closing
+from bot.views.post import plain_text
+from bot.views.posts import post_for
 from tests.standins.hall import TOPIC, has, is_rest, is_statement
 
 is_recap = has("Recap: ")
@@ -142,8 +144,10 @@ async def test_once_the_vote_is_final_a_continued_debate_does_not_ask_for_it(hal
 
     rest = await thread.wait_for(is_rest, after=recap)
     assert "Vote" not in rest.text and "Agree" not in [button.label for button in rest.buttons]
-    exported = await (await hall.ren.command(thread, "debate export")).reply()
-    assert exported.attachments[0].data.decode().count("Vote again") == 1
+    # Recovery and revision draw old posts again, and those must come out as they were.
+    state = await hall.state(thread)
+    rests = [post_for(state, record) for record in state.records if record.event.kind == "rested"]
+    assert ["Vote again" in plain_text(post) for post in rests] == [True, False]
 
 
 async def test_without_the_intent_a_turn_says_how_to_write_it(empty_hall):
