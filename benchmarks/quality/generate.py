@@ -3,7 +3,6 @@
 A debate that is already in OUT is not held again.
 """
 
-import argparse
 import asyncio
 import tempfile
 import time
@@ -11,7 +10,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from benchmarks.quality import baseline, product, transcripts
-from benchmarks.quality.cases import ARMS, HELD_OUT, load_case
+from benchmarks.quality.cases import ARMS, load_case
+from benchmarks.quality.options import build_parser
 from bot.adapters.models import ModelAccess
 from bot.adapters.models.embedded.model import EmbeddedModel
 from bot.app import open_parts
@@ -69,11 +69,7 @@ async def hold_all(options):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("out", type=Path)
-    parser.add_argument("--arm", choices=ARMS)
-    parser.add_argument("--motions", type=int, nargs="+", default=HELD_OUT, help="lines of motions.txt")
+    parser = build_parser(__doc__)
     asyncio.run(hold_all(parser.parse_args()))
 
 

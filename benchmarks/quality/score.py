@@ -3,14 +3,13 @@
 It needs torch and transformers, and not Moothall. Every label is written to OUT/ARM/labels.csv.
 """
 
-import argparse
 import csv
 from collections import Counter
-from pathlib import Path
 
 from benchmarks.quality import controls, measures, transcripts
-from benchmarks.quality.cases import ARMS, HELD_OUT, load_case
+from benchmarks.quality.cases import ARMS, load_case
 from benchmarks.quality.labellers import Labellers
+from benchmarks.quality.options import build_parser
 
 
 def column(options, arm, labellers):
@@ -31,11 +30,7 @@ def _share(yes, no):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("out", type=Path)
-    parser.add_argument("--arm", choices=ARMS)
-    parser.add_argument("--motions", type=int, nargs="+", default=HELD_OUT, help="lines of motions.txt")
+    parser = build_parser(__doc__)
     options = parser.parse_args()
     arms = [options.arm] if options.arm else ARMS
     for path in (transcripts.path_of(options.out, arm, n) for arm in arms for n in options.motions):

@@ -21,6 +21,10 @@ class ModelInfo:
     grounds: bool = False
     """Whether it takes `ModelRequest.grounded`."""
 
+    def is_guided_in(self, language: str) -> bool:
+        """The prompts for small models are in English only."""
+        return self.small and language == "en"
+
 
 @dataclass(frozen=True, slots=True)
 class Guide:

@@ -15,6 +15,7 @@ from bot.discord_ui.permissions import NEEDED, OPTIONAL, Parent, invite_url, lac
 from bot.discord_ui.running import talking_to_discord
 from bot.discord_ui.schedule.channels import trouble_ahead
 from bot.discord_ui.sending import DEADLINE
+from bot.views.common import cause_text
 from bot.views.strings import say
 
 _MOST_SERVERS = 10
@@ -83,7 +84,7 @@ def check_schedule(
     if (cause := schedule.cause or trouble_ahead(guild, schedule, settings, language)) is None:
         return []
     key = "schedule.paused" if schedule.cause else "schedule.trouble"
-    return [finding("warning", key, reason=say(language, cause.key, **cause.values))]
+    return [finding("warning", key, reason=cause_text(language, cause))]
 
 
 async def _check_server(guild: discord.Guild, bot_id: int, language: str) -> list[Finding]:

@@ -18,7 +18,7 @@ from bot.views.posts import announcement_text
 
 _NAME_LIMIT = 100
 # Minutes. An idle debate's recap cannot be posted once its thread is archived.
-_ARCHIVE_AFTER: Final = 10080
+ARCHIVE_AFTER: Final = 10080
 
 
 def channel_of(interaction: Interaction) -> Parent:
@@ -64,12 +64,12 @@ async def open_thread(channel: Parent, opened: Opening) -> discord.Thread:
     try:
         if isinstance(channel, discord.ForumChannel):
             post = await channel.create_thread(
-                name=name, applied_tags=tags_for(channel), auto_archive_duration=_ARCHIVE_AFTER, **starter
+                name=name, applied_tags=tags_for(channel), auto_archive_duration=ARCHIVE_AFTER, **starter
             )
             return post.thread
         message = await channel.send(**starter)
         try:
-            return await message.create_thread(name=name, auto_archive_duration=_ARCHIVE_AFTER)
+            return await message.create_thread(name=name, auto_archive_duration=ARCHIVE_AFTER)
         except DISCORD_ERRORS:
             # discord.py repeats a request after a 5xx, and the first may have made the thread.
             with suppress(*DISCORD_ERRORS):

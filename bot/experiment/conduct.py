@@ -20,7 +20,8 @@ from bot.experiment.notebook import REPORT, RESULTS, Notebook, Run
 from bot.experiment.report import as_report, conclusions
 from bot.experiment.runs import Bench
 from bot.experiment.spreadsheet import as_csv
-from bot.experiment.wording import cause_text, describe, design_cautions, differing, result_cautions
+from bot.experiment.wording import describe, design_cautions, differing, result_cautions
+from bot.views.common import cause_text
 from bot.views.strings import explain, say
 
 # The next run may well escape these. A cap, a quota or a bad key would stop it too.

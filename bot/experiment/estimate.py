@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from bot.core.events import Event, Record, Searched, Spoke
-from bot.core.language import Language, estimate_tokens
+from bot.core.language import estimate_tokens
 from bot.core.model import ModelRequest
 from bot.core.policy import Caps
 from bot.core.spending import Spent
@@ -131,14 +131,14 @@ def _calls_of_a_run(models: Models, arm: Arm) -> Iterator[_Call]:
 def _framing_calls(caller: Caller, arm: Arm) -> int:
     topic, language = arm.opened.topic, arm.opened.language
     is_open = not is_yes_no(topic, language)
-    if not _is_guided(caller, language):
+    if not caller.info.is_guided_in(language):
         return is_open
     return 0 if from_claim(topic) else 1 + is_open
 
 
 def _calls_of_a_turn(caller: Caller, state: DebateState, turn: Turn, text: str) -> Iterator[_Call]:
     has_sources = bool(state.sources or state.opened.search)
-    if _is_guided(caller, state.language):
+    if caller.info.is_guided_in(state.language):
         # It writes a statement in pieces, and its choice of a quotation and its reasons apart.
         chooses = has_sources and turn.speaker.role != "chair" and not turn.answers
         yield from [_Call(caller)] * (len(Script(state, turn).brief(None).parts) + chooses + turn.reveals)
@@ -148,10 +148,6 @@ def _calls_of_a_turn(caller: Caller, state: DebateState, turn: Turn, text: str) 
     read = _tokens(request) + has_sources * _EXCERPT_TOKENS[state.language]
     is_grounded = state.opened.grounded and caller.info.grounds and turn.searches
     yield _Call(caller, read, estimate_tokens(text) * (1 + turn.reveals), _SEARCH_FEE * is_grounded)
-
-
-def _is_guided(caller: Caller, language: Language) -> bool:
-    return caller.info.small and language == "en"
 
 
 def _judge(models: Models, arm: Arm) -> Caller:

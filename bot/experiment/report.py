@@ -10,7 +10,8 @@ from bot.experiment.design import FEWEST_RUNS
 from bot.experiment.findings import Findings, Outcome
 from bot.experiment.notebook import Run
 from bot.experiment.plot import Text, difference_text, outcome_table
-from bot.experiment.wording import cause_text, describe, design_cautions, differing, factors, result_cautions
+from bot.experiment.wording import describe, design_cautions, differing, factors, result_cautions
+from bot.views.common import cause_text
 from bot.views.exports.page import page
 from bot.views.exports.text import html_link as escape
 from bot.views.strings import say

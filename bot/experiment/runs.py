@@ -15,6 +15,7 @@ from bot.core.steps import Evaluate
 from bot.engine.caller import Account
 from bot.engine.discussions import Actor
 from bot.engine.parts import Parts
+from bot.engine.rounds.debates import as_debate
 from bot.engine.service import Service
 from bot.experiment.arms import FRONT, Arm
 from bot.experiment.measures import measure
@@ -45,7 +46,7 @@ class Bench:
 
     async def show(self, state: State, record: Record, doubtful: bool) -> Sequence[Receipt]:
         await self._treat(state.id)
-        self.on_round(_debate(state).rounds_done)
+        self.on_round(as_debate(state).rounds_done)
         return ()
 
     def signal(self, state: State, signal: Signal) -> None:
@@ -83,11 +84,11 @@ class Bench:
 
     async def _treat(self, discussion: str) -> None:
         arm = self._arms[discussion]
-        while arm.due(_debate(await self.service.state(discussion))):
-            await self.service.discussions.submit(discussion, lambda state: arm.due(_debate(state)))
+        while arm.due(as_debate(await self.service.state(discussion))):
+            await self.service.discussions.submit(discussion, lambda state: arm.due(as_debate(state)))
 
     async def _outcome(self, arm: Arm, run: Run) -> Run:
-        state = _debate(await self.service.state(run.discussion))
+        state = as_debate(await self.service.state(run.discussion))
         evaluation, halt = state.last_evaluation, state.ended or state.paused
         status = {"resting": "complete", "ended": "ended_early"}.get(state.status, "failed")
         cause = halt.cause if halt else None
@@ -121,7 +122,7 @@ class Bench:
         scored = await self.service.judge.evaluate(state, Evaluate(1, state.rounds_begun), account)
         # In the log, so that the transcript has it and a restart does not pay for another.
         await self.service.discussions.submit(
-            state.id, lambda now: None if _debate(now).last_evaluation else scored
+            state.id, lambda now: None if as_debate(now).last_evaluation else scored
         )
         await self.service.sessions.until_quiet(state.id)
         return scored
@@ -146,8 +147,3 @@ def _file_stem(condition: str) -> str:
     encoding = sys.getfilesystemencoding()
     name = condition.lower().encode(encoding, "ignore").decode(encoding)
     return re.sub(r"\W+", "-", name).strip("-")[:30] or "run"
-
-
-def _debate(state: State) -> DebateState:
-    assert isinstance(state, DebateState)
-    return state

@@ -8,7 +8,7 @@ from bot.experiment.arms import Arm
 from bot.experiment.findings import Findings
 from bot.experiment.measures import MEASURES
 from bot.experiment.notebook import Run
-from bot.experiment.wording import cause_text
+from bot.views.common import cause_text
 from bot.views.exports.text import printable
 
 

@@ -3,20 +3,11 @@
 from collections.abc import Sequence
 from functools import partial
 
-from bot.core.events import Cause
 from bot.core.language import shorten
 from bot.experiment.arms import Arm
 from bot.experiment.design import FEWEST_RUNS
 from bot.experiment.findings import Findings
 from bot.views.strings import say
-
-
-def cause_text(language: str, cause: Cause | None) -> str:
-    """A stored cause may name a string that a later release has dropped or changed."""
-    try:
-        return say(language, cause.key, **cause.values) if cause else ""
-    except KeyError:
-        return cause.key if cause else ""
 
 
 def factors(arm: Arm) -> dict[str, str]:

@@ -56,9 +56,15 @@ def common_line(state: State, record: Record, post: Post | None) -> dict[str, An
 
 
 def tell(state: State, cause: Cause) -> str:
+    return cause_text(state.language, cause)
+
+
+def cause_text(language: str, cause: Cause | None) -> str:
     """A stored cause may name a string that a later release has dropped or changed."""
+    if cause is None:
+        return ""
     try:
-        return say(state.language, cause.key, **cause.values)
+        return say(language, cause.key, **cause.values)
     except KeyError:
         return cause.key
 

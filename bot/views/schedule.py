@@ -10,6 +10,7 @@ from bot.core.events import Cause
 from bot.core.schedule import DAYS, Ballot, Motion, Notice, Schedule, Timing
 from bot.formats.schedule.motions import fresh
 from bot.formats.schedule.rules import vote_to_come
+from bot.views.common import cause_text
 from bot.views.post import Button, Card, File, Line, Post, notice
 from bot.views.strings import say
 
@@ -26,7 +27,7 @@ def ballot_post(ballot: Ballot, timing: Timing) -> Post:
         Line(""),
         Line(text("schedule.closes", when=_moment(ballot.language, ballot.closes_at, timing))),
         Line(text("schedule.how")),
-        *(Line(_told(ballot.language, note)[:300]) for note in ballot.notes),
+        *(Line(cause_text(ballot.language, note)[:300]) for note in ballot.notes),
     )
     buttons = tuple(
         Button(VOTE_ACTION, text("schedule.button", number=index + 1), argument=str(index))
@@ -45,7 +46,7 @@ def result_post(ballot: Ballot, link: str) -> Post:
     if ballot.thread:
         lines.append(Line(text("discord.started"), url=link))
     else:
-        lines.append(Line(_told(ballot.language, ballot.failure or Cause(key="schedule.no_votes"))))
+        lines.append(Line(cause_text(ballot.language, ballot.failure or Cause(key="schedule.no_votes"))))
     return Post(card=Card(text("schedule.result"), tuple(lines)))
 
 
@@ -54,13 +55,13 @@ def notice_post(language: str, told: Notice, in_its_channel: bool) -> Post:
     if not in_its_channel:
         return notice(say(language, "schedule.elsewhere"))
     if told.motion:
-        reason = _told(language, told.cause)
+        reason = cause_text(language, told.cause)
         return notice(say(language, "schedule.not_started", motion=told.motion, reason=reason))
     return notice(paused_text(language, told.cause))
 
 
 def paused_text(language: str, cause: Cause) -> str:
-    return say(language, "schedule.paused", reason=_told(language, cause))
+    return say(language, "schedule.paused", reason=cause_text(language, cause))
 
 
 def schedule_post(
@@ -69,7 +70,7 @@ def schedule_post(
     text = partial(say, language)
     lines = [Line(text("schedule.title"), "heading"), *map(Line, _standing(language, schedule, now, channel))]
     if trouble:
-        lines.append(Line(text("schedule.trouble", reason=_told(language, trouble))))
+        lines.append(Line(text("schedule.trouble", reason=cause_text(language, trouble))))
     lines.append(Line(""))
     motions = schedule.motions
     listed = [f"{number}. {motion}" for number, motion in enumerate(motions, 1)]
@@ -124,7 +125,3 @@ def _moment(language: str, at: float, timing: Timing) -> str:
     local = datetime.fromtimestamp(at, ZoneInfo(timing.zone))
     day = say(language, f"schedule.{DAYS[local.weekday()]}")
     return say(language, "schedule.moment", day=day, at=local, zone=timing.zone)
-
-
-def _told(language: str, cause: Cause) -> str:
-    return say(language, cause.key, **cause.values)

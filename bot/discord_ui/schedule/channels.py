@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Final
 
 import discord
 
@@ -11,13 +10,12 @@ from bot.core.events import Cause
 from bot.core.policy import ServerSettings
 from bot.core.schedule import Schedule
 from bot.discord_ui.markup import Part
-from bot.discord_ui.opening import require_listed, tags_for
+from bot.discord_ui.opening import ARCHIVE_AFTER, require_listed, tags_for
 from bot.discord_ui.permissions import Parent, permission_error
 from bot.discord_ui.sending import arguments
 
 # A post in doubt was sent straight after the message that the search starts from.
 _LOOK_THROUGH = 100
-WEEK_IN_MINUTES: Final = 10080
 
 
 def usable_channel(guild: discord.Guild, channel_id: str, settings: ServerSettings, language: str) -> Parent:
@@ -61,7 +59,7 @@ async def post(channel: Parent, part: Part, title: str, subject: str, nonce: str
     made = await channel.create_thread(
         name=title,
         applied_tags=tags_for(channel),
-        auto_archive_duration=WEEK_IN_MINUTES,
+        auto_archive_duration=ARCHIVE_AFTER,
         **arguments(part, subject),
     )
     return made.message

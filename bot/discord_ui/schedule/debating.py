@@ -13,9 +13,9 @@ from bot.core.errors import Conflict, FetchError, MoothallError
 from bot.core.events import Member, Opening
 from bot.core.schedule import Ballot
 from bot.discord_ui.client import Moothall
-from bot.discord_ui.opening import announcement, open_thread, thread_name
+from bot.discord_ui.opening import ARCHIVE_AFTER, announcement, open_thread, thread_name
 from bot.discord_ui.permissions import Parent
-from bot.discord_ui.schedule.channels import WEEK_IN_MINUTES, find_post, last_message, reopened
+from bot.discord_ui.schedule.channels import find_post, last_message, reopened
 from bot.engine.stage import DeliveryDelayed
 from bot.formats.schedule.rules import noted
 from bot.views.strings import say
@@ -76,7 +76,7 @@ async def _thread(bot: Moothall, ballot: Ballot, channel: Parent, opened: Openin
             return await reopened(message.channel)
         with suppress(discord.NotFound):
             return await reopened(await message.fetch_thread())
-        return await message.create_thread(name=thread_name(opened), auto_archive_duration=WEEK_IN_MINUTES)
+        return await message.create_thread(name=thread_name(opened), auto_archive_duration=ARCHIVE_AFTER)
     sending = partial(noted, ballot=ballot.id, sent_after=last_message(channel))
     await bot.service.schedules.change(str(channel.guild.id), sending)
     try:

@@ -79,7 +79,7 @@ class InquiryPerformer:
 
     async def _write(self, state: InquiryState, task: Task, account: Account) -> Event:
         caller = self._parts.models.caller(state.agent_for(task.action).model)
-        is_guided = (await caller.prepare()).small and state.language == "en"
+        is_guided = (await caller.prepare()).is_guided_in(state.language)
 
         async def call(request: ModelRequest) -> str:
             return (await caller.call(account, task.action, request)).text

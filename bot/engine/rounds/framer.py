@@ -11,7 +11,7 @@ _ATTEMPTS = 2
 
 async def frame(state: DebateState, caller: Caller, account: Account) -> Framed:
     topic, language = state.topic, state.language
-    guided = (await caller.prepare()).small and language == "en"
+    guided = (await caller.prepare()).is_guided_in(language)
     if not guided and framing.is_yes_no(topic, language):
         return framing.as_asked(topic, language)
     for _ in range(_ATTEMPTS):

@@ -38,7 +38,7 @@ async def summarise(parts: Parts, state: DebateState, step: Summarise, account: 
 
 
 async def _write(caller: Caller, state: DebateState, account: Account) -> Summarised:
-    if (await caller.prepare()).small and state.language == "en":
+    if (await caller.prepare()).is_guided_in(state.language):
         replies = [await caller.call(account, "summary", each) for each in summary.guided_requests(state)]
         return summary.read_guided(state, *(reply.text for reply in replies))
     for _ in range(_ATTEMPTS):

@@ -70,7 +70,7 @@ class Writer:
 
     @property
     def _guided(self) -> bool:
-        return self.caller.info.small and self.state.language == "en"
+        return self.caller.info.is_guided_in(self.state.language)
 
     async def _grounded(self) -> Written:
         """Google's terms forbid altering grounded text, so none of our checks applies to it."""

@@ -73,7 +73,7 @@ async def _from_feeds(
 
 async def _ask(parts: Parts, account: Account, stories: Sequence[Item], language: Language) -> dict[int, str]:
     caller, headlines = parts.speaker, [story.headline for story in stories]
-    if not ((await caller.prepare()).small and language == "en"):
+    if not (await caller.prepare()).is_guided_in(language):
         reply = await caller.call(account, "motions", questions_request(headlines, language))
         return read_questions(reply.text, len(headlines), language)
     questions = {}

@@ -42,7 +42,7 @@ def requests(
     language: Language, motion: str, one: Sequence[str], other: Sequence[str], model: ModelInfo
 ) -> tuple[ModelRequest, ModelRequest]:
     """The same question twice: with `one` shown first, and with `other` first."""
-    table = "verdict_small" if model.small and language == "en" else "verdict"
+    table = "verdict_small" if model.is_guided_in(language) else "verdict"
     system = phrase(f"closing_{language}", f"{table}.system")
     room = model.context_tokens - 2 * _REPLY_TOKENS - estimate_tokens(system + motion)
     # Both lose the same round, and keep their openings and their last words longest.
