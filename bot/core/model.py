@@ -15,6 +15,10 @@ class ModelInfo:
     context_tokens: int
     small: bool = False
     """A demonstration model, which needs short prompts and a `Guide`."""
+    lean: bool = False
+    """Of about 3 to 12B parameters: it speaks in its own words, but from short prompts."""
+    reading_tokens: int = 30_000
+    """The most of the sources' text that one prompt may hold."""
     english_only: bool = False
     slots: int = 0
     """Calls that it can serve at once; 0 for no limit."""

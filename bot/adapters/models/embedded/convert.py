@@ -1,9 +1,11 @@
-"""Turns a SmolLM2 checkpoint (safetensors) into a quantised GGUF file, with numpy alone."""
+"""Turns a SmolLM2 or SmolLM3 checkpoint (safetensors) into a quantised GGUF file, with numpy alone."""
 
 import json
 import math
+from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 import gguf
 import numpy as np
@@ -13,35 +15,57 @@ from numpy.typing import NDArray
 from bot.adapters.models.access import Progress
 
 DESCRIPTIONS = ("config.json", "tokenizer.json", "tokenizer_config.json")
-WEIGHTS = "model.safetensors"
+TEMPLATE = "chat_template.jinja"
+"""Newer checkpoints keep their chat template in this file."""
+WEIGHTS = "model*.safetensors"
+# llama.cpp's name for the tokenizer, by the model's type and the steps of its pre-tokenizer.
+_TOKENIZERS = {("llama", "Digits", "ByteLevel"): "smollm", ("smollm3", "Split", "ByteLevel"): "smaug-bpe"}
 # Smaller models lose too much at four bits, and are quick enough at eight.
 _FOUR_BITS_FROM_PARAMETERS = 1_000_000_000
+
+
+@dataclass(frozen=True)
+class _Tensor:
+    name: str
+    shape: list[int]
+    dtype: str
+    file: Path
+    start: int
+    size: int
 
 
 def is_convertible(folder: Path) -> bool:
     """Other Llama models need other tokenizer and rope settings, and would talk nonsense with these."""
     config, tokenizer, chat = (_read_json(folder / name) for name in DESCRIPTIONS)
-    steps = (tokenizer.get("pre_tokenizer") or {}).get("pretokenizers", [])
     return (
-        config.get("model_type") == "llama"
+        _family(config, tokenizer) in _TOKENIZERS
         and "rope_theta" in config
         and not config.get("rope_scaling")
-        and [step["type"] for step in steps] == ["Digits", "ByteLevel"]
-        and isinstance(chat.get("chat_template"), str)
+        and isinstance(_chat_template(folder, chat), str)
     )
 
 
 def convert(folder: Path, target: Path, name: str, on_progress: Progress) -> None:
     config, tokenizer, chat = (_read_json(folder / file) for file in DESCRIPTIONS)
-    writer = gguf.GGUFWriter(target, "llama")
+    writer = gguf.GGUFWriter(target, config["model_type"])
     try:
         writer.add_name(name)
         _describe_network(writer, config)
-        _describe_tokenizer(writer, config, tokenizer, chat)
-        with (folder / WEIGHTS).open("rb") as weights:
-            _write_tensors(writer, weights, config, on_progress)
+        _describe_tokenizer(writer, config, tokenizer)
+        writer.add_chat_template(_chat_template(folder, chat))
+        _write_tensors(writer, list(_tensors(folder)), config, on_progress)
     finally:
         writer.close()
+
+
+def _family(config: dict[str, Any], tokenizer: dict[str, Any]) -> tuple[Any, ...]:
+    steps = (tokenizer.get("pre_tokenizer") or {}).get("pretokenizers", [])
+    return config.get("model_type"), *(step["type"] for step in steps)
+
+
+def _chat_template(folder: Path, chat: dict[str, Any]) -> Any:
+    file = folder / TEMPLATE
+    return file.read_text("utf-8") if file.exists() else chat.get("chat_template")
 
 
 def _read_json(path: Path) -> Any:
@@ -62,58 +86,63 @@ def _describe_network(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
     writer.add_quantization_version(gguf.GGML_QUANT_VERSION)
 
 
-def _describe_tokenizer(
-    writer: gguf.GGUFWriter, config: dict[str, Any], tokenizer: dict[str, Any], chat: dict[str, Any]
-) -> None:
+def _describe_tokenizer(writer: gguf.GGUFWriter, config: dict[str, Any], tokenizer: dict[str, Any]) -> None:
     added = tokenizer["added_tokens"]
     by_id = {number: token for token, number in tokenizer["model"]["vocab"].items()}
     by_id |= {token["id"]: token["content"] for token in added}
-    special = {token["id"] for token in added if token["special"]}
+    # Typed NORMAL, <think> is never matched in a prompt, and the model then thinks without end.
+    types = {t["id"]: gguf.TokenType.CONTROL if t["special"] else gguf.TokenType.USER_DEFINED for t in added}
     numbers = range(config["vocab_size"])
     merges = tokenizer["model"]["merges"]
     writer.add_tokenizer_model("gpt2")
-    writer.add_tokenizer_pre("smollm")
+    writer.add_tokenizer_pre(_TOKENIZERS[_family(config, tokenizer)])
     writer.add_token_list([by_id.get(number, f"[PAD{number}]") for number in numbers])
-    writer.add_token_types(
-        [gguf.TokenType.CONTROL if n in special else gguf.TokenType.NORMAL for n in numbers]
-    )
+    writer.add_token_types([types.get(number, gguf.TokenType.NORMAL) for number in numbers])
     writer.add_token_merges([merge if isinstance(merge, str) else " ".join(merge) for merge in merges])
     writer.add_bos_token_id(config["bos_token_id"])
     writer.add_eos_token_id(config["eos_token_id"])
     writer.add_add_bos_token(False)
-    writer.add_chat_template(chat["chat_template"])
+
+
+def _tensors(folder: Path) -> Iterator[_Tensor]:
+    for file in sorted(folder.glob(WEIGHTS)):
+        with file.open("rb") as weights:
+            header = json.loads(weights.read(int.from_bytes(weights.read(8), "little")))
+            data_start = weights.tell()
+        header.pop("__metadata__", None)
+        for name, entry in header.items():
+            start, end = entry["data_offsets"]
+            yield _Tensor(name, entry["shape"], entry["dtype"], file, data_start + start, end - start)
 
 
 def _write_tensors(
-    writer: gguf.GGUFWriter, weights: BinaryIO, config: dict[str, Any], on_progress: Progress
+    writer: gguf.GGUFWriter, tensors: list[_Tensor], config: dict[str, Any], on_progress: Progress
 ) -> None:
     """Announce every tensor and then write them one by one, so that only one is ever in memory."""
-    tensors = json.loads(weights.read(int.from_bytes(weights.read(8), "little")))
-    tensors.pop("__metadata__", None)
-    data_start = weights.tell()
-    parameters = sum(math.prod(tensor["shape"]) for tensor in tensors.values())
+    parameters = sum(math.prod(tensor.shape) for tensor in tensors)
+    # SmolLM3 names its tensors as Llama does.
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
-    packings = {name: _packing(name, tensor["shape"], parameters) for name, tensor in tensors.items()}
-    for name, tensor in tensors.items():
-        renamed = names.get_name(name, try_suffixes=(".weight", ".bias"))
+    packings = [_packing(tensor.name, tensor.shape, parameters) for tensor in tensors]
+    for tensor, packing in zip(tensors, packings, strict=True):
+        renamed = names.get_name(tensor.name, try_suffixes=(".weight", ".bias"))
         if renamed is None:
-            raise ValueError(f"unknown tensor {name}")
-        shape = gguf.quant_shape_to_byte_shape(tensor["shape"], packings[name])
-        writer.add_tensor_info(renamed, shape, np.dtype(np.uint8), math.prod(shape), packings[name])
+            raise ValueError(f"unknown tensor {tensor.name}")
+        shape = gguf.quant_shape_to_byte_shape(tensor.shape, packing)
+        writer.add_tensor_info(renamed, shape, np.dtype(np.uint8), math.prod(shape), packing)
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_ti_data_to_file()
 
     done = 0
-    for name, tensor in tensors.items():
-        start, end = tensor["data_offsets"]
-        weights.seek(data_start + start)
-        values = _as_float32(weights.read(end - start), tensor["dtype"]).reshape(tensor["shape"])
-        if ".q_proj." in name:
+    for tensor, packing in zip(tensors, packings, strict=True):
+        with tensor.file.open("rb") as weights:
+            weights.seek(tensor.start)
+            values = _as_float32(weights.read(tensor.size), tensor.dtype).reshape(tensor.shape)
+        if ".q_proj." in tensor.name:
             values = _interleave_rotary_halves(values, config["num_attention_heads"])
-        elif ".k_proj." in name:
+        elif ".k_proj." in tensor.name:
             values = _interleave_rotary_halves(values, config["num_key_value_heads"])
-        writer.write_tensor_data(gguf.quants.quantize(values, packings[name]))
+        writer.write_tensor_data(gguf.quants.quantize(values, packing))
         done += values.size
         on_progress("convert", done, parameters)
 

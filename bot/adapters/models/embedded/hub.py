@@ -4,6 +4,7 @@ import errno
 import os
 import re
 import shutil
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from huggingface_hub.errors import HFValidationError, RepositoryNotFoundError
 from huggingface_hub.utils.tqdm import tqdm
 
 from bot.adapters.models.access import Progress
-from bot.adapters.models.embedded.convert import DESCRIPTIONS, WEIGHTS, convert, is_convertible
+from bot.adapters.models.embedded.convert import DESCRIPTIONS, TEMPLATE, WEIGHTS, convert, is_convertible
 from bot.adapters.models.embedded.source import PreparationError, Source
 
 _PREFERRED_PACKINGS = ("q4_k_m", "q4_0", "q5_k_m", "q8_0")
@@ -55,18 +56,20 @@ def _fetch_alone(source: Source, on_progress: Progress) -> None:
         leftover.unlink(missing_ok=True)
 
     sizes = _list_files(source.repository)
+    weights = [file for file in sizes if fnmatch(file, WEIGHTS)]
     if ready_made := choose_gguf(list(sizes), source.file):
         _require_space(workshop, ready_made, sizes[ready_made])
         result = _download(source, ready_made, workshop, on_progress, sizes[ready_made])
-    elif source.file or not {*DESCRIPTIONS, WEIGHTS} <= sizes.keys():
+    elif source.file or not (weights and set(DESCRIPTIONS) <= sizes.keys()):
         raise PreparationError("no_gguf")
     else:
-        for name in DESCRIPTIONS:
+        for name in sizes.keys() & {*DESCRIPTIONS, TEMPLATE}:
             _download(source, name, workshop)
         if not is_convertible(workshop):
             raise PreparationError("no_gguf")
-        _require_space(workshop, WEIGHTS, sizes[WEIGHTS], extra=int(sizes[WEIGHTS] * _CONVERTED_SHARE))
-        _download(source, WEIGHTS, workshop, on_progress, sizes[WEIGHTS])
+        for file in weights:
+            _require_space(workshop, file, sizes[file], extra=int(sizes[file] * _CONVERTED_SHARE))
+            _download(source, file, workshop, on_progress, sizes[file])
         convert(workshop, converted, source.repository, on_progress)
         result = converted
 
