@@ -12,3 +12,5 @@ class Document:
     """Paragraphs on lines of their own. A PDF's pages are separated by `PAGE_BREAK`."""
     url: str = ""
     """Where members can open it, after redirects; empty for a local file."""
+    date: str = ""
+    """The day of publication, as 2024-05-31; empty when the document does not state it."""

@@ -12,6 +12,8 @@ class Source(Frozen):
     url: str = ""
     credit: str = ""
     """Where a search found it; empty for one of the members' readings."""
+    date: str = ""
+    """The day of publication, as 2024-05-31; empty when unknown."""
 
 
 class Citation(Frozen):

@@ -77,7 +77,8 @@ class State(ABC):
             if event.text:
                 self.pending[record.seq] = event
         elif isinstance(event, ReferenceAdded):
-            self.add_sources(record.seq, [Source(title=event.title, text=event.text, url=event.url)])
+            source = Source(title=event.title, text=event.text, url=event.url, date=event.date)
+            self.add_sources(record.seq, [source])
             if event.text:
                 self.references[record.seq] = event
 

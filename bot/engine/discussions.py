@@ -144,7 +144,12 @@ def recipients_of(models: Iterable[ModelInfo]) -> tuple[str, ...]:
 
 def _reference(document: Document, by: Member | None, message_id: str = "") -> ReferenceAdded:
     return ReferenceAdded(
-        author=by, message_id=message_id, title=document.title, text=document.text, url=document.url
+        author=by,
+        message_id=message_id,
+        title=document.title,
+        text=document.text,
+        url=document.url,
+        date=document.date,
     )
 
 

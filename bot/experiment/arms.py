@@ -69,7 +69,9 @@ class Arm:
         added = sum(isinstance(record.event, ReferenceAdded) for record in state.records)
         if added < len(self.references):
             document = self.references[added]
-            return ReferenceAdded(author=by, title=document.title, text=document.text, url=document.url)
+            return ReferenceAdded(
+                author=by, title=document.title, text=document.text, url=document.url, date=document.date
+            )
         if state.framed is None:
             return None
         heard = len(state.contributions)

@@ -80,10 +80,12 @@ def test_a_name_stays_until_its_bearers_last_point_goes():
 def test_an_attachment_goes_with_its_quotations_but_a_public_page_stays():
     text = "On the other hand, the wombat sleeps under our stairs until noon."
     quoting = spoke("It says “the wombat sleeps under our stairs”. On the other hand, no.")
-    attached = log(ReferenceAdded(author=REN, message_id="9", title="Diary", text=text), quoting)
+    diary = ReferenceAdded(author=REN, message_id="9", title="Diary", text=text, date="2024-05-31")
+    attached = log(diary, quoting)
     fetched = log(ReferenceAdded(author=REN, title="Page", text=text), quoting)
 
     assert statements(attached, erase(attached, by(REN))) == ["It says “[…]”. On the other hand, no."]
+    assert erase(attached, by(REN))[0].event == ReferenceAdded(message_id="9", title="", text="")
     assert [record.event for record in erase(fetched, by(REN))] == [ReferenceAdded(title="Page", text=text)]
 
 

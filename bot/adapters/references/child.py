@@ -88,4 +88,4 @@ def _document(output: bytes, status: int | None) -> Document:
         log.info("The reference parser raised %s", reply["cause"])
     if "error" in reply:
         raise FetchError(reply["error"], **reply.get("values", {}))
-    return Document(reply["title"], text.decode())
+    return Document(reply["title"], text.decode(), date=reply["date"])

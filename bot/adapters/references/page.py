@@ -12,6 +12,7 @@ from trafilatura.metadata import extract_title
 from trafilatura.utils import load_html
 
 from bot.adapters.references.charsets import decode
+from bot.adapters.references.page_date import publication_date
 from bot.core.document import Document
 from bot.core.errors import FetchError
 
@@ -37,6 +38,7 @@ def read_page(content: bytes, charset: str) -> Document:
     )
     markup = decode(content, [charset, declared or ""])
     tree = _parse(markup)
+    date = publication_date(tree)
     _drop_unseen(tree)
     title = _title(tree, markup)
     text = _article(tree)
@@ -45,7 +47,7 @@ def read_page(content: bytes, charset: str) -> Document:
     text = _without_furniture(text, tree, title)
     if len(text) < _SHORT_PAGE_CHARS and (_WAITING_ROOM.search(text) or _is_only_links(text, tree)):
         raise FetchError("references.no_text")
-    return Document(title, text)
+    return Document(title, text, date=date)
 
 
 def _parse(markup: str) -> HtmlElement:

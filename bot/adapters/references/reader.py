@@ -3,6 +3,7 @@
 import asyncio
 import importlib
 from collections.abc import Collection, Coroutine
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -72,7 +73,7 @@ class ReferenceReader:
         async with self._references:
             got = await download(url, AddressGuard(self._allow_hosts, self._resolver), self._limits)
             document = await self._parse(got.content, got.name, got.media_type, got.charset)
-        return Document(document.title, document.text, got.url)
+        return replace(document, url=got.url)
 
     async def _parse(self, content: bytes, name: str, media_type: str = "", charset: str = "") -> Document:
         job = Job(kind_of(content, name, media_type), name, charset, self._limits)

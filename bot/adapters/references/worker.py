@@ -24,7 +24,7 @@ def main() -> None:
     try:
         with redirect_stdout(sys.stderr):
             document = extract(job, sys.stdin.buffer.read())
-        reply, text = {"title": document.title}, document.text.encode()
+        reply, text = {"title": document.title, "date": document.date}, document.text.encode()
     except FetchError as error:
         reply = {"error": error.key, "values": error.values}
     except (MemoryError, RecursionError):
@@ -59,7 +59,8 @@ def extract(job: Job, content: bytes) -> Document:
     text = tidy_text(document.text)
     if not any(map(str.isalnum, text)):
         raise FetchError("references.no_text")
-    return Document(tidy_title(document.title) or tidy_title(job.name) or tidy_title(text[:80]), text)
+    title = tidy_title(document.title) or tidy_title(job.name) or tidy_title(text[:80])
+    return Document(title, text, date=document.date)
 
 
 def _restrain(job: Job) -> None:

@@ -110,10 +110,11 @@ class ReferenceAdded(Authored):
     title: str
     text: str
     url: str = ""
+    date: str = ""
 
     def erased(self) -> Self:
         """An attachment is part of the member's message, unlike a public page."""
-        blanks = {"title": "", "text": "", "url": ""} if self.message_id else {}
+        blanks = {"title": "", "text": "", "url": "", "date": ""} if self.message_id else {}
         return self.model_copy(update={"author": None, **blanks})
 
 

@@ -150,7 +150,7 @@ class Research:
         ).items():
             texts += [name, content if isinstance(content, str) else "\n".join(map(", ".join, content))]
         title = MoothallError("research.findings", title=task.opened.topic or task.id)
-        pages = [Document(s.title, s.text, s.url) for s in task.sources if s.url and s.text]
+        pages = [Document(s.title, s.text, s.url, s.date) for s in task.sources if s.url and s.text]
         found = Document(self._parts.workshop.explain(task.language, title), "\n".join(texts))
         return [found, *pages[:_MOST_PAGES]]
 

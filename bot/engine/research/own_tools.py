@@ -113,7 +113,7 @@ class OwnTools:
             self._pages[url] = document
         found = self._pages[url]
         text, host = found.text[start : start + self._page], urlsplit(found.url).hostname or found.url
-        source = Source(title=found.title, text=text, url=found.url, credit=host)
+        source = Source(title=found.title, text=text, url=found.url, credit=host, date=found.date)
         return f"{found.title}\n{found.url}\n{self._paged(found.text, start)}", (source,)
 
     async def _list_files(self) -> Result:

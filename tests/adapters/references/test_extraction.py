@@ -36,6 +36,28 @@ def test_a_page_gives_its_title_and_only_its_article():
     assert (document.title, document.text) == (TITLE, "\n".join(PARAGRAPHS))
 
 
+def linked_data(**fields):
+    return f'<script type="application/ld+json">{json.dumps(fields)}</script>'
+
+
+@pytest.mark.parametrize(
+    ("head", "date"),
+    [
+        ('<meta property="article:published_time" content="2024-05-31T23:30:00-08:00">', "2024-05-31"),
+        ('<meta name="citation_date" content="1950/10/1">', "1950-10-01"),
+        ('<meta itemprop="datePublished" content="2024-05-31 08:54">', "2024-05-31"),
+        (linked_data(datePublished="2024-05-31", dateModified="2024-07-01"), "2024-05-31"),
+        (linked_data(datePublished="2003-05-31", dateModified="2024-07-01"), ""),
+        (linked_data(datePublished="2024-05-31") + linked_data(datePublished="2024-02-01"), ""),
+        (linked_data(datePublished="1970-01-01T00:00:00Z"), ""),
+        (linked_data(datePublished="2024-13-45"), ""),
+        ('<meta property="article:modified_time" content="2024-05-31">', ""),
+    ],
+)
+def test_a_page_s_date_comes_from_its_metadata_and_never_its_text(head, date):
+    assert read(article(paragraphs=[*PARAGRAPHS, "Published on 2020-01-02."], head=head)).date == date
+
+
 def test_text_after_unclosed_tags_or_a_huge_script():
     for obstacle in ("<div>" * 300, f"<script>{'x' * 11_000_000}</script>"):
         assert PARAGRAPHS[-1] in read(article().replace("<article>", obstacle + "<article>")).text

@@ -15,7 +15,7 @@ from bot.adapters.references.limits import MEGABYTE
 from bot.core.document import Document
 from bot.core.errors import FetchError
 from tests.adapters.references.pdfs import make_pdf
-from tests.standins.web import HOST, PARAGRAPHS, TITLE, Site
+from tests.standins.web import HOST, PARAGRAPHS, TITLE, Site, article
 
 PACKAGE = Path(bot.__file__).parent
 
@@ -38,6 +38,12 @@ def children(monkeypatch):
 @pytest.fixture
 def stuck_parser(monkeypatch):
     monkeypatch.setattr(child, "_START", "import time; time.sleep(600)")
+
+
+async def test_a_page_s_date_comes_back_from_the_parser():
+    page = article(head='<meta property="article:published_time" content="2024-05-31">')
+    async with Site() as site, ReferenceReader([HOST]) as reader:
+        assert (await reader.read_url(site.serve("/dated", page))).date == "2024-05-31"
 
 
 async def test_a_page_is_read_and_leaves_nothing_in_the_log(caplog):
