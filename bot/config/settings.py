@@ -79,7 +79,7 @@ class Settings(Frozen):
     model_slots: Annotated[int, Read(values.whole(0, 10_000))] = 0
     context_tokens: Annotated[int, Read(values.whole(0, 100_000_000))] = 0
     rpm: Annotated[int | None, Read(values.whole(0, 1_000_000))] = None
-    prices: Annotated[dict[str, tuple[float, float]], Read(values.prices)] = Field(default_factory=dict)
+    prices: Annotated[dict[str, tuple[float, ...]], Read(values.prices)] = Field(default_factory=dict)
 
     search: Annotated[tuple[str, ...], Read(values.search_services)] = Field(default_factory=_default_search)
     contact: Annotated[str, Read(values.email)] = _unprinted()

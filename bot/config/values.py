@@ -180,12 +180,12 @@ def model_names(text: str) -> tuple[str, ...]:
     return names
 
 
-def prices(text: str) -> dict[str, tuple[float, float]]:
+def prices(text: str) -> dict[str, tuple[float, ...]]:
     table = {}
     for position, item in enumerate(_items(text, "[,;、]"), 1):
-        name, _, pair = item.rpartition("=")
-        dollars = [_decimal(part.strip().removeprefix("$")) for part in pair.split("/")]
-        if not name.strip() or "=" in name or len(dollars) != 2 or any(map(math.isnan, dollars)):
+        name, _, rates = item.rpartition("=")
+        dollars = [_decimal(part.strip().removeprefix("$")) for part in rates.split("/")]
+        if not name.strip() or "=" in name or len(dollars) not in (2, 3) or any(map(math.isnan, dollars)):
             raise BadValue("bad_prices", position=position)
-        table[name.strip()] = (dollars[0], dollars[1])
+        table[name.strip()] = tuple(dollars)
     return table

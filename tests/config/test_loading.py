@@ -130,6 +130,7 @@ def test_some_shards_need_postgres_and_all_shards_do_not():
         ({"MOOTHALL_MODEL": "gpt-4o"}, "bad_model"),
         ({"MOOTHALL_JUDGE_MODEL": "gemini:"}, "bad_model"),
         ({"MOOTHALL_PRICES": "a=1/2,b=3"}, "bad_prices"),
+        ({"MOOTHALL_PRICES": "a=1/2/3/4"}, "bad_prices"),
         ({"MOOTHALL_PRICES": "a=1/2 b=3/4"}, "bad_prices"),
         ({"MOOTHALL_SHARD_IDS": "0"}, "shards_need_count"),
         ({"MOOTHALL_SHARD_IDS": "2", "MOOTHALL_SHARD_COUNT": "2"}, "shard_out_of_range"),

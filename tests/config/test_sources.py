@@ -96,7 +96,7 @@ def test_toml_has_lists_switches_and_a_price_table():
         model = “openai:a”  # it’s curly
         home = "Mika’s ‘data’"
         [prices]
-        "openai:org/a" = [1, 2]
+        "openai:org/a" = [1, 2, 0.25]
         gemini-3.5-flash = [0.00001, 0.4]
         b = "3/4"
         """,
@@ -104,7 +104,7 @@ def test_toml_has_lists_switches_and_a_price_table():
     assert settings.servers == ("123456789012345678", "42")
     assert (settings.caps.day_cost, settings.pace, settings.model) == (None, 1.5, "openai:a")
     assert settings.home.name == "Mika’s ‘data’"
-    assert settings.prices == {"openai:org/a": (1, 2), "gemini-3.5-flash": (0.00001, 0.4), "b": (3, 4)}
+    assert settings.prices == {"openai:org/a": (1, 2, 0.25), "gemini-3.5-flash": (0.00001, 0.4), "b": (3, 4)}
 
 
 @pytest.mark.parametrize(

@@ -31,6 +31,6 @@ class ModelAccess:
     """Seconds for one call."""
     context_tokens: int = 0
     """0 leaves it to the adapter."""
-    prices: Mapping[str, tuple[float, float]] = field(default_factory=dict)
-    """US dollars per million tokens, in and out, by model name with or without its provider."""
+    prices: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
+    """US dollars per million tokens (in, out, optionally cached), by name with or without the provider."""
     on_progress: Progress = ignore_progress

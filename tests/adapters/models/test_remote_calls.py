@@ -200,3 +200,16 @@ async def test_prices_are_published_overridden_or_unknown(connect):
     assert overridden.price(1000, 1000) == 0.001
     assert namesake.price(1000, 1000) is None
     assert (listed.info.context_tokens >= 128_000, namesake.info.context_tokens) == (True, 4096)
+
+
+@pytest.mark.parametrize(("rates", "millionths"), [((10, 0, 1), 2 * 10 + 4 * 1), ((10, 0), 6 * 10)])
+async def test_cached_input_has_the_operator_s_third_price(connect, provider, on_text, rates, millionths):
+    _, model = await connect(provider, Say("Yes.", cached=4), name="m", prices={"m": rates})
+    usage = (await model.complete(ASK, on_text)).usage
+    assert (usage.input_tokens, usage.cost) == (6, pytest.approx(millionths / 1e6))
+
+
+async def test_cached_input_has_its_published_price(connect, on_text):
+    _, model = await connect("gemini", *(Say("Yes.", cached=cached) for cached in (0, 4, 6, 600)))
+    none, some, whole, impossible = [(await model.complete(ASK, on_text)).usage.cost for _ in range(4)]
+    assert none > some > whole == impossible > 0

@@ -139,4 +139,7 @@ def _usage(say, request):
         "candidatesTokenCount": count_tokens("".join(say.pieces)),
         "thoughtsTokenCount": count_tokens(say.reasoning),
     }
-    return {"usageMetadata": counts | {"totalTokenCount": sum(counts.values())}} if say.usage else {}
+    counts["totalTokenCount"] = sum(counts.values())
+    if say.cached:
+        counts["cachedContentTokenCount"] = say.cached
+    return {"usageMetadata": counts} if say.usage else {}

@@ -112,4 +112,6 @@ def _finish_reason(say):
 def _usage(say, request):
     read, written = request.prompt_tokens, count_tokens(say.reasoning + "".join(say.pieces))
     counts = {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written}
+    if say.cached:
+        counts["prompt_tokens_details"] = {"cached_tokens": say.cached}
     return {"usage": counts} if say.usage else {}

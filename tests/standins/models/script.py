@@ -12,6 +12,8 @@ class Say:
     """Sent in the provider's own field for it."""
     truncated: bool = False
     usage: bool = True
+    cached: int = 0
+    """How many of the prompt's tokens are reported as read from a cache."""
     delay: float = 0
     """Seconds before the first byte."""
     gap: float = 0

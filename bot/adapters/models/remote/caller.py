@@ -173,7 +173,9 @@ class Caller(ABC):
         written = response.usage.output_tokens or estimate_tokens(
             (response.thinking or "") + (response.text or "")
         )
-        return Usage(read, written, self._prices.price(read, written, billed_searches(response)))
+        # genai-prices raises an error for more cached tokens than were read.
+        cached = min(response.usage.cache_read_tokens, read)
+        return Usage(read, written, self._prices.price(read, written, billed_searches(response), cached))
 
 
 def _hear(event: messages.ModelResponseStreamEvent, speech: Speech) -> None:

@@ -9,10 +9,10 @@ _USUAL_SEARCH_FEE = 0.014
 
 
 class PriceList:
-    def __init__(self, endpoint: Endpoint, own_prices: Mapping[str, tuple[float, float]]) -> None:
+    def __init__(self, endpoint: Endpoint, own_prices: Mapping[str, tuple[float, ...]]) -> None:
         self._endpoint = endpoint
         self._own = own_prices.get(endpoint.label) or own_prices.get(endpoint.model)
-        self._published: Callable[[int, int], float] | None = None
+        self._published: Callable[[int, int, int], float] | None = None
         self._search_fee = _USUAL_SEARCH_FEE
         self.context_tokens: int | None = None
 
@@ -30,8 +30,8 @@ class PriceList:
             return
 
         # Worked out for each call, as prices change with the date and with the prompt's length.
-        def published(input_tokens: int, output_tokens: int) -> float:
-            usage = Usage(input_tokens=input_tokens, output_tokens=output_tokens)
+        def published(input_tokens: int, output_tokens: int, cached: int) -> float:
+            usage = Usage(input_tokens=input_tokens, output_tokens=output_tokens, cache_read_tokens=cached)
             return float(listed.model.calc_price(usage, listed.provider).total_price)
 
         self._published = published
@@ -40,9 +40,14 @@ class PriceList:
             self._search_fee = float(fee) or _USUAL_SEARCH_FEE
         self.context_tokens = listed.model.context_window
 
-    def price(self, input_tokens: int, output_tokens: int, searches: int = 0) -> float | None:
-        """Every search is charged, since how much of the monthly allowance is left cannot be known."""
+    def price(
+        self, input_tokens: int, output_tokens: int, searches: int = 0, cached: int = 0
+    ) -> float | None:
+        """`cached` is a part of `input_tokens`."""
+        # Every search is charged, since how much of the monthly allowance is left cannot be known.
         fees = searches * self._search_fee
         if self._own:
-            return (input_tokens * self._own[0] + output_tokens * self._own[1]) / 1_000_000 + fees
-        return self._published(input_tokens, output_tokens) + fees if self._published else None
+            fresh_rate, output_rate, cached_rate = (*self._own, self._own[0])[:3]
+            read = (input_tokens - cached) * fresh_rate + cached * cached_rate
+            return (read + output_tokens * output_rate) / 1_000_000 + fees
+        return self._published(input_tokens, output_tokens, cached) + fees if self._published else None
