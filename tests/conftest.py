@@ -24,6 +24,7 @@ def isolated(tmp_path_factory, monkeypatch):
             monkeypatch.delenv(name)
     report = folder / "outside-connections"
     monkeypatch.setenv("MOOTHALL_HOME", str(folder / "home"))
+    monkeypatch.setenv("MOOTHALL_CACHE", str(folder / "cache"))
     monkeypatch.setenv("MOOTHALL_SEARCH", "none")
     monkeypatch.setenv("PYTHONPATH", str(ROOT / "tests" / "guard"))
     monkeypatch.setenv(network_guard.REPORT_VARIABLE, str(report))

@@ -17,7 +17,7 @@ class ModelProgress:
         self._console = Console(stderr=True)
         columns = TextColumn("{task.description}"), BarColumn(), TaskProgressColumn(), TimeRemainingColumn()
         self._bars = Progress(*columns, console=self._console, transient=True, redirect_stdout=False)
-        self._stages: dict[str, TaskID] = {}
+        self._stages: dict[tuple[str, int], TaskID] = {}
 
     def __enter__(self) -> Self:
         if self._console.is_terminal:
@@ -29,9 +29,12 @@ class ModelProgress:
             self._bars.stop()
 
     def __call__(self, stage: str, done: int, total: int) -> None:
-        if stage not in self._stages:
-            description = say(self._language, f"terminal.{stage}")
-            self._stages[stage] = self._bars.add_task(description)
-            if not self._bars.live.is_started:
-                self._console.print(f"{description}…")
-        self._bars.update(self._stages[stage], completed=done, total=total or None)
+        # With the total, since a second download follows one that the hub refused.
+        if (stage, total) not in self._stages:
+            size = f"{total / 1e9:.1f} GB" if total >= 1e9 else f"{total / 1e6:.0f} MB"
+            description = say(self._language, f"terminal.{stage}", size=size)
+            self._stages[stage, total] = self._bars.add_task(description, visible=total > 0)
+            # A stage without a total is a notice, which must outlast the bars.
+            if not total or not self._bars.live.is_started:
+                self._console.print(f"{description}…" if total else description, soft_wrap=True)
+        self._bars.update(self._stages[stage, total], completed=done, total=total)

@@ -110,7 +110,9 @@ def test_the_embedded_model_declines_to_resume_in_japanese(moothall):
     [discussion] = {
         line["discussion"] for line in moothall("debate", "在宅勤務", "--rounds", 1, "--json").lines()
     }
-    result = moothall("resume", discussion, "--rounds", 1, "--model", "local")
+    result = moothall(
+        "resume", discussion, "--rounds", 1, "--model", "local:HuggingFaceTB/SmolLM2-1.7B-Instruct"
+    )
     assert result.status == 2 and "Japanese" in result.err
 
 

@@ -172,7 +172,7 @@ def test_tools_lists_what_is_on_offer_and_names_a_server_that_fails(moothall):
         (["  "], "task is empty"),
         (["x" * 4001], "4001 characters"),
         ([TASK, "--file", "absent.txt"], "no file at absent.txt"),
-        ([TASK, "--model", "local"], "too small for research"),
+        ([TASK, "--model", "local:HuggingFaceTB/SmolLM2-1.7B-Instruct"], "too small for research"),
     ],
 )
 def test_what_cannot_work_is_refused_before_any_call(moothall, model, arguments, cause):

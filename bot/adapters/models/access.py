@@ -7,7 +7,8 @@ from pathlib import Path
 from bot.core.model_servers import ModelServer
 
 Progress = Callable[[str, int, int], None]
-"""Called with a stage ("download", "convert" or "load"), how much of it is done, and its total."""
+"""Called with a stage ("download", in bytes, "convert" or "load"), how much of it is done, and its total.
+Before them comes "short_of_memory", when that is why `local` is the smaller model."""
 
 
 def ignore_progress(stage: str, done: int, total: int) -> None:

@@ -2,6 +2,9 @@
 
 import asyncio
 import json
+import shutil
+from itertools import cycle
+from types import SimpleNamespace
 
 import gguf
 import numpy as np
@@ -9,29 +12,34 @@ import pytest
 
 from bot.adapters.models import ModelAccess, open_model
 from bot.adapters.models.embedded.hub import choose_gguf
+from bot.adapters.models.embedded.source import DEFAULT_REPOSITORY, SMALLER_REPOSITORY
 from bot.core.errors import Fault, ModelError
+from bot.terminal.progress import ModelProgress
 from bot.views.strings import explain
 from tests.standins.models.hub import LoopbackHub
 
 WIDTH = 64
 QUERY = "model.layers.0.self_attn.q_proj.weight"
+SHARDS = ("model-00001-of-00002.safetensors", "model-00002-of-00002.safetensors")
+READY_REPOSITORY, READY_FILE = "ggml-org/SmolLM3-3B-GGUF", "SmolLM3-Q4_K_M.gguf"
 
 
-def tiny_checkpoint():
+def tiny_checkpoint(shards=("model.safetensors",)):
     vocabulary = ["<|im_start|>", "<|im_end|>", *gguf.vocab.bytes_to_unicode().values(), "ab"]
     shapes = {"model.embed_tokens.weight": (len(vocabulary), WIDTH), "model.norm.weight": (WIDTH,)}
     for name in ("input_layernorm", "post_attention_layernorm"):
         shapes[f"model.layers.0.{name}.weight"] = (WIDTH,)
     for name in (*(f"self_attn.{x}" for x in "qkvo"), "mlp.gate", "mlp.up", "mlp.down"):
         shapes[f"model.layers.0.{name}_proj.weight"] = (WIDTH, WIDTH)
-    header, data = {}, b""
-    for name, shape in shapes.items():
+    headers, contents = {shard: {} for shard in shards}, dict.fromkeys(shards, b"")
+    for (name, shape), shard in zip(shapes.items(), cycle(shards)):
         values = np.random.default_rng(0).normal(size=shape)
         if name == QUERY:
             values = np.repeat(np.arange(WIDTH), WIDTH)
         raw = (values.astype("<f4").view("<u4") >> 16).astype("<u2").tobytes()
-        header[name] = {"dtype": "BF16", "shape": shape, "data_offsets": [len(data), len(data + raw)]}
-        data += raw
+        start = len(contents[shard])
+        headers[shard][name] = {"dtype": "BF16", "shape": shape, "data_offsets": [start, start + len(raw)]}
+        contents[shard] += raw
     described = {
         "config.json": {
             "model_type": "llama",
@@ -54,9 +62,11 @@ def tiny_checkpoint():
         },
         "tokenizer_config.json": {"chat_template": "{% for m in messages %}{{ m.content }}{% endfor %}"},
     }
-    encoded = json.dumps(header).encode()
     files = {name: json.dumps(content).encode() for name, content in described.items()}
-    return files | {"model.safetensors": len(encoded).to_bytes(8, "little") + encoded + data}
+    for shard in shards:
+        encoded = json.dumps(headers[shard]).encode()
+        files[shard] = len(encoded).to_bytes(8, "little") + encoded + contents[shard]
+    return files
 
 
 @pytest.fixture
@@ -70,8 +80,23 @@ async def hub(monkeypatch, tmp_path):
         yield hub
 
 
+def set_memory(monkeypatch, machine, container=None):
+    monkeypatch.setattr("proclimits.get_machine_memory_bytes", lambda: machine)
+    monkeypatch.setattr(
+        "proclimits.get_memory_budget", lambda: container and SimpleNamespace(limit=container)
+    )
+
+
+@pytest.fixture
+def default_hub(hub, monkeypatch):
+    set_memory(monkeypatch, 16e9)
+    hub.repository, hub.files = DEFAULT_REPOSITORY, tiny_checkpoint(SHARDS)
+    hub.others[READY_REPOSITORY] = {READY_FILE: b"GGUF?"}
+    return hub
+
+
 async def load(cache, name="someone/tiny", **access):
-    model = open_model(f"local:{name}", ModelAccess(cache=cache, **access))
+    model = open_model(f"local:{name}" if name else "local", ModelAccess(cache=cache, **access))
     try:
         await model.prepare()
     finally:
@@ -140,6 +165,73 @@ async def test_the_named_gguf_is_downloaded_and_a_broken_one_explained(hub, tmp_
     hub.files = {"tiny-Q4_K_M.gguf": b"GGUF?", "tiny-Q8_0.gguf": b"GGUF!"}
     assert await why_not(tmp_path, "someone/tiny:q8_0") == "models.load_failed"
     assert hub.downloads == ["tiny-Q8_0.gguf"]
+
+
+async def test_the_default_comes_ready_made_with_its_size_told_first(default_hub, tmp_path, capsys):
+    default_hub.statuses[READY_REPOSITORY] = 403
+    await load(tmp_path / "first", "")
+    [converted] = (tmp_path / "first").glob("*.gguf")
+    default_hub.others[READY_REPOSITORY][READY_FILE] = converted.read_bytes()
+    default_hub.statuses, default_hub.downloads = {}, []
+    default_hub.sizes[READY_FILE] = 1_915_000_000
+
+    await load(tmp_path, "", on_progress=ModelProgress("en"))
+    assert default_hub.downloads == [READY_FILE]
+    assert (tmp_path / "HuggingFaceTB--SmolLM3-3B.gguf").read_bytes() == converted.read_bytes()
+    assert capsys.readouterr().err == "Downloading the model (1.9 GB, once)…\nLoading the model…\n"
+
+
+@pytest.mark.parametrize("refused", [READY_REPOSITORY, READY_FILE])
+async def test_after_a_refusal_the_shards_are_one_download(default_hub, tmp_path, refused):
+    default_hub.statuses[refused] = 403
+    progress, size = [], sum(len(default_hub.files[shard]) for shard in SHARDS)
+    await load(tmp_path, "", on_progress=lambda *step: progress.append(step))
+    received = [done for stage, done, total in progress if (stage, total) == ("download", size)]
+    assert received == sorted(received) and (received[0], received[-1]) == (0, size)
+    assert [file.name for file in tmp_path.glob("*.gguf")] == ["HuggingFaceTB--SmolLM3-3B.gguf"]
+
+
+async def test_the_disk_must_hold_all_the_shards(default_hub, tmp_path):
+    default_hub.others = {}
+    default_hub.sizes = dict.fromkeys(SHARDS, shutil.disk_usage(tmp_path).free // 2)
+    assert await why_not(tmp_path, "") == "models.disk_full"
+    assert not set(SHARDS) & set(default_hub.downloads)
+
+
+async def test_with_the_hub_down_a_cached_smaller_model_is_offered(default_hub, tmp_path):
+    default_hub.statuses[READY_REPOSITORY] = 502
+    assert await why_not(tmp_path, "") == "models.download_failed"
+    (tmp_path / "HuggingFaceTB--SmolLM2-1.7B-Instruct.gguf").touch()
+    assert await why_not(tmp_path, "") == "models.only_smaller"
+    assert default_hub.downloads == []
+
+
+@pytest.mark.parametrize(
+    ("name", "machine", "container", "expected"),
+    [
+        ("local", 8e9, None, (False, 8192)),
+        ("local", None, None, (False, 8192)),
+        ("local", 4e9, None, (True, 4096)),
+        ("local", 64e9, 4e9, (True, 4096)),
+        (f"local:{DEFAULT_REPOSITORY}", 4e9, None, (False, 8192)),
+    ],
+)
+def test_memory_decides_which_model_is_local(monkeypatch, tmp_path, name, machine, container, expected):
+    set_memory(monkeypatch, machine, container)
+    info = open_model(name, ModelAccess(cache=tmp_path)).info
+    assert (info.english_only, info.context_tokens) == expected
+
+
+async def test_short_memory_is_explained_and_the_smaller_model_s_file_reused(
+    hub, tmp_path, monkeypatch, capsys
+):
+    set_memory(monkeypatch, 4e9)
+    hub.repository = SMALLER_REPOSITORY
+    await load(tmp_path, SMALLER_REPOSITORY, on_progress=ModelProgress("en"))
+    assert "memory" not in capsys.readouterr().err
+    await load(tmp_path, "", on_progress=ModelProgress("en"))
+    assert "less than 6 GB of memory" in capsys.readouterr().err
+    assert hub.downloads.count("model.safetensors") == 1
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,8 @@ import errno
 import os
 import re
 import shutil
+from collections.abc import Callable
+from contextlib import suppress
 from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
@@ -15,12 +17,18 @@ from huggingface_hub.utils.tqdm import tqdm
 
 from bot.adapters.models.access import Progress
 from bot.adapters.models.embedded.convert import DESCRIPTIONS, TEMPLATE, WEIGHTS, convert, is_convertible
-from bot.adapters.models.embedded.source import PreparationError, Source
+from bot.adapters.models.embedded.source import DEFAULT_REPOSITORY, PreparationError, Source
 
+_READY_MADE = {DEFAULT_REPOSITORY: ("ggml-org/SmolLM3-3B-GGUF", "SmolLM3-Q4_K_M.gguf")}
 _PREFERRED_PACKINGS = ("q4_k_m", "q4_0", "q5_k_m", "q8_0")
 _NOT_A_WHOLE_MODEL = re.compile(r"mmproj|imatrix|-\d{5}-of-\d{5}")
 # Eight bits and a scale for each sixteen-bit weight: the largest that a conversion gets.
 _CONVERTED_SHARE = 0.55
+_CONVERTED = "converted"
+
+
+class _Refused(PreparationError):
+    """The hub answered, but does not serve the model."""
 
 
 def fetch(source: Source, on_progress: Progress) -> None:
@@ -51,27 +59,15 @@ def _fetch_alone(source: Source, on_progress: Progress) -> None:
     # Finished downloads stay here through an interruption. The hub's client cannot resume the others.
     workshop = source.path.with_suffix(".partial")
     workshop.mkdir(exist_ok=True)
-    converted = workshop / "converted"
-    for leftover in (*workshop.rglob("*.incomplete"), converted):
+    for leftover in (*workshop.rglob("*.incomplete"), workshop / _CONVERTED):
         leftover.unlink(missing_ok=True)
 
-    sizes = _list_files(source.repository)
-    weights = [file for file in sizes if fnmatch(file, WEIGHTS)]
-    if ready_made := choose_gguf(list(sizes), source.file):
-        _require_space(workshop, ready_made, sizes[ready_made])
-        result = _download(source, ready_made, workshop, on_progress, sizes[ready_made])
-    elif source.file or not (weights and set(DESCRIPTIONS) <= sizes.keys()):
-        raise PreparationError("no_gguf")
-    else:
-        for name in sizes.keys() & {*DESCRIPTIONS, TEMPLATE}:
-            _download(source, name, workshop)
-        if not is_convertible(workshop):
-            raise PreparationError("no_gguf")
-        for file in weights:
-            _require_space(workshop, file, sizes[file], extra=int(sizes[file] * _CONVERTED_SHARE))
-            _download(source, file, workshop, on_progress, sizes[file])
-        convert(workshop, converted, source.repository, on_progress)
-        result = converted
+    result = None
+    if source.repository in _READY_MADE and not source.file:
+        # Only after a refusal: a broken connection is no reason to download three times as much.
+        with suppress(_Refused):
+            result = _obtain(*_READY_MADE[source.repository], workshop, on_progress)
+    result = result or _obtain(source.repository, source.file, workshop, on_progress)
 
     with result.open("r+b") as file:
         os.fsync(file.fileno())
@@ -79,11 +75,21 @@ def _fetch_alone(source: Source, on_progress: Progress) -> None:
     shutil.rmtree(workshop, ignore_errors=True)
 
 
-def _require_space(workshop: Path, file: str, size: int, extra: int = 0) -> None:
-    needed = extra + (0 if (workshop / file).exists() else size)
-    free = shutil.disk_usage(workshop).free
-    if free < needed:
-        raise PreparationError("disk_full", f"{free / 1e9:.1f} GB < {needed / 1e9:.1f} GB")
+def _obtain(repository: str, wanted: str, workshop: Path, on_progress: Progress) -> Path:
+    sizes = _list_files(repository)
+    if gguf := choose_gguf(list(sizes), wanted):
+        _download_weights(repository, {gguf: sizes[gguf]}, workshop, on_progress)
+        return workshop / gguf
+    shards = {file: size for file, size in sizes.items() if fnmatch(file, WEIGHTS)}
+    if wanted or not (shards and set(DESCRIPTIONS) <= sizes.keys()):
+        raise _Refused("no_gguf")
+    for name in sizes.keys() & {*DESCRIPTIONS, TEMPLATE}:
+        _download(repository, name, workshop)
+    if not is_convertible(workshop):
+        raise PreparationError("no_gguf")
+    _download_weights(repository, shards, workshop, on_progress, sum(shards.values()) * _CONVERTED_SHARE)
+    convert(workshop, workshop / _CONVERTED, repository, on_progress)
+    return workshop / _CONVERTED
 
 
 def _list_files(repository: str) -> dict[str, int]:
@@ -94,38 +100,56 @@ def _list_files(repository: str) -> dict[str, int]:
         raise _explain(error) from error
 
 
+def _download_weights(
+    repository: str, sizes: dict[str, int], workshop: Path, on_progress: Progress, spare_bytes: float = 0
+) -> None:
+    """The files count as one download, both for the room on the disk and for the progress."""
+    missing = {file: size for file, size in sizes.items() if not (workshop / file).exists()}
+    needed, free = sum(missing.values()) + spare_bytes, shutil.disk_usage(workshop).free
+    if free < needed:
+        raise PreparationError("disk_full", f"{free / 1e9:.1f} GB < {needed / 1e9:.1f} GB")
+    total = sum(sizes.values())
+    done = total - sum(missing.values())
+
+    def report(received: int = 0) -> None:
+        on_progress("download", min(done + received, total), total)
+
+    report()
+    for file, size in missing.items():
+        _download(repository, file, workshop, report)
+        done += size
+        report()
+
+
 def _download(
-    source: Source, file: str, workshop: Path, on_progress: Progress | None = None, size: int = 0
-) -> Path:
+    repository: str, file: str, workshop: Path, report: Callable[[int], None] = lambda received: None
+) -> None:
     class Meter(tqdm):
         received = 0
 
         def update(self, n: float | None = 1) -> None:
             self.received += int(n or 0)
-            if on_progress:
-                on_progress("download", min(self.received, size), size)
+            report(self.received)
 
         # Having these two keeps the Xet downloader from counting the same bytes on a second bar.
         def update_transfer(self, n: int) -> None: ...
 
         def set_transfer_postfix_str(self, *args: Any, **options: Any) -> None: ...
 
-    if on_progress:
-        on_progress("download", 0, size)
     try:
-        path = hf_hub_download(source.repository, file, local_dir=workshop, tqdm_class=Meter)
+        hf_hub_download(repository, file, local_dir=workshop, tqdm_class=Meter)
     except Exception as error:
         raise _explain(error) from error
-    if on_progress:
-        on_progress("download", size, size)
-    return Path(path)
 
 
 def _explain(error: Exception) -> PreparationError:
     """The client raises its own errors, its HTTP library's and Xet's. Their text can hold signed URLs."""
     if isinstance(error, RepositoryNotFoundError | HFValidationError):
-        return PreparationError("not_on_hub")
+        return _Refused("not_on_hub")
     if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT) or "No space left" in str(error):
         return PreparationError("disk_full", os.strerror(errno.ENOSPC))
-    status = getattr(getattr(error, "response", None), "status_code", None)
-    return PreparationError("download_failed", f"HTTP {status}" if status else type(error).__name__)
+    # A refusal to describe a file comes wrapped in an error about the local cache.
+    response = getattr(error, "response", None) or getattr(error.__cause__, "response", None)
+    status = getattr(response, "status_code", None)
+    kind = _Refused if status in (401, 403, 404) else PreparationError
+    return kind("download_failed", f"HTTP {status}" if status else type(error).__name__)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from bot.adapters.models.access import ModelAccess
 from bot.adapters.models.embedded.process import Worker, end_process, start_worker
-from bot.adapters.models.embedded.source import PreparationError, locate
+from bot.adapters.models.embedded.source import SMALLER_REPOSITORY, PreparationError, locate
 from bot.adapters.models.tokens import estimate_prompt
 from bot.adapters.models.tool_words import call_in_words
 from bot.core.errors import Fault, ModelError, SetupError
@@ -19,11 +19,15 @@ if TYPE_CHECKING:
     from bot.adapters.models.embedded.client import LlamaClient
 
 _LOCAL_EXTRA = ("xllamacpp", "gguf", "huggingface_hub", "numpy")
-# The 1.7B model needs 0.2 MB of memory for each token of context.
+# A token of context takes 0.2 MB of memory in the 1.7B model, and 0.07 MB in SmolLM3.
 _CONTEXT_TOKENS = 4096
+_SMOLLM3_CONTEXT_TOKENS = 8192
+# For earlier prompts: 14,000 tokens of SmolLM3, so that a reading outlasts the calls in between.
+_CACHE_MIB = 1024
+_SMOLLM2_CACHE_MIB = 256
 _SMALL_BELOW_PARAMETERS = 3_000_000_000
 # Tokens a second on two busy cores. The deadline grows by the time that a call takes at this speed.
-_SLOWEST_READING = 10
+_SLOWEST_READING = 5
 _SLOWEST_WRITING = 2
 
 
@@ -38,11 +42,15 @@ class EmbeddedModel:
         self._client: LlamaClient | None = None
         self._starting = asyncio.Lock()
         self._slots = asyncio.Semaphore(slots)
-        is_smollm2 = "smollm2" in self._source.path.name.lower()
+        self._is_short_of_memory = not name and self._source.repository == SMALLER_REPOSITORY
+        file = self._source.path.name.lower()
+        is_smollm2, is_smollm3 = "smollm2" in file, "smollm3" in file
+        self._cache_mib = _SMOLLM2_CACHE_MIB if is_smollm2 else _CACHE_MIB
         self.info = ModelInfo(
             self._source.label,
             recipient="",
-            context_tokens=access.context_tokens or _CONTEXT_TOKENS,
+            context_tokens=access.context_tokens
+            or (_SMOLLM3_CONTEXT_TOKENS if is_smollm3 else _CONTEXT_TOKENS),
             small=is_smollm2,
             english_only=is_smollm2,
             slots=slots,
@@ -103,8 +111,10 @@ class EmbeddedModel:
 
         from bot.adapters.models.embedded.client import LlamaClient
 
+        if self._is_short_of_memory:
+            self._access.on_progress("short_of_memory", 0, 0)
         self._worker = await start_worker(
-            self._source, self.info.context_tokens, self._access.on_progress, self.info.slots
+            self._source, self.info.context_tokens, self._cache_mib, self._access.on_progress, self.info.slots
         )
         self._client = client = LlamaClient(self.info.name, self._worker.address, self._worker.key)
         try:
@@ -124,4 +134,8 @@ class EmbeddedModel:
         error = ModelError(Fault.UNAVAILABLE, self.info.name, detail=detail)
         error.key = f"models.{cause.reason}"
         error.values["cause"] = cause.detail
+        is_out_of_reach = cause.reason in ("download_failed", "not_on_hub")
+        has_smaller = locate(SMALLER_REPOSITORY, self._access.cache).path.exists()
+        if self.info.name == "local" and is_out_of_reach and has_smaller:
+            error.key = "models.only_smaller"
         return error

@@ -22,7 +22,9 @@ class Worker:
     key: str = field(repr=False)
 
 
-async def start_worker(source: Source, context_tokens: int, on_progress: Progress, slots: int) -> Worker:
+async def start_worker(
+    source: Source, context_tokens: int, cache_mib: int, on_progress: Progress, slots: int
+) -> Worker:
     # -P keeps a `bot` in the working directory from being taken for ours. In a session of its own the
     # child does not get the terminal's Ctrl-C, which is for the parent to act on.
     process = await asyncio.create_subprocess_exec(
@@ -38,6 +40,7 @@ async def start_worker(source: Source, context_tokens: int, on_progress: Progres
         "repository": source.repository,
         "file": source.file,
         "context_tokens": context_tokens,
+        "cache_mib": cache_mib,
         "slots": slots,
     }
     try:

@@ -6,7 +6,10 @@ from pathlib import Path
 
 from bot.core.errors import SetupError
 
-DEFAULT_REPOSITORY = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+DEFAULT_REPOSITORY = "HuggingFaceTB/SmolLM3-3B"
+SMALLER_REPOSITORY = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+# The default model takes up to 5 GB, and the bot and the system need some too.
+_DEFAULT_NEEDS_BYTES = 6e9
 _HUB_NAME = re.compile(r"(?P<repository>\w[\w.-]*/\w[\w.-]*)(?::(?P<file>\w[\w./-]*))?", re.ASCII)
 
 
@@ -22,7 +25,7 @@ class Source:
 
 
 def locate(name: str, cache: Path) -> Source:
-    hub = _HUB_NAME.fullmatch(name or DEFAULT_REPOSITORY)
+    hub = _HUB_NAME.fullmatch(name or _default_repository())
     if hub and not hub["repository"].lower().endswith(".gguf"):
         stem = re.sub("[/:]", "--", hub.group()).removesuffix(".gguf")
         label = f"local:{name}" if name else "local"
@@ -31,6 +34,15 @@ def locate(name: str, cache: Path) -> Source:
     if not path.is_file():
         raise SetupError("models.no_file", path=name)
     return Source(f"local:{path.name}", path)
+
+
+def _default_repository() -> str:
+    """By all the memory and not what is free, so that the choice is the same at every start."""
+    import proclimits
+
+    container = proclimits.get_memory_budget()
+    memory = container.limit if container else proclimits.get_machine_memory_bytes()
+    return SMALLER_REPOSITORY if memory and memory < _DEFAULT_NEEDS_BYTES else DEFAULT_REPOSITORY
 
 
 class PreparationError(Exception):

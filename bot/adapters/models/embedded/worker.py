@@ -33,7 +33,7 @@ def main() -> None:
 
             fetch(source, on_progress)
         on_progress("load", 0, 1)
-        server = _serve(source.path, job["context_tokens"], job["slots"], key)
+        server = _serve(source.path, job["context_tokens"], job["cache_mib"], job["slots"], key)
     except PreparationError as error:
         report(failure=error.reason, detail=error.detail)
     except ImportError as error:
@@ -53,7 +53,7 @@ def _exit_with_parent() -> None:
     os._exit(0)
 
 
-def _serve(path: Path, context_tokens: int, slots: int, key: str) -> Any:
+def _serve(path: Path, context_tokens: int, cache_mib: int, slots: int, key: str) -> Any:
     # OpenMP's threads spin while they wait, which is several times slower when the cores are shared.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     import xllamacpp
@@ -65,7 +65,7 @@ def _serve(path: Path, context_tokens: int, slots: int, key: str) -> Any:
     # A cancelled call is noticed between batches of its prompt.
     params.n_batch = params.n_ubatch = 128
     params.cpuparams.n_threads = params.cpuparams_batch.n_threads = _thread_count()
-    params.cache_ram_mib = 256 * slots
+    params.cache_ram_mib = cache_mib * slots
     params.warmup = False
     params.verbosity = 0
     # The listener allows any origin, so without a key a web page could use it.
