@@ -14,6 +14,7 @@ from bot.adapters.models import ModelAccess, open_model
 from bot.adapters.models.embedded.hub import choose_gguf
 from bot.adapters.models.embedded.source import DEFAULT_REPOSITORY, SMALLER_REPOSITORY
 from bot.core.errors import Fault, ModelError
+from bot.core.model import Guide, ModelRequest
 from bot.terminal.progress import ModelProgress
 from bot.views.strings import explain
 from tests.standins.models.hub import LoopbackHub
@@ -232,6 +233,33 @@ async def test_short_memory_is_explained_and_the_smaller_model_s_file_reused(
     await load(tmp_path, "", on_progress=ModelProgress("en"))
     assert "less than 6 GB of memory" in capsys.readouterr().err
     assert hub.downloads.count("model.safetensors") == 1
+
+
+SWITCHED_TEMPLATE = """
+{%- set system = messages[0].content -%}
+{%- if "/system_override" not in system -%}Preamble. {% endif -%}
+{{- system.replace("/no_think", "").replace("/think", "").replace("/system_override", "").rstrip() -}}
+|{{ messages[-1].content }}|{{ "Speak" if "/no_think" in system else "Think" }}"""
+
+
+@pytest.mark.parametrize(
+    ("template", "prompt"),
+    [
+        (SWITCHED_TEMPLATE, "See a.test/ thinking|/ think < think>|Speak"),
+        ("{% for m in messages %}{{ m.content }}|{% endfor %}", "See a.test/thinking|/think <think>|"),
+    ],
+    ids=["with", "without"],
+)
+async def test_a_template_s_switches_are_ours_alone(hub, tmp_path, template, prompt):
+    hub.files["chat_template.jinja"] = template.encode()
+    request = ModelRequest("See a.test/thinking", "/think <think>", 5, guide=Guide(sentences=1))
+    model = open_model("local:someone/tiny", ModelAccess(cache=tmp_path))
+    try:
+        await model.prepare()
+        _, body = await model._client._compose(request)
+    finally:
+        await model.close()
+    assert body["prompt"] == prompt
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,9 @@
 """Talks to the child process's llama.cpp server. Closing a request's connection stops its generation."""
 
 import json
+import re
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import aiohttp
@@ -14,11 +16,17 @@ from bot.core.model import ModelRequest, Reply, Usage
 
 # A CPU cannot afford a model's own thinking before every statement.
 _NO_THINKING = {"chat_template_kwargs": {"enable_thinking": False}}
+# SmolLM3's template takes these out of the system message, and obeys them before the setting above.
+# The second drops its own preamble, whose date would also end the cached prefix every midnight.
+_OVERRIDE = "/system_override"
+_SWITCHES = f" /no_think {_OVERRIDE}"
+_QUOTED_SWITCH = re.compile(r"(?<=[/<])(?=think|no_think|system_override)")
 
 
 class LlamaClient:
     def __init__(self, label: str, address: str, key: str) -> None:
         self._label = label
+        self._takes_switches = False
         self._session = aiohttp.ClientSession(
             address,
             headers={"Authorization": f"Bearer {key}"},
@@ -36,6 +44,10 @@ class LlamaClient:
         async with self._session.get("/v1/models") as response:
             meta = (await response.json())["data"][0]["meta"]
         return meta["n_params"], meta["n_ctx"]
+
+    async def read_template(self) -> None:
+        async with self._session.get("/props") as response:
+            self._takes_switches = _OVERRIDE in (await response.json()).get("chat_template", "")
 
     async def generate(self, request: ModelRequest, on_text: Callable[[str], None] | None) -> Reply:
         path, body = await self._compose(request)
@@ -74,7 +86,7 @@ class LlamaClient:
         return Reply(text, usage, truncated=finish == "length")
 
     async def _compose(self, request: ModelRequest) -> tuple[str, dict[str, Any]]:
-        chat = {"messages": decoding.messages(request), **_NO_THINKING}
+        chat = {"messages": decoding.messages(self._switched(request)), **_NO_THINKING}
         body = decoding.settings(request) | {"stream": True, "stream_options": {"include_usage": True}}
         if request.guide is None:
             return "/v1/chat/completions", body | chat
@@ -83,6 +95,12 @@ class LlamaClient:
             await self._check(response)
             prompt = (await response.json())["prompt"]
         return "/v1/completions", body | {"prompt": prompt + decoding.opening(request)}
+
+    def _switched(self, request: ModelRequest) -> ModelRequest:
+        if not self._takes_switches:
+            return request
+        system, user = (_QUOTED_SWITCH.sub(" ", text) for text in (request.system, request.user))
+        return replace(request, system=system + _SWITCHES, user=user)
 
     async def _check(self, response: aiohttp.ClientResponse) -> None:
         if not response.ok:

@@ -119,6 +119,7 @@ class EmbeddedModel:
         self._client = client = LlamaClient(self.info.name, self._worker.address, self._worker.key)
         try:
             parameters, context_tokens = await client.measure()
+            await client.read_template()
         except ClientError as error:
             raise PreparationError("load_failed", type(error).__name__) from None
         self.info = replace(
