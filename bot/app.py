@@ -80,6 +80,8 @@ def _model_access(settings: Settings, on_progress: Progress) -> ModelAccess:
         servers=settings.model_servers,
         timeout=settings.model_timeout,
         context_tokens=settings.context_tokens,
+        reading_tokens=settings.reading_tokens,
+        prompts=settings.prompts,
         prices=settings.prices,
         on_progress=on_progress,
     )

@@ -78,6 +78,8 @@ class Settings(Frozen):
     model_timeout: Annotated[float, Read(values.number(0.1, 86_400))] = 120
     model_slots: Annotated[int, Read(values.whole(0, 10_000))] = 0
     context_tokens: Annotated[int, Read(values.whole(0, 100_000_000))] = 0
+    reading_tokens: Annotated[int | None, Read(values.whole(100, 100_000_000))] = None
+    prompts: Annotated[str, Read(values.one_of("lean", "full"))] = ""
     rpm: Annotated[int | None, Read(values.whole(0, 1_000_000))] = None
     prices: Annotated[dict[str, tuple[float, ...]], Read(values.prices)] = Field(default_factory=dict)
 

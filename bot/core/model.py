@@ -5,6 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+READING_TOKENS = 30_000
+
 
 @dataclass(frozen=True, slots=True)
 class ModelInfo:
@@ -17,7 +19,7 @@ class ModelInfo:
     """A demonstration model, which needs short prompts and a `Guide`."""
     lean: bool = False
     """Of about 3 to 12B parameters: it speaks in its own words, but from short prompts."""
-    reading_tokens: int = 30_000
+    reading_tokens: int = READING_TOKENS
     """The most of the sources' text that one prompt may hold."""
     english_only: bool = False
     slots: int = 0

@@ -6,6 +6,9 @@ from pathlib import Path
 
 from bot.core.model_servers import ModelServer
 
+# A model sold as 12B can have a little more.
+_LEAN_BELOW_PARAMETERS = 12.5e9
+
 Progress = Callable[[str, int, int], None]
 """Called with a stage ("download", in bytes, "convert" or "load"), how much of it is done, and its total.
 Before them comes "short_of_memory", when that is why `local` is the smaller model."""
@@ -32,6 +35,15 @@ class ModelAccess:
     """Seconds for one call."""
     context_tokens: int = 0
     """0 leaves it to the adapter."""
+    reading_tokens: int | None = None
+    """None leaves it to the adapter."""
+    prompts: str = ""
+    """Either "lean" or "full"; empty leaves it to the model's size."""
     prices: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
     """US dollars per million tokens (in, out, optionally cached), by name with or without the provider."""
     on_progress: Progress = ignore_progress
+
+    def is_lean(self, parameters: float | None) -> bool:
+        if self.prompts:
+            return self.prompts == "lean"
+        return parameters is not None and parameters < _LEAN_BELOW_PARAMETERS

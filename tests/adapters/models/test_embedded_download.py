@@ -142,7 +142,8 @@ async def test_an_interrupted_download_ends_at_once_and_is_taken_up_again(hub, t
     assert not list(tmp_path.glob("*.gguf"))
 
     hub.stalled = set()
-    assert (await load(tmp_path)).small
+    info = await load(tmp_path, prompts="lean")
+    assert info.small and not info.lean
     assert hub.downloads.count("tokenizer.json") == 1
 
 

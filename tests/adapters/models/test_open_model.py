@@ -5,6 +5,8 @@ from string import Formatter
 import pytest
 
 from bot.adapters.models import ModelAccess, open_model
+from bot.app import open_parts
+from bot.config import load_settings
 from bot.core.errors import Fault, ModelError, SetupError
 from bot.views.strings import catalogue, explain
 
@@ -52,6 +54,46 @@ def test_the_local_extra_is_asked_for(tmp_path, monkeypatch):
 def test_members_can_be_told_who_gets_their_words(tmp_path, name, access, recipient):
     info = open_model(name, ModelAccess(cache=tmp_path, **access)).info
     assert (info.name, info.recipient) == (name, recipient)
+
+
+@pytest.mark.parametrize(
+    ("name", "prompts", "lean"),
+    [
+        ("openai:llama3.1:8b", "", True),
+        ("openai:google/gemma-3-12b-it", "", True),
+        ("openai:Qwen2.5-7B-Instruct-1M", "", True),
+        ("openai:gemma3n:e4b", "", True),
+        ("openai:gemma3:270m", "", True),
+        ("openai:llama2:13b", "", False),
+        ("openai:qwen3-30b-a3b", "", False),
+        ("openai:mixtral:8x7b", "", False),
+        ("openai:qwen-turbo-1m", "", False),
+        ("openai:big-4bit", "", False),
+        ("openai:llama3.1:8b", "full", False),
+        ("gemini:gemini-3.5-flash", "", False),
+        ("gemini:gemini-3.5-flash", "lean", True),
+        ("local:HuggingFaceTB/SmolLM3-3B", "", True),
+        ("local:HuggingFaceTB/SmolLM3-3B", "full", False),
+        ("local:HuggingFaceTB/SmolLM2-1.7B-Instruct", "lean", False),
+    ],
+)
+def test_which_models_get_lean_prompts(tmp_path, name, prompts, lean):
+    access = ModelAccess(cache=tmp_path, gemini_key="k", openai_base_url="http://127.0.0.1", prompts=prompts)
+    assert open_model(name, access).info.lean is lean
+
+
+@pytest.mark.parametrize(
+    ("chosen", "expected"),
+    [
+        ({}, [(3000, True), (30_000, False)]),
+        ({"MOOTHALL_READING_TOKENS": "30000", "MOOTHALL_PROMPTS": "Lean"}, [(30_000, True)] * 2),
+    ],
+)
+async def test_the_settings_for_reading_and_prompts_reach_every_model(tmp_path, chosen, expected):
+    flags = {"MOOTHALL_HOME": str(tmp_path), "OPENAI_BASE_URL": "http://127.0.0.1"} | chosen
+    async with open_parts(load_settings(flags)) as parts:
+        infos = [parts.models.caller(name).info for name in ("local:HuggingFaceTB/SmolLM3-3B", "openai:x")]
+    assert [(info.reading_tokens, info.lean) for info in infos] == expected
 
 
 def test_no_secret_is_in_a_repr(tmp_path):

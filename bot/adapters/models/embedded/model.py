@@ -25,6 +25,9 @@ _SMOLLM3_CONTEXT_TOKENS = 8192
 # For earlier prompts: 14,000 tokens of SmolLM3, so that a reading outlasts the calls in between.
 _CACHE_MIB = 1024
 _SMOLLM2_CACHE_MIB = 256
+# A CPU takes minutes to read even this much.
+_READING_TOKENS = 3000
+_SMOLLM3_PARAMETERS = 3.1e9
 _SMALL_BELOW_PARAMETERS = 3_000_000_000
 # Tokens a second on two busy cores. The deadline grows by the time that a call takes at this speed.
 _SLOWEST_READING = 5
@@ -52,6 +55,8 @@ class EmbeddedModel:
             context_tokens=access.context_tokens
             or (_SMOLLM3_CONTEXT_TOKENS if is_smollm3 else _CONTEXT_TOKENS),
             small=is_smollm2,
+            lean=not is_smollm2 and access.is_lean(_SMOLLM3_PARAMETERS if is_smollm3 else None),
+            reading_tokens=access.reading_tokens or _READING_TOKENS,
             english_only=is_smollm2,
             slots=slots,
         )
@@ -122,9 +127,11 @@ class EmbeddedModel:
             await client.read_template()
         except ClientError as error:
             raise PreparationError("load_failed", type(error).__name__) from None
+        is_small = parameters < _SMALL_BELOW_PARAMETERS
         self.info = replace(
             self.info,
-            small=parameters < _SMALL_BELOW_PARAMETERS,
+            small=is_small,
+            lean=not is_small and self._access.is_lean(parameters),
             context_tokens=min(context_tokens, self.info.context_tokens),
         )
         return client

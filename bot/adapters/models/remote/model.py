@@ -1,6 +1,7 @@
 """The `Model` port for a remote model. It puts off the SDK's seconds of imports until `prepare`."""
 
 import asyncio
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -8,10 +9,13 @@ from typing import TYPE_CHECKING
 from bot.adapters.models.access import ModelAccess
 from bot.adapters.models.remote.endpoint import Endpoint
 from bot.adapters.models.remote.prices import PriceList
-from bot.core.model import ModelInfo, ModelRequest, Reply
+from bot.core.model import READING_TOKENS, ModelInfo, ModelRequest, Reply
 
 if TYPE_CHECKING:
     from bot.adapters.models.remote.caller import Caller
+
+# Not the 3b of a3b or the 7b of 8x7b, which are parts of a larger model, nor the 1m of a long window.
+_STATED_SIZE = re.compile(r"(?<![a-z\d.])(?:e?(\d+(?:\.\d+)?)b|(\d{3})m)(?![a-z\d])")
 
 
 class RemoteModel:
@@ -22,7 +26,14 @@ class RemoteModel:
         self._caller: Caller | None = None
         self._preparing = asyncio.Lock()
         context_tokens = access.context_tokens or endpoint.context_tokens
-        self.info = ModelInfo(endpoint.label, endpoint.recipient, context_tokens, grounds=endpoint.grounds)
+        self.info = ModelInfo(
+            endpoint.label,
+            endpoint.recipient,
+            context_tokens,
+            lean=access.is_lean(_stated_parameters(endpoint.model)),
+            reading_tokens=access.reading_tokens or READING_TOKENS,
+            grounds=endpoint.grounds,
+        )
 
     async def prepare(self) -> None:
         await self._prepared_caller()
@@ -56,3 +67,8 @@ class RemoteModel:
         from bot.adapters.models.remote.openai import OpenAICaller
 
         return OpenAICaller(self._endpoint, self._access, self._prices, self.info.context_tokens)
+
+
+def _stated_parameters(name: str) -> float | None:
+    sizes = _STATED_SIZE.findall(name.lower())
+    return max((float(b) * 1e9 if b else float(m) * 1e6 for b, m in sizes), default=None)
