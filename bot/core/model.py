@@ -1,11 +1,14 @@
 """What is asked of a language model and what comes back, in no vendor's terms."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 READING_TOKENS = 30_000
+
+OnReading = Callable[[float, float], None]
+"""Called with the share of a long prompt that a slow model has read, and the seconds that are left."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -124,10 +124,13 @@ class Caller:
             )
             return await self._ledger.reserve(call, caps, self.per_minute)
 
+        def on_reading(share: float, seconds: float) -> None:
+            account.signal(Waiting(Cause(key="waits.reading", values={"percent": int(share * 100)}), seconds))
+
         ticket = Ticket(account.discussion, account.server, account.signal)
         try:
             async with self._limiter.admitted(ticket, reserve) as reservation:
-                reply = await self._model.complete(request, listener.feed if listener else None)
+                reply = await self._model.complete(request, listener.feed if listener else None, on_reading)
         except ModelError as error:
             if error.usage or error.fault not in _MAYBE_BILLED:
                 await self._settle(reservation, error.usage or Usage(cost=0.0))

@@ -10,7 +10,7 @@ from bot.core.cast import Persona, Preset
 from bot.core.document import Document
 from bot.core.events import Cause
 from bot.core.language import Language
-from bot.core.model import ModelInfo, ModelRequest, Reply
+from bot.core.model import ModelInfo, ModelRequest, OnReading, Reply
 from bot.core.news import News
 from bot.core.search import Results
 from bot.core.works import Work
@@ -24,7 +24,12 @@ class Model(Protocol):
     async def prepare(self) -> None:
         """Import, download and load what the first call needs, off the event loop. Safe to repeat."""
 
-    async def complete(self, request: ModelRequest, on_text: Callable[[str], None] | None = None) -> Reply:
+    async def complete(
+        self,
+        request: ModelRequest,
+        on_text: Callable[[str], None] | None = None,
+        on_reading: OnReading | None = None,
+    ) -> Reply:
         """Make exactly one request, under a deadline. Raises `ModelError`; retrying is the engine's job.
 
         With `on_text` the reply is streamed to it, piece by piece. Cancelling ends the request at once.

@@ -56,7 +56,7 @@ class FakeModel:
     def price(self, input_tokens, output_tokens):
         return 0.01
 
-    async def complete(self, request, on_text=None):
+    async def complete(self, request, on_text=None, on_reading=None):
         self.calls.append((request.user, self._clock.now() - NOON))
         await self.open.wait()
         if on_text:

@@ -9,6 +9,7 @@ from bot.core.policy import Caps, ServerSettings
 from bot.core.spending import Spent
 from bot.engine.caller import Account, Caller
 from bot.engine.policies import Policies
+from bot.views.status import describe_wait
 from tests.engine.fakes import FakeClock, FakeModel, until
 
 
@@ -242,3 +243,18 @@ async def test_without_the_ledger_nothing_is_called_but_a_paid_reply_is_kept(sto
     assert (isinstance(outcome, StoreError), len(rig.model.calls)) == (
         (True, 0) if step == "reserve" else (False, 1)
     )
+
+
+async def test_a_slow_reading_is_told_as_a_wait(store):
+    rig, signals = Rig(store), []
+    complete = rig.model.complete
+
+    async def read_slowly(request, on_text, on_reading):
+        on_reading(0.256, 80)
+        return await complete(request, on_text)
+
+    rig.model.complete = read_slowly
+    await rig.caller.call(Account(signal=signals.append), "statement", ModelRequest("", "", 100))
+    [waiting] = signals
+    assert describe_wait("en", waiting) == "The model is reading: 25% so far. About 80 s."
+    assert "25%" in describe_wait("ja", waiting)

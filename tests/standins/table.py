@@ -40,7 +40,7 @@ class ScriptedModel:
     async def prepare(self):
         pass
 
-    async def complete(self, request, on_text=None):
+    async def complete(self, request, on_text=None, on_reading=None):
         self.requests.append(request)
         reply = self.script.popleft() if self.script else self.respond
         reply = reply(request) if callable(reply) else reply

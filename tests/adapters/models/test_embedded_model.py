@@ -90,6 +90,21 @@ async def test_cancelling_frees_the_only_slot(model):
     assert "Paris" in (await asyncio.wait_for(model.complete(ASK), 30)).text
 
 
+@pytest.mark.parametrize("guide", [None, Guide("It is", sentences=1)], ids=["chat", "guided"])
+async def test_a_long_prompt_shows_progress_and_outlasts_another_call(model, monkeypatch, guide):
+    monkeypatch.setattr("bot.adapters.models.embedded.reading._WORTH_TELLING_SECONDS", 0)
+    long, shares = replace(ASK, system="The library opens at nine. " * 100, guide=guide), []
+    pieces = []
+    reply = await model.complete(long, pieces.append, lambda share, seconds: shares.append(share))
+    assert "".join(pieces) == reply.text
+    assert 2 <= len(shares) <= 4 and shares == sorted(shares) and 0 < shares[0] < shares[-1] < 1
+
+    shares.clear()
+    await model.complete(ASK)
+    await model.complete(replace(long, user="When?"), None, lambda share, seconds: shares.append(share))
+    assert shares == []
+
+
 async def test_overflow_tells_the_window(model):
     with pytest.raises(ModelError) as caught:
         await model.complete(replace(ASK, user="word " * 5000))

@@ -9,10 +9,11 @@ from typing import Any
 import aiohttp
 
 from bot.adapters.models.embedded import decoding
+from bot.adapters.models.embedded.reading import ReadingProgress
 from bot.adapters.models.speech import Speech
 from bot.adapters.models.tokens import estimate_prompt, estimate_tokens
 from bot.core.errors import Fault, ModelError
-from bot.core.model import ModelRequest, Reply, Usage
+from bot.core.model import ModelRequest, OnReading, Reply, Usage
 
 # A CPU cannot afford a model's own thinking before every statement.
 _NO_THINKING = {"chat_template_kwargs": {"enable_thinking": False}}
@@ -49,14 +50,16 @@ class LlamaClient:
         async with self._session.get("/props") as response:
             self._takes_switches = _OVERRIDE in (await response.json()).get("chat_template", "")
 
-    async def generate(self, request: ModelRequest, on_text: Callable[[str], None] | None) -> Reply:
+    async def generate(
+        self, request: ModelRequest, on_text: Callable[[str], None] | None, on_reading: OnReading | None
+    ) -> Reply:
         path, body = await self._compose(request)
-        speech = Speech(on_text)
+        speech, reading = Speech(on_text), ReadingProgress(on_reading)
         # A choice is the whole reply: there the prefill only leads up to it.
         unsaid = "" if request.guide and request.guide.choices else decoding.opening(request)
         written, finish = "", None
         counts: dict[str, int] = {}
-        async with self._session.post(path, json=body) as response:
+        async with self._session.post(path, json=body | {"return_progress": True}) as response:
             await self._check(response)
             async for line in response.content:
                 if not line.startswith(b"data: {"):
@@ -64,6 +67,8 @@ class LlamaClient:
                 event = json.loads(line.removeprefix(b"data: ").decode(errors="replace"))
                 if "error" in event:
                     raise self._refusal(event["error"])
+                if "prompt_progress" in event:
+                    reading.update(event["prompt_progress"])
                 counts = event.get("usage") or counts
                 for choice in event.get("choices", ()):
                     finish = choice.get("finish_reason") or finish

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from importlib import import_module
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
@@ -13,7 +14,7 @@ from bot.adapters.models.embedded.source import SMALLER_REPOSITORY, PreparationE
 from bot.adapters.models.tokens import estimate_prompt
 from bot.adapters.models.tool_words import call_in_words
 from bot.core.errors import Fault, ModelError, SetupError
-from bot.core.model import ModelInfo, ModelRequest, Reply
+from bot.core.model import ModelInfo, ModelRequest, OnReading, Reply
 
 if TYPE_CHECKING:
     from bot.adapters.models.embedded.client import LlamaClient
@@ -64,9 +65,14 @@ class EmbeddedModel:
     async def prepare(self) -> None:
         await self._running_client()
 
-    async def complete(self, request: ModelRequest, on_text: Callable[[str], None] | None = None) -> Reply:
+    async def complete(
+        self,
+        request: ModelRequest,
+        on_text: Callable[[str], None] | None = None,
+        on_reading: OnReading | None = None,
+    ) -> Reply:
         if request.tools:
-            return await call_in_words(request, self.info.name, self.complete)
+            return await call_in_words(request, self.info.name, partial(self.complete, on_reading=on_reading))
         work = estimate_prompt(request) / _SLOWEST_READING + request.max_tokens / _SLOWEST_WRITING
         seconds = self._access.timeout + work
         async with self._slots:
@@ -75,7 +81,7 @@ class EmbeddedModel:
 
             try:
                 async with asyncio.timeout(seconds):
-                    return await client.generate(request, on_text)
+                    return await client.generate(request, on_text, on_reading)
             except TimeoutError:
                 failure = ModelError(Fault.TIMEOUT, self.info.name, detail=f"{seconds:.0f} s")
             except ClientError:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from bot.adapters.models.access import ModelAccess
 from bot.adapters.models.remote.endpoint import Endpoint
 from bot.adapters.models.remote.prices import PriceList
-from bot.core.model import READING_TOKENS, ModelInfo, ModelRequest, Reply
+from bot.core.model import READING_TOKENS, ModelInfo, ModelRequest, OnReading, Reply
 
 if TYPE_CHECKING:
     from bot.adapters.models.remote.caller import Caller
@@ -38,7 +38,12 @@ class RemoteModel:
     async def prepare(self) -> None:
         await self._prepared_caller()
 
-    async def complete(self, request: ModelRequest, on_text: Callable[[str], None] | None = None) -> Reply:
+    async def complete(
+        self,
+        request: ModelRequest,
+        on_text: Callable[[str], None] | None = None,
+        on_reading: OnReading | None = None,
+    ) -> Reply:
         caller = self._caller or await self._prepared_caller()
         return await caller.call(request, on_text)
 
