@@ -25,6 +25,7 @@ MOTION_JA, CLAIM_JA = "商店街を車両通行止めにすべきだ。", "屋�
         "(My earlier message lost a paragraph about parking fees.)",
         "Drivers […] spend more money at the weekly market.",
         "Not so.",
+        "See https://read.test/town/survey/2024",
     ],
 )
 def test_what_makes_no_argument_is_skipped_wherever_it_stands(other):
@@ -68,6 +69,13 @@ def test_sentences_are_consecutive_and_within_the_limit():
     assert main_argument(f"{CLAIM} {MORE}", MOTION, "en", 80) == f"{CLAIM} {MORE}"
     assert main_argument(f"{CLAIM} {MORE}", MOTION, "en", 60) == CLAIM
     assert main_argument(f"{CLAIM} Why? {MORE}", MOTION, "en", 300) == CLAIM
+
+
+@pytest.mark.parametrize(
+    "weak", ['Cars must go because "fumes stunt growing lungs" [1 ✗].', "so cars must go if fumes harm young"]
+)
+def test_a_failed_quotation_or_an_unfinished_sentence_is_the_last_resort(weak):
+    assert main_argument(f"{weak}\n{MORE}", MOTION, "en", 60) == MORE
 
 
 def test_a_reason_about_the_motion_beats_detail_and_what_needs_the_sentence_before():

@@ -4,6 +4,7 @@ import re
 
 from bot.core.echoes import GAP
 from bot.core.language import Language
+from bot.core.sentences import is_complete
 from bot.evidence.marks import without_marks
 from bot.evidence.quotes import has_open_quotation, quotation_spans
 from bot.formats.rounds.repetition import substance
@@ -19,13 +20,13 @@ _ASIDE = re.compile(
     r"|let me|I(?:'ll| will) (?:come|get|leave|return))\b"
     r"|\bI (?:can't|cannot|couldn't|could not|haven't|have not) (?:open|access|read|check|find|hear)"
     r"|こんにちは|こんばんは|ありがとうござ|すみません|よろしくお願い|(?:リンク|URL|ファイル|PDF).{0,12}開[けきか]"
-    r"|[:：…]$|^[(（].*[)）]\W*$",
+    r"|\blink\b.{0,20}\b(?:open|work|broken)|://|[:：…]$|^[(（].*[)）]\W*$",
     re.IGNORECASE,
 )
 # Unless it turns, such a sentence gives somebody else's view, and would put it in the speaker's mouth.
 _CONCESSION = re.compile(
     r"^(?:admittedly|granted|of course|it(?: is|'s) true|I (?:agree|accept|concede|grant|understand))"
-    r"|^(?!It |Th)(?:my )?\w+(?: (?:say|claim|argue|suggest|worry|worrie)s?|(?: are|'re| is) right)\b(?! \"\")"
+    r"|^(?!It |Th)(?:my )?\w+(?: (?:say|claim|argue|worry|worrie)s?|(?: are|'re| is) right)\b(?! \"\")"
     r"|^(?:確かに|たしかに|もちろん)|(?:おっしゃ|ご指摘|[はを]認めます|その通りです|と(?:言い|主張し)ます)",
     re.IGNORECASE,
 )
@@ -45,11 +46,13 @@ def main_argument(text: str, motion: str, language: Language, limit: int) -> str
     if not arguing:
         return ""
 
-    def merit(index: int) -> tuple[bool, bool, bool, int]:
+    def merit(index: int) -> tuple[int, ...]:
         sentence = sentences[index]
         own = _own_words(sentence)
         weight = bool(substance(own) & subject) + bool(_REASON.search(own))
-        return stands_alone(sentence), 2 * len(own) > len(sentence), len(sentence) <= limit, weight
+        is_own = 2 * len(own) > len(sentence)
+        is_sound = "✗]" not in sentence and is_complete(without_marks(sentence))
+        return is_sound, stands_alone(sentence), is_own, len(sentence) <= limit, weight
 
     first = max(arguing, key=merit)
     space = "" if language == "ja" else " "
