@@ -1,10 +1,7 @@
 """What is to be drawn, in no library's terms."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from typing import Literal
-
-Lane = Literal["left", "right", "middle", "wide"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,7 +13,6 @@ class Box:
     colour: str
     badge: str = ""
     is_current: bool = False
-    foot: str = ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,31 +25,24 @@ class Diagram:
 
 
 @dataclass(frozen=True, slots=True)
-class Stroke:
-    colour: str
-    sign: str
-    dash: tuple[int, int] | None = None
-    """The lengths of a dash and of the space after it."""
+class Column:
+    heading: Box | None
+    boxes: tuple[Box, ...]
+    """In reading order, each after its parent."""
 
 
 @dataclass(frozen=True, slots=True)
-class Arrow:
-    source: int
-    target: int
-    """A box in an earlier row."""
-    stroke: Stroke
+class Slide:
+    title: Box
+    columns: tuple[Column, ...]
+    """The left one and the right one."""
+    below: Column
+    """As wide as both."""
+    priority: tuple[tuple[Box, ...], ...]
+    """The boxes, most wanted first, in groups that are drawn together or not at all."""
+    footer: Callable[[Collection[Box]], str]
+    """Given the boxes that fitted."""
 
 
-@dataclass(frozen=True, slots=True)
-class Ladder:
-    """Boxes in the order in which they are read, where arrows matter and parents do not."""
-
-    rows: tuple[tuple[tuple[Box, Lane], ...], ...]
-    """Each is one box, or a left and a right one."""
-    arrows: tuple[Arrow, ...]
-    legend: tuple[tuple[Stroke, str], ...]
-    notes: tuple[str, ...]
-
-
-Painter = Callable[[Diagram | Ladder], bytes]
+Painter = Callable[[Diagram | Slide], bytes]
 """Gives a PNG. Use a thread."""

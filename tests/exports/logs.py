@@ -19,6 +19,7 @@ from bot.views.exports.kit import Kit
 MIKA, REN = Member(id="1", name="Mika"), Member(id="2", name="Ren")
 ROLES = {"pro": "for", "con": "against", "chair": "chair"}
 QUOTE = "footfall rose by a fifth on car-free days"
+POINT = "Market traders need vans to unload at dawn."
 
 
 @cache
@@ -146,5 +147,6 @@ def filled_with(topic, name, point, quote):
     log.add(ReferenceAdded(author=MIKA, title=name, text="Text", url=f"https://read.test/{name}"))
     log.frame(topic, point, quote)
     asked = log.write(point, Member(id="2", name=name))
+    log.write(POINT, Member(id="2", name=name))
     log.speak("pro", 1, answers=[asked], citations=[Citation(source=1, quote=quote, result="found")])
     return log

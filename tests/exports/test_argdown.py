@@ -10,7 +10,8 @@ import pytest
 from hypothesis import given, settings
 
 from bot.core.events import Restarted
-from tests.exports.logs import MIKA, ODD, ODD_TEXT, QUOTE, Log, filled_with, one_line, panel
+from tests.exports.debates import english, japanese
+from tests.exports.logs import MIKA, ODD, ODD_TEXT, POINT, QUOTE, Log, filled_with, one_line, panel
 
 MODULES = Path(__file__).parents[2] / ".tools" / "argdown" / "node_modules"
 
@@ -34,51 +35,54 @@ def parse():
 
 
 def test_the_parser_sees_exactly_the_statements_and_relations_and_draws_them_all(parse):
-    found = parse(panel())
+    found = parse(log := panel())
     assert {statement["title"]: statement["texts"] for statement in found["statements"]} == {
         "Motion": ["The high street should close to cars."],
         "For": ["Close it."],
-        "Against": ["Keep it open."],
-        "#1 Pro": ["Shoppers on foot stop at more shops than drivers passing through."],
+        "#1 Pro": [log.state.statements[0].text],
         "#1.1 Quotation": [QUOTE],
-        "#2 Con": ["The pharmacy serves people who cannot walk from the car park. [✗]"],
-        "#3 Chair": ["Who would pay for the barriers each week?"],
-        "#4 Pro": ["Marked bays in Mill Lane would keep it within reach."],
         "#5 Ren, answers #1": ["Where would the buses go?"],
-        "#6 Con, answers #5": ["Diverted traffic only moves the fumes."],
+        "#6 Con, answers #5": ["Ren, the buses would jam Mill Lane outside the school."],
+        "Against": ["Keep it open."],
+        "#2 Con": [log.state.statements[1].text],
+        "#4 Pro, attacks #2": ["Marked bays in Mill Lane would keep it within reach."],
+        "#6 Con": ["Diverted traffic only moves the fumes."],
         "#7 Mika": ["My gran drives there every Saturday."],
     }
     assert found["relations"] == [
         ["For", "support", "Motion"],
-        ["Against", "attack", "Motion"],
         ["#1 Pro", "support", "For"],
         ["#1.1 Quotation", "support", "#1 Pro"],
+        ["Against", "attack", "Motion"],
         ["#2 Con", "support", "Against"],
-        ["#4 Pro", "support", "For"],
-        ["#4 Pro", "attack", "#2 Con"],
-        ["#6 Con, answers #5", "support", "Against"],
+        ["#4 Pro, attacks #2", "attack", "#2 Con"],
+        ["#6 Con", "support", "Against"],
     ]
     assert found["drawn"] == 11
-    assert found["statements"][4]["data"]["url"] == "https://read.test/1"
+    data = {statement["title"]: statement["data"] for statement in found["statements"]}
+    assert data["#1.1 Quotation"]["url"] == "https://read.test/1"
+    assert "[✗]" in [statement["data"].get("elsewhere") for statement in parse(english())["statements"]]
 
 
 def test_an_empty_debate_parses_and_a_new_debate_is_a_section_of_its_own(parse):
     assert [statement["texts"] for statement in parse(Log(""))["statements"]] == [["(erased)"]]
-    log = panel(Log(language="ja"))
+    log = japanese()
     log.add(Restarted(author=MIKA, topic="動物園"))
     log.frame("動物園は閉じるべきだ。")
-    log.speak("con", 1)
+    log.speak("con", 1, "飼育下の繁殖が絶滅危惧種を野生に戻してきました。")
     found = parse(log)
-    assert found["sections"] == ["討論1", "討論2"] and len(found["statements"]) == 15
-    assert found["relations"][-2:] == [["反対 2", "attack", "論題 2"], ["#8 Con", "support", "反対 2"]]
+    assert found["sections"] == ["討論1", "討論2"]
+    assert found["relations"][-2:] == [["反対 2", "attack", "論題 2"], ["#13 Con", "support", "反対 2"]]
 
 
 def comes_back(parse, topic, name, point, quote):
     found = parse(filled_with(topic, name, point, quote))
-    texts = (topic, point, quote, point, "Shoppers on foot visit more local shops.", quote)
-    assert [statement["texts"] for statement in found["statements"]] == [[one_line(text)] for text in texts]
+    texts = (topic, point, "Shoppers on foot visit more local shops.", quote, quote, POINT)
+    # The odd point is among them only if it reads as an argument.
+    statements = [*found["statements"][:5], found["statements"][-1]]
+    assert [statement["texts"] for statement in statements] == [[one_line(text)] for text in texts]
     assert one_line(found["title"]) == one_line(topic.replace("\r", ""))
-    assert one_line(found["statements"][3]["data"]["speaker"]) == one_line(name.replace("\r", ""))
+    assert one_line(statements[5]["data"]["speaker"]) == one_line(name.replace("\r", ""))
     assert len(found["relations"]) == 4 and not found["sections"]
 
 

@@ -7,36 +7,11 @@ from bot.core.sources import GroundedBy
 from bot.formats.rounds.framing import as_asked
 from bot.formats.rules import fold
 from bot.views.debate.exports.argument_map import argument_maps
-from bot.views.debate.exports.claims import claim_of
 from bot.views.exports.files import KINDS
 from tests.exports.logs import MIKA, REN, Log, panel
 from tests.standins.table import open_table
 
 REASON = "stalls bring shoppers into the town centre."
-
-
-@pytest.mark.parametrize(
-    ("text", "claim"),
-    [
-        (f"I disagree. The {REASON} Think of it.", f"The {REASON}"),
-        (f"Ren, {REASON}", f"…{REASON}"),
-        (f"Ren, Mika and I know {REASON}", f"Ren, Mika and I know {REASON}"),
-        (f"I say that we should close it, because {REASON}", f"…because {REASON}"),
-        (
-            f"Nobody thinks we should close it while {REASON}",
-            f"Nobody thinks we should close it while {REASON}",
-        ),
-        (f"You say that drivers spend more money per visit. But {REASON}", f"But {REASON}"),
-        (f'One source says: "Trade rose. Rents on the street fell too" [1 ✓]. So {REASON}', f"So {REASON}"),
-        (
-            "Renさん、確かに駐車場の費用は商店の負担になります。屋台は買物客を中心街に集めます。",
-            "屋台は買物客を中心街に集めます。",
-        ),
-        ("No.", "No."),
-    ],
-)
-def test_a_claim_is_the_main_sentence_in_the_speaker_s_own_words(text, claim):
-    assert claim_of(text, ["Ren"], "We should close it.") == claim
 
 
 @pytest.mark.parametrize(
@@ -90,7 +65,7 @@ def test_a_practice_turn_is_its_side_s_statement_and_a_comment_takes_no_side():
 def test_marks_survive_wherever_they_stood_and_grounded_text_is_never_cut():
     log = Log()
     log.frame()
-    log.speak("pro", 1, f"The {REASON} Sales rise 40% [?].")
+    log.speak("pro", 1, f"The {REASON} Sales soar [?].")
     log.speak("con", 1, f'Buses crawl past {"shops and " * 80}"empty stalls" [✗].')
     log.speak("pro", 2, f"The {REASON} More.", grounded_by=GroundedBy(links=(), queries=()))
     unsourced, long, grounded = (log.nodes()[number].text for number in "123")

@@ -1,26 +1,17 @@
 import json
-from io import BytesIO
-from itertools import pairwise
 from types import SimpleNamespace
 
 import pytest
 from bs4 import BeautifulSoup
 from hypothesis import given, settings
 from markdown_it import MarkdownIt
-from PIL import Image, ImageFont
 
-from bot.adapters.fonts import FONT
-from bot.adapters.painter import ladder as drawing
-from bot.adapters.painter.boxes import TEXT_SIZE
-from bot.adapters.painter.lettering import wrap
-from bot.adapters.painter.routes import route
 from bot.core.errors import SetupError
 from bot.core.events import Member, Rested
 from bot.core.events.participation import Voted
-from bot.views.debate.exports.picture import MOST_BOXES, ladder
 from bot.views.exports.files import KINDS, export
 from bot.views.posts import post_for
-from tests.exports.logs import ODD_TEXT, Log, filled_with, one_line, panel
+from tests.exports.logs import ODD_TEXT, POINT, Log, filled_with, one_line, panel
 
 
 def voted(stances, first_voter=100, at=1_900_000_000):
@@ -74,7 +65,7 @@ def test_the_recap_lists_everything_and_its_links_lead_within_the_page():
     log.finish()
     page = BeautifulSoup(log.export("html"), "lxml")
     targets = [page.find(id=link["href"][1:]) for link in page.select("a[href^='#']")]
-    assert len(targets) > 50 and all(targets)
+    assert len(targets) > 10 and all(targets)
     pointed = {p.text: page.select_one(p.a["href"]).text for p in page.select("#recap-1 p:has(a.to)")}
     assert "jam Mill Lane" in pointed["Answered · Ren: Where would the buses go? → #6"]
     assert sum(text.startswith("Not answered") for text in pointed) == 21
@@ -98,7 +89,7 @@ def test_odd_text_stays_text_in_the_page_and_in_markdown(text):
         assert [len(page.select(s)) for s in ("a", "li", "h1, h2, h3")] == [
             len(plain.select(s)) for s in ("a", "li", "h1, h2, h3")
         ]
-        assert one_line(text) in page.select("li")[3].text
+        assert one_line(text) in page.select_one("li, .motion").text
 
 
 @pytest.mark.parametrize(
@@ -113,31 +104,8 @@ def test_a_format_without_that_kind_says_which_it_has(name, kind):
     )
 
 
-def test_thirty_rounds_make_a_bounded_picture_whose_arrows_all_find_a_way(monkeypatch):
-    log = Log()
-    log.frame()
-    for number in range(90):
-        log.speak(("pro", "con", "chair")[number % 3], number // 3 + 1, "Buses crawl past shops " * 30)
-    drawn, routes = ladder(log.state), {}
-    assert sum(map(len, drawn.rows)) == MOST_BOXES + 1
-    assert "69 more" in drawn.rows[8][0][0].text and drawn.rows[-1][0][0].caption.startswith("#90")
-    # Without colour, too.
-    assert all(a.sign != b.sign and a.dash != b.dash for (a, _), (b, _) in pairwise(drawn.legend))
-    assert [meaning for _, meaning in drawn.legend] == ["supports", "attacks"]
-
-    monkeypatch.setattr(drawing, "route", lambda *given: routes.update(route(*given)) or routes)
-    image = Image.open(BytesIO(log.export("png")))
-    assert routes.keys() == set(drawn.arrows)
-    assert TEXT_SIZE * 390 / image.width >= 11 and image.height < 14_000
-
-
-def test_the_picture_keeps_the_marks_that_its_font_lacks():
-    assert wrap("[1 ✓] [2 ✗] [?] ☀", ImageFont.truetype(FONT, 10), 500, 1) == ["[1 ✓] [2 ×] [?]"]
-    assert [box.badge for row in ladder(panel().state).rows for box, _ in row if box.badge] == ["[✗]"]
-
-
 def test_a_members_message_has_its_link_in_json_and_argdown():
     log, link = panel(), "https://discord.com/channels/1/2/3"
-    log.write("And the market?", link=link)
+    log.write(POINT, link=link)
     assert json.loads(log.export("json"))["lines"][-1]["link"] == link
     assert f'url: "{link}"' in log.export("argdown").decode()

@@ -1,10 +1,10 @@
 """Draws diagrams: Grandalf lays out the trees, and Pillow draws in our own font."""
 
-from bot.core.diagram import Diagram, Ladder
+from bot.core.diagram import Diagram, Slide
 
 
-def paint(diagram: Diagram | Ladder) -> bytes:
+def paint(diagram: Diagram | Slide) -> bytes:
     """A PNG. Use a thread: the libraries are imported on first use."""
-    from bot.adapters.painter import drawing, ladder
+    from bot.adapters.painter import drawing, slide
 
-    return ladder.draw(diagram) if isinstance(diagram, Ladder) else drawing.draw(diagram)
+    return slide.draw(diagram) if isinstance(diagram, Slide) else drawing.draw(diagram)

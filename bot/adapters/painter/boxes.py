@@ -23,13 +23,13 @@ class Boxes:
         return wrap(box.text, self.font, width - 2 * PADDING, most)
 
     def height(self, box: Box, lines: list[str]) -> float:
-        return CAPTION_LINE * (2 if box.foot else 1) + LINE * len(lines) + 2 * PADDING
+        return CAPTION_LINE + LINE * len(lines) + 2 * PADDING
 
     def draw(
         self, pen: ImageDraw.ImageDraw, box: Box, edges: tuple[float, float, float, float], lines: list[str]
     ) -> None:
         (left, top, right, _), small, badge = edges, self.small, drawable(box.badge)
-        pen.rounded_rectangle(edges, 18, _tint(box.colour), box.colour, 8 if box.is_current else 3)
+        pen.rounded_rectangle(edges, 18, tint(box.colour), box.colour, 8 if box.is_current else 3)
         x, y, room = left + PADDING, top + PADDING - 6, right - left - 2 * PADDING
         pen.text(
             (x, y), "".join(wrap(box.caption, small, room - small.getlength(badge), 1)), box.colour, small
@@ -37,8 +37,6 @@ class Boxes:
         pen.text((right - PADDING, y), badge, INK, small, anchor="ra", stroke_width=0.6)
         for number, line in enumerate(lines):
             pen.text((x, y + CAPTION_LINE + number * LINE - 4), line, INK, self.font)
-        foot = "".join(wrap(box.foot, small, room, 1))
-        pen.text((x, y + CAPTION_LINE + len(lines) * LINE + 2), foot, box.colour, small)
 
 
 def png_of(image: Image.Image) -> bytes:
@@ -46,5 +44,5 @@ def png_of(image: Image.Image) -> bytes:
     return png.getvalue()
 
 
-def _tint(colour: str) -> tuple[int, ...]:
+def tint(colour: str) -> tuple[int, ...]:
     return tuple(round(255 - (255 - channel) * 0.12) for channel in ImageColor.getrgb(colour))

@@ -4,8 +4,11 @@ import re
 
 from PIL.ImageFont import FreeTypeFont
 
-# A Latin word or one other character, with the signs that may not end or begin a line.
-_UNIT = re.compile(r"[「『（“‘]*(?:[!-,.-ɏ’]+-?|\S)[”、。，？！」』）ーっゃゅょッャュョ]{0,3} ?")
+# A Latin word or one other character, with the signs and the mark that may not end or begin a line.
+_UNIT = re.compile(
+    r"[「『（“‘]*(?:[!-,.-Z\\-ɏ’]+-?|\S)[”、。，？！」』）ーっゃゅょッャュョ]{0,3}"
+    r"(?: ?\[\d{0,3} ?[✓×⇄?]?\][.,、。]?)? ?"
+)
 # The font has no emoji, and would draw a box for each.
 _UNDRAWABLE = re.compile(
     "(?!✓)[\x00-\x08\x0e-\x1f\u200b-\u200f\u2600-\u27bf\ufe00-\ufe0f\U0001f000-\U0001faff]"

@@ -2,10 +2,13 @@
 
 import json
 import re
+from collections.abc import Iterator
 
+from bot.core.language import Language
 from bot.formats.rounds.state import DebateState
-from bot.views.debate.exports.argument_map import Node, argument_maps
-from bot.views.debate.exports.labels import colour_of, name_of, notes, relation_text
+from bot.views.debate.exports.argument_map import ArgumentMap, Node, argument_maps, marks_outside
+from bot.views.debate.exports.labels import colour_of, name_of, outline_notes, relation_text
+from bot.views.debate.exports.outline import Item, outline_of, quotations_of
 from bot.views.exports.document import title_of
 from bot.views.exports.kit import Kit
 from bot.views.exports.text import printable, web_address
@@ -17,52 +20,67 @@ _SYNTAX = re.compile(r"[\\\[\]<>{}#@*_]|[.:](?=\S)|/(?=/)|=(?==)")
 _NOT_IN_A_TITLE = re.compile(r"[\W_]+")
 # The lexer looks for the end of a block of data without regard to its strings.
 _NOT_IN_DATA = re.compile("[{}=\u2028\u2029\ufeff\ufffe\uffff]")
-_ARROWS = {"supports": "+>", "attacks": "->"}
 # By default Argdown would draw neither a point that takes no side, nor a statement that no argument uses.
 _SETTINGS = "selection:\n  excludeDisconnected: false\n  statementSelectionMode: all"
 
 
 def as_argdown(state: DebateState, kit: Kit) -> bytes:
     language, maps = state.language, argument_maps(state)
-    remarks = dict.fromkeys(note for argument in maps for note in notes(language, argument))
+    remarks = dict.fromkeys(note for argument in maps for note in outline_notes(language, argument))
     blocks = [
         f"===\ntitle: {_value(title_of(state))}\n{_SETTINGS}\n===",
         "\n".join(f"// {remark}" for remark in remarks),
     ]
     for number, argument in enumerate(maps, 1):
         suffix = f" {number}" if len(maps) > 1 else ""
-        titles = {node.id: _title(language, node, suffix) for node in argument.nodes.values()}
         if suffix:
             blocks.append(f"# {say(language, 'exports.debate', number=number)}")
-        blocks += (_statement(node, titles, kit) for node in argument.nodes.values())
+        blocks += _statements(language, argument, suffix, kit)
     return ("\n\n".join(blocks) + "\n").encode(errors="replace")
 
 
-def _title(language: str, node: Node, suffix: str) -> str:
-    """Argdown has no relation that takes no side, so the title says what it answers."""
-    name = name_of(language, node.id)
-    if node.id.isalpha():
-        return name + suffix
-    speaker = _NOT_IN_A_TITLE.sub(" ", node.speaker).strip()
-    who = say(language, "exports.quotation") if node.kind == "quotation" else speaker
-    answers = (
-        relation_text(language, t, bearing) for t, bearing in node.relations.items() if bearing == "answers"
-    )
-    return ", ".join((f"{name} {who}".strip(), *answers))
+def _statements(language: Language, argument: ArgumentMap, suffix: str, kit: Kit) -> Iterator[str]:
+    outline, motion = outline_of(argument, language), name_of(language, "motion") + suffix
+    quotations = quotations_of(argument, outline)
+
+    def branch(item: Item, title: str, relation: str) -> Iterator[str]:
+        yield _statement(item.node, title, item.text, relation, kit)
+        for node in quotations.get(item, ()):
+            name = f"#{node.id} {say(language, 'exports.quotation')}"
+            yield _statement(node, name, node.text, f"+> [{title}]", kit)
+        for answer in item.answers:
+            attacks = {answer.node.role, item.node.role} == {"for", "against"}
+            # Argdown has no relation that takes no side, so the title says what it answers.
+            bearing = relation_text(language, item.node.id, "attacks" if attacks else "answers")
+            yield from branch(answer, f"{_title(answer.node)}, {bearing}", f"-> [{title}]" if attacks else "")
+
+    yield _statement(argument.nodes["motion"], motion, argument.nodes["motion"].text, "", kit)
+    for group, claims in outline.items():
+        support = ""
+        if position := argument.nodes.get(group):
+            side, arrow = name_of(language, group) + suffix, "+>" if group == "for" else "->"
+            yield _statement(position, side, position.text, f"{arrow} [{motion}]", kit)
+            support = f"+> [{side}]"
+        for claim in claims:
+            yield from branch(claim, _title(claim.node), support)
 
 
-def _statement(node: Node, titles: dict[str, str], kit: Kit) -> str:
+def _title(node: Node) -> str:
+    return f"#{node.id} {_NOT_IN_A_TITLE.sub(' ', node.speaker).strip()}".strip()
+
+
+def _statement(node: Node, title: str, text: str, relation: str, kit: Kit) -> str:
     is_quotation = node.kind == "quotation"
     data = {
         "source" if is_quotation else "speaker": node.speaker,
         "round": node.round,
         "url": web_address(node.url if is_quotation else kit.links.get(node.seq, "")),
+        "elsewhere": " ".join(marks_outside(text, node.doubts)),
         "color": colour_of(node),
     }
     fields = ", ".join(f"{name}: {_value(value)}" for name, value in data.items() if value)
-    text = _SYNTAX.sub(r"\\\g<0>", printable(node.text))
-    relations = (f"  {_ARROWS[b]} [{titles[t]}]" for t, b in node.relations.items() if b in _ARROWS)
-    return "\n".join((f"[{titles[node.id]}]: {text} {{{fields}}}", *relations))
+    escaped = _SYNTAX.sub(r"\\\g<0>", printable(text))
+    return f"[{title}]: {escaped} {{{fields}}}" + (f"\n  {relation}" if relation else "")
 
 
 def _value(value: object) -> str:

@@ -9,13 +9,14 @@ from bot.core.echoes import GAP
 from bot.core.events import Contributed, Restarted, Spoke
 from bot.core.events.participation import SIDES
 from bot.core.language import shorten
+from bot.evidence.marks import UNSOURCED, without_ticks
+from bot.formats.rounds.argument import main_argument, sentences_of
 from bot.formats.rounds.brief import speaker_name
 from bot.formats.rounds.framing import as_asked
 from bot.formats.rounds.state import DebateState
 from bot.formats.rounds.teams import Pleaded
 from bot.formats.wording import wording
 from bot.views.common import author_name
-from bot.views.debate.exports.claims import claim_of, doubts_of, with_doubts
 from bot.views.exports.text import printable
 from bot.views.sources import source_line
 from bot.views.strings import say
@@ -24,6 +25,8 @@ Kind = Literal["motion", "position", "statement", "quotation", "point"]
 Bearing = Literal["supports", "attacks", "answers"]
 """To answer is to respond, whether in agreement or not."""
 _LONGEST = {"en": 500, "ja": 250}
+CLAIM_LENGTH = {"en": 130, "ja": 60}
+"""About two lines of a slide's column."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +45,9 @@ class Node:
     doubts: tuple[str, ...] = ()
     relations: dict[str, Bearing] = field(default_factory=dict)
     """By the ID of an earlier node."""
+    said: str = ""
+    """The whole statement or point; empty if it may not be cut."""
+    grounded: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,6 +75,16 @@ def argument_maps(state: DebateState) -> list[ArgumentMap]:
     return maps
 
 
+def marks_outside(excerpt: str, doubts: tuple[str, ...]) -> list[str]:
+    """The statement's doubts that an excerpt would shed. `[1 ✗]` shows `[✗]`."""
+    return [mark for mark in doubts if mark[1:] not in excerpt]
+
+
+def _doubts_of(statement: Spoke) -> tuple[str, ...]:
+    not_found = "✗]" in statement.text or any(c.result == "not_found" for c in statement.citations)
+    return ("[✗]",) * not_found + (UNSOURCED,) * (UNSOURCED in statement.text)
+
+
 class _Mapper:
     def __init__(self, state: DebateState, numbered: int) -> None:
         self._state = state
@@ -77,11 +93,12 @@ class _Mapper:
         seqs = sorted(points | self._statements.keys())
         self._ids = {seq: str(number) for number, seq in enumerate(seqs, numbered + 1)}
         framed = state.framed
+        self._motion = framed.motion if framed else state.topic
         self._positions = {"for": framed.position_for, "against": framed.position_against} if framed else {}
 
     def nodes(self) -> Iterator[Node]:
         state = self._state
-        yield Node("motion", "motion", self._or_erased(state.framed.motion if state.framed else state.topic))
+        yield Node("motion", "motion", self._or_erased(self._motion))
         for side in SIDES if state.framed and state.preset.has_sides else ():
             bearing: Bearing = "supports" if side == "for" else "attacks"
             # Such a position repeats the question, for the model's sake.
@@ -98,25 +115,27 @@ class _Mapper:
     def _statement(self, seq: int, statement: Spoke) -> Node:
         state, role = self._state, self._role(statement)
         # A member's marks were not put there by code.
-        doubts = () if isinstance(statement, Pleaded) else doubts_of(statement)
+        doubts = () if isinstance(statement, Pleaded) else _doubts_of(statement)
         if statement.grounded_by:
             # Google's terms forbid cutting the text that it has grounded.
             claim = say(state.language, "exports.grounded")
         else:
-            answered = (author_name(state, state.contributions[point]) for point in statement.answers)
-            names = [*answered, *(persona.name for persona in state.cast)]
-            asks = role == "chair" and statement.round > 0
-            claim = claim_of(statement.text, names, self._positions.get(role, ""), asks)
+            asked = [s for s in sentences_of(statement.text) if s.endswith(("?", "？", "か。"))]
+            main = main_argument(statement.text, self._motion, state.language, CLAIM_LENGTH[state.language])
+            claim = asked[-1] if asked and role == "chair" and statement.round else main or statement.text
+        claim = self._or_erased(claim)
         return Node(
             self._ids[seq],
             "statement",
-            with_doubts(self._or_erased(claim), doubts),
+            " ".join((claim, *marks_outside(claim, doubts))),
             seq,
             speaker_name(state, statement),
             role,
             statement.round,
             doubts=doubts,
             relations=self._relations(seq, statement),
+            said="" if statement.grounded_by else printable(statement.text),
+            grounded=bool(statement.grounded_by),
         )
 
     def _relations(self, seq: int, statement: Spoke) -> dict[str, Bearing]:
@@ -180,6 +199,7 @@ class _Mapper:
             seq,
             author_name(self._state, point),
             relations={target: "answers"} if target else {},
+            said=printable(without_ticks(point.text)),
         )
 
     def _role(self, statement: Spoke) -> Role:

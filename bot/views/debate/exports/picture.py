@@ -1,84 +1,75 @@
-"""Chooses what of the argument map fits one picture."""
+"""The argument map as one slide, and what matters most when it does not all fit."""
 
-from bot.core.diagram import Arrow, Box, Ladder, Lane, Stroke
+from collections.abc import Collection, Iterator, Sequence
+from functools import partial
+
+from bot.core.diagram import Box, Column, Slide
 from bot.formats.rounds.state import DebateState
-from bot.views.debate.exports.argument_map import ArgumentMap, Bearing, Node, argument_maps
-from bot.views.debate.exports.labels import SIGNS, caption, colour_of, notes, relation_text
+from bot.views.debate.exports.argument_map import argument_maps
+from bot.views.debate.exports.labels import byline, colour_of, group_name, mark_notes
+from bot.views.debate.exports.outline import Item, outline_of
 from bot.views.exports.kit import Kit
 from bot.views.strings import say
 
-MOST_BOXES = 24
-_FIRST_BOXES = 9
-_QUOTATIONS = ("1", "2")
-_LANES: dict[str | None, Lane] = {"for": "left", "against": "right"}
-_STROKES: dict[Bearing, Stroke] = {
-    "supports": Stroke("#1A7F37", SIGNS["supports"]),
-    "attacks": Stroke("#C4162A", SIGNS["attacks"], dash=(26, 12)),
-    "answers": Stroke("#555E68", SIGNS["answers"], dash=(6, 10)),
-}
+# What belongs to neither column waits until each has three claims.
+_AFTER_THE_COLUMNS = 2.1
 
 
 def as_png(state: DebateState, kit: Kit) -> bytes:
-    return kit.painter(ladder(state))
+    return kit.painter(slide_of(state))
 
 
-def ladder(state: DebateState) -> Ladder:
+def slide_of(state: DebateState) -> Slide:
     """Of several debates, the latest in which anything was said."""
-    language, maps = state.language, argument_maps(state)
+    language, maps, text = state.language, argument_maps(state), partial(say, state.language)
     argument = next((each for each in reversed(maps) if any(map(str.isdigit, each.nodes))), maps[-1])
-    first, last = _kept(argument)
-    numbers = {node.id: number for number, node in enumerate((*first, *last), 1)}
+    outline = outline_of(argument, language)
+    items = [item for claims in outline.values() for claim in claims for item in claim.walk()]
+    parents = {answer: number for number, item in enumerate(items) for answer in item.answers}
+    boxes = {
+        item: Box(number, parents.get(item), byline(language, item), item.text, colour_of(item.node))
+        for number, item in enumerate(items)
+    }
 
-    def row(node: Node) -> tuple[tuple[Box, Lane], ...]:
-        # Said in words too, since the other end may be left out, or too far for an arrow.
-        said = (relation_text(language, t, b) for t, b in node.relations.items() if t.isdigit())
-        foot = "" if node.kind == "quotation" else " · ".join(said)
-        box = Box(
-            numbers[node.id],
-            None,
-            caption(language, node),
-            say(language, "exports.quoted", text=node.text) if node.kind == "quotation" else node.text,
-            colour_of(node),
-            " ".join(node.doubts),
-            node.kind == "motion",
-            foot,
-        )
-        is_wide = node.kind == "motion" or (node.role == "voice" and "for" not in argument.nodes)
-        return ((box, "wide" if is_wide else _LANES.get(node.role, "middle")),)
+    def column(claims: Sequence[Item], side: str = "") -> Column:
+        node = argument.nodes.get(side)
+        heading = Box(0, None, group_name(language, side), node.text, colour_of(node)) if node else None
+        return Column(heading, tuple(boxes[item] for claim in claims for item in claim.walk()))
 
-    rows = [row(node) for node in first]
-    if "for" in numbers:
-        rows[1:3] = [rows[1] + rows[2]]
-    if left_out := len(argument.nodes) - len(numbers):
-        gap = Box(0, None, "", say(language, "exports.left_out", count=left_out), _STROKES["answers"].colour)
-        rows.append(((gap, "middle"),))
-    rows += map(row, last)
-    drawn = [
-        (numbers[node.id], numbers[target], bearing)
-        for node in (*first, *last)
-        for target, bearing in node.relations.items()
-        if target in numbers
-    ]
-    drawn.sort(key=lambda arrow: list(_STROKES).index(arrow[2]))
-    used = {bearing for _, _, bearing in drawn}
-    footer = notes(language, argument)
+    def footer(shown: Collection[Box]) -> str:
+        left_out = len(boxes) - len(shown)
+        notes = [text("exports.left_out", count=left_out, total=len(boxes))] if left_out else []
+        notes += [] if boxes else [text("exports.no_claims")]
+        notes += [text("exports.grounded_left_out")] * any(node.grounded for node in argument.nodes.values())
+        marks = mark_notes(language, " ".join(box.caption + box.text for box in shown))
+        return " ".join((*notes, *marks))
+
+    voices, points = outline.get("voice", []), outline.get("point", [])
+    if "for" in outline:
+        groups, below = {side: outline[side] for side in ("for", "against")}, [*points, *voices]
+    else:
+        groups, below = {"left": voices[::2], "right": voices[1::2]}, points
+    ranked = [each for claims in groups.values() for each in _ranked(claims)]
+    ranked += ((rank + _AFTER_THE_COLUMNS, group) for rank, group in _ranked(below))
+    label = [text("exports.motion" if "for" in outline else "exports.topic")]
     if len(maps) > 1:
-        footer.append(say(language, "exports.one_of", number=maps.index(argument) + 1, count=len(maps)))
-    return Ladder(
-        tuple(rows),
-        tuple(Arrow(source, target, _STROKES[bearing]) for source, target, bearing in drawn),
-        tuple((stroke, say(language, f"exports.legend_{b}")) for b, stroke in _STROKES.items() if b in used),
-        tuple(footer),
+        label.append(text("exports.one_of", number=maps.index(argument) + 1, count=len(maps)))
+    return Slide(
+        Box(0, None, " · ".join(label), argument.nodes["motion"].text, colour_of(argument.nodes["motion"])),
+        tuple(column(claims, side) for side, claims in groups.items()),
+        column(below),
+        tuple(tuple(boxes[item] for item in group) for _, group in sorted(ranked, key=lambda r: r[0])),
+        footer,
     )
 
 
-def _kept(argument: ArgumentMap) -> tuple[list[Node], list[Node]]:
-    """The openings and the end. A quotation stays only with its statement."""
-    nodes = list(argument.nodes.values())
-    if len(nodes) <= MOST_BOXES:
-        return nodes, []
-    nodes = [node for node in nodes if node.kind != "quotation" or node.id.partition(".")[2] in _QUOTATIONS]
-    last = nodes[_FIRST_BOXES:][_FIRST_BOXES - MOST_BOXES :]
-    while last and last[0].kind == "quotation":
-        del last[0]
-    return nodes[:_FIRST_BOXES], last
+def _ranked(claims: Sequence[Item]) -> Iterator[tuple[float, list[Item]]]:
+    """The opening, then the most answered, then the latest. Alone, an answered claim would mislead."""
+    later = sorted(claims[1:], key=lambda claim: (len(list(claim.walk())), claim.node.seq), reverse=True)
+    for rank, claim in enumerate((*claims[:1], *later)):
+        rebuttals = [answer for answer in claim.answers if answer.node.kind != "point"]
+        first = (rebuttals or claim.answers)[:1]
+        yield rank, [claim, *first]
+        for place, item in enumerate(each for each in claim.walk() if each not in (claim, *first)):
+            # A member's point comes before the next claim, and a second rebuttal after the third.
+            yield rank + place + (0.5 if item.node.kind == "point" else 2.5), [item]

@@ -4,9 +4,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from importlib.resources import files
 
+from bot.core.language import Language
 from bot.formats.rounds.state import DebateState
-from bot.views.debate.exports.argument_map import ArgumentMap, Node
-from bot.views.debate.exports.labels import SIGNS, caption, colour_of, notes, relation_text
+from bot.views.debate.exports.argument_map import ArgumentMap
+from bot.views.debate.exports.labels import byline, caption, colour_of, group_name, outline_notes
+from bot.views.debate.exports.outline import Item, outline_of, quotations_of
 from bot.views.debate.exports.parts import Part, numbers_of, parts_of
 from bot.views.exports.document import iso_time, title_of
 from bot.views.exports.kit import Kit
@@ -28,7 +30,7 @@ def as_html(state: DebateState, kit: Kit) -> bytes:
         prefix = f"{text('exports.debate', number=number)} · " if len(parts) > 1 else ""
         bodies = {
             "recap": _lines(part.recap, numbers),
-            "map": _map(state.language, part.argument, number),
+            "map": _map(state.language, part.argument),
             "transcript": "\n".join(_transcript(part, numbers)),
         }
         sections += (
@@ -62,42 +64,39 @@ def _transcript(part: Part, numbers: Mapping[int, str]) -> Iterator[str]:
         speaker, body = html_link(entry.speaker, entry.link), _lines(entry.lines, numbers)
         if number := numbers.get(seq):
             colour = colour_of(part.argument.nodes[number])
-            heading = f'<h3><a href="#node-{number}">#{number}</a> {speaker}</h3>'
+            heading = f"<h3><span>#{number}</span> {speaker}</h3>"
             yield f'<article id="said-{number}" style="--own: {colour}">{heading}\n{body}</article>'
         else:
             heading = f"<h3>{speaker}</h3>" if entry.colour else ""
             yield f'<article class="notice">{heading}\n{body}</article>'
 
 
-def _map(language: str, argument: ArgumentMap, number: int) -> str:
-    def anchor(node_id: str) -> str:
-        return f"{node_id}-{number}" if node_id.isalpha() else f"node-{node_id}"
+def _map(language: Language, argument: ArgumentMap) -> str:
+    outline = outline_of(argument, language)
+    quotations = quotations_of(argument, outline)
 
-    def item(node: Node) -> str:
-        label = html_link(caption(language, node))
-        label = f'<a href="#said-{node.id}">{label}</a>' if node.id.isdigit() else label
-        quotations = (
-            f"<blockquote><b>{SIGNS['supports']}</b> "
-            f"{html_link(say(language, 'exports.quoted', text=q.text))}"
-            f"<small>{html_link(caption(language, q), q.url)}</small></blockquote>"
-            for q in evidence.get(node.id, ())
+    def listed(items: Sequence[Item]) -> str:
+        return f"<ul>{''.join(map(entry, items))}</ul>" if items else ""
+
+    def entry(item: Item) -> str:
+        found = (
+            f"<blockquote>{html_link(say(language, 'exports.quoted', text=node.text))}"
+            f"<small>{html_link(caption(language, node), node.url)}</small></blockquote>"
+            for node in quotations.get(item, ())
         )
-        relations = (
-            f'<a class="{bearing}" href="#{anchor(target)}">'
-            f"{SIGNS[bearing]} {relation_text(language, target, bearing)}</a>"
-            for target, bearing in node.relations.items()
-        )
+        label = f'<a href="#said-{item.node.id}">#{item.node.id} · {html_link(byline(language, item))}</a>'
         return (
-            f'<li id="{anchor(node.id)}" class="{node.kind} {node.role or ""}" '
-            f'style="--own: {colour_of(node)}">'
-            f"<h3>{label}</h3><p>{html_link(node.text)}</p>{''.join(quotations)}"
-            f"<footer>{' '.join(relations)}</footer></li>"
+            f'<li style="--own: {colour_of(item.node)}"><div>{label}<p>{html_link(item.text)}</p>'
+            f"{''.join(found)}</div>{listed(item.answers)}</li>\n"
         )
 
-    evidence: dict[str, list[Node]] = {}
-    for node in argument.nodes.values():
-        if node.kind == "quotation":
-            evidence.setdefault(next(iter(node.relations)), []).append(node)
-    items = "\n".join(item(node) for node in argument.nodes.values() if node.kind != "quotation")
-    remarks = "".join(f"<small>{html_link(note)}</small>" for note in notes(language, argument))
-    return f'{remarks}<ul class="map">\n{items}\n</ul>'
+    blocks = [f'<p class="motion">{html_link(argument.nodes["motion"].text)}</p>']
+    for group, claims in outline.items():
+        position = argument.nodes.get(group)
+        heading = html_link(group_name(language, group) + (f": {position.text}" if position else ""))
+        colour = colour_of(position or claims[0].node)
+        blocks.append(
+            f'<div class="{group}"><h3 style="--own: {colour}">{heading}</h3>{listed(claims)}</div>'
+        )
+    remarks = "".join(f"<small>{html_link(note)}</small>" for note in outline_notes(language, argument))
+    return f'<div class="map">{"".join(blocks)}</div>{remarks}'
