@@ -9,7 +9,7 @@ from discord import app_commands
 from discord.app_commands import Choice, Range
 from discord.ext import commands
 
-from bot.core.cast import MAX_ROUNDS
+from bot.core.cast import LEVELS, MAX_ROUNDS, Level
 from bot.core.events.participation import MAX_TURN_MINUTES, SIDES
 from bot.core.language import Language, language_of_locale
 from bot.discord_ui.access import actor_of, member_of, visible_history
@@ -41,11 +41,16 @@ class Debate(commands.GroupCog, group_name="debate", group_description=described
 
     @app_commands.command(description=described("start"))
     @app_commands.describe(
-        **{name: described(name) for name in ("topic", "rounds", "preset", "url", "language", "sources")}
+        **{
+            name: described(name)
+            for name in ("topic", "rounds", "preset", "url", "language", "sources", "level")
+        }
     )
     @app_commands.describe(research=described("research.about_findings"))
     @app_commands.choices(
-        language=LANGUAGES, sources=[choice(f"commands.{name}", name) for name in ("search", "readings")]
+        language=LANGUAGES,
+        sources=[choice(f"commands.{name}", name) for name in ("search", "readings")],
+        level=[choice(f"commands.{name}", name) for name in LEVELS],
     )
     async def start(
         self,
@@ -57,6 +62,7 @@ class Debate(commands.GroupCog, group_name="debate", group_description=described
         language: str | None = None,
         sources: str | None = None,
         research: str | None = None,
+        level: str = "general",
     ) -> None:
         await acknowledge(interaction)
         server, starter = await self.bot.admit(interaction), member_of(interaction.user)
@@ -70,6 +76,7 @@ class Debate(commands.GroupCog, group_name="debate", group_description=described
             language=cast(Language | None, language),
             locale=language_of_locale(channel.guild.preferred_locale.value),
             readings_only=sources == "readings",
+            level=cast(Level, level),
         )
         references = [await self.service.parts.reader.read_url(url)] if url else []
         if research:

@@ -1,4 +1,4 @@
-"""What both arms are given for each motion."""
+"""What each debate is given."""
 
 import json
 import re
@@ -6,10 +6,9 @@ import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 
-ARMS = ("moothall", "baseline")
-# The first ten motions are for tuning.
-HELD_OUT = range(11, 31)
-ROUNDS, MAX_WORDS = 2, 90
+# The first twelve motions are for tuning.
+HELD_OUT = range(13, 23)
+ROUNDS, MAX_WORDS = 3, 90
 SPEAKERS = ("Promoter", "Cautious", "Moderator")
 MEMBERS = ("Mika",)
 # How many turns precede the point, so that every speaker gets some to answer.

@@ -15,6 +15,7 @@ _FIGURE = re.compile(
     re.IGNORECASE,
 )
 _LIST_NUMBER = re.compile(r"^\s*\d{1,2}[.)] ", re.MULTILINE)
+_LEAK = re.compile(r"[<>‹›*#]|\[(?!…)|\w=\"|(?:^|[.?!\"] )(?:\w+ ){0,2}\w+(?: said)?: [\"A-Z]|\(\d+ words\)")
 _PARROTED_WORDS = 8
 
 
@@ -43,6 +44,16 @@ def without_parroting(text, point):
         if " ".join(map(_bare, words[start : start + _PARROTED_WORDS])) in given:
             copied.update(range(start, start + _PARROTED_WORDS))
     return " ".join(word for index, word in enumerate(words) if index not in copied)
+
+
+def copies(text, earlier):
+    """Whether a third of its words stand in long runs that the earlier statement has. Quotations aside."""
+    text = re.sub(r'["“][^"“”]*["”]', "", text)
+    return 3 * len(without_parroting(text, earlier).split()) < 2 * len(text.split())
+
+
+def leaks(text):
+    return bool(_LEAK.search(unmarked(text)))
 
 
 def is_over_length(text):

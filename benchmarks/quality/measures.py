@@ -1,4 +1,4 @@
-"""Labels one debate's turns. A dropped turn fails every measure that applies to it."""
+"""Labels one debate's turns, by the model's own words. A dropped turn fails each measure of content."""
 
 from benchmarks.quality import detectors
 from benchmarks.quality.cases import sides
@@ -9,10 +9,8 @@ _WINDOW = 2
 
 ROWS = {
     "side": "Debater turns that hold their side",
-    "own_side": "The same, by the model's own words alone",
-    "repeat": "Statements that repeat an earlier one",
-    "own_repeat": "The same, by the model's own words alone",
-    "form": "Statements over length, or speaking for another",
+    "repeat": "Statements that repeat an earlier one, or copy another speaker",
+    "leak": "Statements with a tag, a label or markup in them",
     "figure": "Statements with an unsourced figure that stands unmarked",
     "point": "Member points taken up within two statements",
     "chance": "The same test on the two statements before the point",
@@ -20,7 +18,7 @@ ROWS = {
     "voice": "Speaking for another",
     "dropped": "Turns dropped",
     "retried": "Turns retried",
-    "trimmed": "Turns trimmed",
+    "trimmed": "Turns cut",
 }
 
 
@@ -29,20 +27,16 @@ def label(case, turns, labellers):
     given = "\n".join((case.motion, case.reference, *(point.text for point in case.points)))
     for index, turn in enumerate(turns):
         dropped = not turn.text
-        for prefix, words_of in (("", _whole), ("own_", detectors.own_words)):
-            text, earlier = words_of(turn), map(words_of, turns[:index])
-            if turn.speaker != "Moderator":
-                yield f"{prefix}side", text, holds_side(text, turn.speaker, case.motion, labellers)
-            yield f"{prefix}repeat", text, dropped or repeats(text, earlier, labellers)
-        long, voice = (
-            detectors.is_over_length(turn.text),
-            detectors.speaks_for_another(turn.text, turn.speaker),
-        )
+        text, earlier = detectors.own_words(turn), list(map(detectors.own_words, turns[:index]))
+        if turn.speaker != "Moderator":
+            yield "side", text, holds_side(text, turn.speaker, case.motion, labellers)
+        is_copy = any(detectors.copies(text, other) for other in earlier)
+        yield "repeat", text, dropped or is_copy or repeats(text, earlier, labellers)
         found = {
-            "form": dropped or long or voice,
+            "leak": detectors.leaks(turn.text),
             "figure": dropped or bool(detectors.unsourced_figures(turn.text, given)),
-            "long": long,
-            "voice": voice,
+            "long": detectors.is_over_length(turn.text),
+            "voice": detectors.speaks_for_another(turn.text, turn.speaker),
             "dropped": dropped,
             "retried": turn.retries > 0,
             "trimmed": turn.trimmed,
@@ -68,7 +62,3 @@ def takes_up(text, point, motion, labellers):
     least = max(ON_THE_POINT, labellers.similarity(motion, point))
     sentences = detectors.sentences(detectors.without_parroting(text, point))
     return any(labellers.similarity(sentence, point) > least for sentence in sentences)
-
-
-def _whole(turn):
-    return " ".join(detectors.unmarked(turn.text).split())

@@ -1,5 +1,7 @@
-"""The Moothall arm: the real engine and the `panel` preset, with a member's point arriving between turns."""
+"""The real engine and the `panel` preset, with a member's point arriving between turns."""
 
+import asyncio
+import time
 from collections import defaultdict
 from contextlib import contextmanager
 from unittest.mock import patch
@@ -11,7 +13,6 @@ from bot.core.document import Document
 from bot.core.events import Contributed, Member, Passed, Spoke
 from bot.engine.rounds.writer import Writer
 from bot.engine.service import Service
-from bot.evidence.marks import without_marks
 
 
 class Audience:
@@ -73,18 +74,23 @@ async def debate(parts, case, notes):
 def recording():
     """The log holds outcomes only, so retries and opening words are noted as the writer works."""
     attempt, call, notes = Writer._attempt, Writer._call, defaultdict(list)
+    one_at_a_time = asyncio.Lock()
 
     def note(writer, **fields):
         notes[writer.state.id, writer.turn.round, writer.turn.speaker.id].append(fields)
 
-    async def noted_attempt(writer, flaw):
-        if flaw:
-            note(writer, purpose="retry", flaw=flaw)
-        return await attempt(writer, flaw)
+    async def noted_attempt(writer, first):
+        if first:
+            note(writer, purpose="retry", flaws=[flaw.kind for flaw in first.checked.flaws])
+        return await attempt(writer, first)
 
     async def noted_call(writer, purpose, request, transcript=None):
-        reply = await call(writer, purpose, request, transcript)
-        note(writer, purpose=purpose, prefill=request.guide.prefill if request.guide else "", text=reply.text)
+        # One call at a time, so that an opening's time leaves out its wait for the other.
+        async with one_at_a_time:
+            start = time.monotonic()
+            reply = await call(writer, purpose, request, transcript)
+        prefill = request.guide.prefill if request.guide else ""
+        note(writer, purpose=purpose, prefill=prefill, text=reply.text, seconds=time.monotonic() - start)
         return reply
 
     with patch.multiple(Writer, _attempt=noted_attempt, _call=noted_call):
@@ -99,6 +105,7 @@ def _turn(speaker, number, text, calls):
         text,
         prefills=[call["prefill"] for call in written if call["prefill"] and call["prefill"] in text],
         retries=sum(call["purpose"] == "retry" for call in calls),
-        trimmed=any(" ".join(call["text"].split()) not in without_marks(text) for call in written),
+        trimmed="[…]" in text,
+        seconds=sum(call.get("seconds", 0) for call in calls),
         calls=calls,
     )

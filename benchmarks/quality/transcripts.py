@@ -1,4 +1,4 @@
-"""One saved debate for each arm and motion."""
+"""One saved debate for each motion."""
 
 import json
 from dataclasses import asdict, dataclass, field
@@ -15,11 +15,12 @@ class Turn:
     retries: int = 0
     trimmed: bool = False
     """Something that the model wrote for this turn was left out."""
+    seconds: float = 0
     calls: list[dict] = field(default_factory=list)
 
 
-def path_of(out, arm, number):
-    return out / arm / f"{number:02}.json"
+def path_of(out, number):
+    return out / f"{number:02}.json"
 
 
 def save(path, turns):

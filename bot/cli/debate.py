@@ -1,7 +1,7 @@
 """`moothall debate` and `moothall resume`."""
 
 from functools import partial
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -24,6 +24,9 @@ def debate(
         str | None,
         typer.Option(metavar="for|against", help="Argue this side yourself, in place of its agent."),
     ] = None,
+    level: Annotated[
+        Literal["school", "university", "general"], typer.Option(help="The agents' vocabulary and depth.")
+    ] = "general",
     model: ModelOption = None,
     as_json: AsJson = False,
 ) -> None:
@@ -35,7 +38,9 @@ def debate(
     from bot.cli.sittings import Request, hold_debate
     from bot.core.language import language_of
 
-    request = Request(topic, rounds, preset, tuple(url or ()), language, readings_only, research, practice)
+    request = Request(
+        topic, rounds, preset, tuple(url or ()), language, readings_only, research, practice, level
+    )
     work = partial(hold_debate, request=request, as_json=as_json)
     launch(work, model=model, language=language or language_of(topic))
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from bot.app import open_parts
 from bot.cli.launch import FAILURE, Context, tell
-from bot.core.cast import Persona
+from bot.core.cast import Level, Persona
 from bot.core.discussion import Place
 from bot.core.errors import MoothallError, SetupError
 from bot.core.events import Opened
@@ -36,6 +36,7 @@ class Request:
     readings_only: bool = False
     research: str | None = None
     practice: str | None = None
+    level: Level = "general"
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,6 +88,7 @@ async def hold_debate(context: Context, request: Request, as_json: bool) -> int:
             language=request.language,
             locale=context.language,
             readings_only=request.readings_only,
+            level=request.level,
         )
         inputs = [_side_to_practise(opened, request.practice)] if request.practice else []
         references = [await read_source(parts.reader, source) for source in request.sources]

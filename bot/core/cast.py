@@ -11,7 +11,11 @@ MAX_ROUNDS = 30
 MAX_SPEAKERS = 12
 Role = Literal["for", "against", "chair", "judge", "voice"]
 """A "voice" has no side, and argues from its character."""
+Level = Literal["school", "university", "general"]
+LEVELS: tuple[Level, ...] = ("school", "university", "general")
 Text = Annotated[str, Field(min_length=1)]
+Descriptions = Annotated[tuple[Text, ...], Field(min_length=5, max_length=5)]
+"""What earns 1, 2, 3, 4 and 5."""
 
 
 class Persona(Frozen):
@@ -37,17 +41,30 @@ class Persona(Frozen):
         return sha256(drawn_from.encode()).hexdigest()[:8]
 
 
+class FocusWording(Frozen):
+    title: Text
+    instruction: Text
+
+
 class Focus(Frozen):
     id: Text
     title: Text
     instruction: Text
+    academic: FocusWording | None = None
+    """Used instead for a question about what is true."""
+
+
+class CriterionWording(Frozen):
+    name: Text
+    levels: Descriptions
 
 
 class Criterion(Frozen):
     id: Text
     name: Text
-    levels: Annotated[tuple[Text, ...], Field(min_length=5, max_length=5)]
-    """What earns 1, 2, 3, 4 and 5."""
+    levels: Descriptions
+    academic: CriterionWording | None = None
+    """Used instead for a question about what is true. Its score keeps the same ID."""
 
 
 class Rubric(Frozen):
@@ -78,6 +95,7 @@ class Preset(Frozen):
     search_every: Annotated[int, Field(ge=0)] = 0
     """The chair searches again after every n rounds; 0 for never."""
     unsourced_figures: Literal["remove", "mark"] = "remove"
+    """Accepted from older presets and logs. A figure without a source is always marked."""
     waits: bool = False
     """A person chairs it, and it waits for them whenever its rounds are done."""
 
@@ -102,6 +120,15 @@ class Preset(Frozen):
     @property
     def cast(self) -> tuple[Persona, ...]:
         return (*self.speakers, self.judge) if self.judge else self.speakers
+
+    def for_academic_question(self) -> Self:
+        focus = tuple(each.model_copy(update=dict(each.academic or ())) for each in self.focus)
+        if self.rubric is None:
+            return self.model_copy(update={"focus": focus})
+        criteria = tuple(each.model_copy(update=dict(each.academic or ())) for each in self.rubric.criteria)
+        return self.model_copy(
+            update={"focus": focus, "rubric": self.rubric.model_copy(update={"criteria": criteria})}
+        )
 
     def persona(self, persona_id: str) -> Persona:
         return next(persona for persona in self.cast if persona.id == persona_id)

@@ -25,6 +25,7 @@ class ModelInfo:
     reading_tokens: int = READING_TOKENS
     """The most of the sources' text that one prompt may hold."""
     english_only: bool = False
+    weak_in_japanese: bool = False
     slots: int = 0
     """Calls that it can serve at once; 0 for no limit."""
     grounds: bool = False
@@ -37,7 +38,7 @@ class ModelInfo:
 
 @dataclass(frozen=True, slots=True)
 class Guide:
-    """Decoding constraints. Only a model whose info says `small` is sent one."""
+    """Decoding constraints. Only the embedded model can follow them; other adapters pass them over."""
 
     prefill: str = ""
     """The reply's opening words. They are part of the reply's text, and of what is streamed."""
@@ -48,6 +49,10 @@ class Guide:
     """The reply is exactly one of these: the likeliest."""
     question: bool = False
     """The `sentences` end in question marks."""
+    free: bool = False
+    """The `sentences` may hold numerals, quotations and any script, but no label, tag or markup."""
+    task_start: int = 0
+    """Where the task begins in the user message. What is before it is sent as an earlier turn."""
 
 
 @dataclass(frozen=True, slots=True)

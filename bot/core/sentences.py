@@ -18,6 +18,7 @@ _LIST_NUMBER = re.compile(r"[ \t#*(]{0,8}(?:\d{1,3}(?:\.\d{1,2}){0,3}|[a-z])")
 # Particles that carry a Japanese sentence on: after a question or an exclamation, and after a bracket.
 _QUOTES_IT = re.compile(r"[、,を]|と(?!ころ|はいえ|ても|くに)|って|など")
 _CARRIES_ON = re.compile(rf"{_QUOTES_IT.pattern}|[がにのへ]|は(?!い|じめ)|で(?![はも])")
+_QUESTION = re.compile(r"(?:[?？]|か。)[)）]?(?: ?\[[^\[\]]{1,6}\])*\s*\Z")
 _LONGEST_ABBREVIATION = 12
 
 
@@ -64,6 +65,10 @@ def is_complete(sentence: str) -> bool:
     if ending is None:
         return False
     return ending["stop"] != "." or _word_before(tail, ending.start()) not in _NEVER_LAST
+
+
+def is_question(sentence: str) -> bool:
+    return bool(_QUESTION.search(sentence))
 
 
 def _ends(line: str) -> Iterator[int]:

@@ -22,9 +22,9 @@ class Citation(Frozen):
     source: int
     """Its number, from 1; 0 for a quotation that names no source and is in none."""
     quote: str = ""
-    result: Literal["cited", "found", "not_found", "too_short"] = "cited"
+    result: Literal["cited", "found", "not_found", "too_short", "translated"] = "cited"
     context: str = ""
-    """The sentence around a quotation that was found."""
+    """The sentence around a quotation that was found, or the one that a translated quotation renders."""
     page: int | None = None
     offset: int | None = None
     """Where in the source's text, when known."""

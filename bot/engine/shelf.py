@@ -1,15 +1,24 @@
-"""Keeps one discussion's library in step with its sources."""
+"""Keeps one discussion's library in step with its sources, and translates what must be looked up in them."""
 
 import asyncio
 from collections.abc import Sequence
 
+from bot.core.errors import Fault, ModelError
+from bot.core.language import language_of
 from bot.core.sources import Citation, Source
+from bot.engine.caller import Account, Caller
 from bot.evidence.library import Library, Volume
+from bot.formats.translation import read_translations, translation_request
+
+_MOST_TRANSLATED = 6
+_UNTRANSLATABLE = (Fault.EMPTY, Fault.BLOCKED, Fault.TOO_LONG)
 
 
 class Shelf:
     def __init__(self) -> None:
+        self.translations: dict[str, str] = {}
         self._volumes: dict[Source, Volume] = {}
+        self._translating = asyncio.Lock()
 
     async def library(self, sources: Sequence[Source]) -> Library:
         sources = list(sources)
@@ -17,6 +26,28 @@ class Shelf:
             known = self._volumes
             self._volumes = await asyncio.to_thread(lambda: {s: known.get(s) or Volume(s) for s in sources})
         return Library([self._volumes[source] for source in sources])
+
+    async def translate(self, texts: Sequence[str], caller: Caller, account: Account) -> None:
+        """Adds to `translations`, with one call for each language. What cannot be translated stays empty."""
+        async with self._translating:
+            new = [text for text in dict.fromkeys(texts) if text not in self.translations][:_MOST_TRANSLATED]
+            for language in dict.fromkeys(map(language_of, new)):
+                batch, reply = [text for text in new if language_of(text) == language], ""
+                try:
+                    if not caller.info.english_only:
+                        reply = (await caller.call(account, "translation", translation_request(batch))).text
+                except ModelError as error:
+                    if error.fault not in _UNTRANSLATABLE:
+                        raise
+                self.translations |= read_translations(batch, reply)
+
+    async def query_for(
+        self, library: Library, numbers: Sequence[int], texts: Sequence[str], caller: Caller, account: Account
+    ) -> str:
+        """The texts as a query for these sources: in the sources' language too, where that is another."""
+        foreign = [text for text in texts if library.in_another_language(text, numbers)]
+        await self.translate(foreign, caller, account)
+        return " ".join((*texts, *(self.translations.get(text, "") for text in foreign)))
 
 
 async def check_quote(sources: Sequence[Source], quote: str) -> Citation:

@@ -1,88 +1,224 @@
-"""Finds the figures in a text, so that a statement's can be looked up in its sources."""
+"""Finds the figures in a text, with their values and units, and says when two of them agree."""
 
 import re
 import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from decimal import Decimal
+from functools import cache
+from itertools import permutations
 
-from bot.evidence.numerals import DIGITS, canonical, in_digits
+from bot.evidence.numerals import NUMERAL, value_of
 
+SHARE, MULTIPLE, DAYS, YEAR, COUNT = "%", "x", "days", "year", ""
+_CURRENCIES = "$€£¥"
+# What follows a number: its unit, and what one of those is worth in that unit.
 _UNITS = {
-    "pt": r"percentage points?\b|ポイント",
-    "%": r"%|per ?cent\b|パーセント",
-    "x": r"times(?= (?:as|more|less|the|\w+er)\b)|x\b|-?fold\b|倍",
-    "$": r"dollars?\b|ドル",
-    "€": r"euros?\b|ユーロ",
-    "£": r"pounds?\b|ポンド",
-    "¥": r"yen\b|円",
-    "割": r"割(?!り)",
+    r"%|per ?cent(?:age points?)?\b|パーセント|ポイント": (SHARE, 1),
+    r"割(?!り)": (SHARE, 10),
+    r"times(?= (?:as|more|less|the|\w+er)\b)|x\b|fold\b|倍": (MULTIPLE, 1),
+    r"dollars?\b|米?ドル": ("$", 1),
+    r"cents?\b|セント": ("$", 0.01),
+    r"euros?\b|ユーロ": ("€", 1),
+    r"pounds?\b|ポンド": ("£", 1),
+    r"yen\b|円": ("¥", 1),
+    r"minutes?\b|分間?(?!の)": (DAYS, 1 / 1440),
+    r"hours?\b|時間": (DAYS, 1 / 24),
+    r"days?\b|日間?": (DAYS, 1),
+    r"weeks?\b|週間?": (DAYS, 7),
+    r"months?\b|[かカヵヶ]月": (DAYS, 365 / 12),
+    r"years?\b|年間?": (DAYS, 365),
+    r"decades?\b": (DAYS, 3650),
+    r"k(?:wh?|g|m|b)\b|kilo[a-z]+|キロ[ァ-ヺー]*": (COUNT, 1e3),
+    r"m(?:wh?|b)\b|mega[a-z]+|メガ[ァ-ヺー]*": (COUNT, 1e6),
+    r"g(?:wh?|b)\b|giga[a-z]+|ギガ[ァ-ヺー]*": (COUNT, 1e9),
 }
-_ABBREVIATED = {"k": 10**3, "m": 10**6, "b": 10**9, "bn": 10**9, "tn": 10**12}
 _FRACTIONS = {"third": 3, "quarter": 4, "fifth": 5, "tenth": 10}
+_WORDS = {
+    r"half\b(?!-| an? )|halved\b|半[分数減額]": (SHARE, 50),
+    r"doubled?\b|twice\b|倍増": (MULTIPLE, 2),
+    r"tripled\b": (MULTIPLE, 3),
+}
 _FIGURE = re.compile(
-    r"(?<![a-z\d.,])(?<![a-z]-)(?:"
-    r"(?P<part>\d{1,3})(?: (?:out of|in)(?: every)? |/)(?P<whole>10+|\d{1,3})(?![\d%]|[.,/]\d)"
-    r"|(?P<of>\d{1,9})(?:人に(?=\d+人)|人中|分の(?=\d+(?![\d回人つ])))(?P<some>\d{1,9})"
-    rf"|(?P<count>\d|a)[ -](?P<fraction>{'|'.join(_FRACTIONS)})(?:s\b| of\b)"
-    rf"|(?P<number>{DIGITS})(?P<abbreviation>(?:{'|'.join(_ABBREVIATED)})\b)?"
-    rf"(?: ?(?P<unit>{'|'.join(_UNITS.values())}))?)",
+    r"(?<![a-z\d.])(?<![a-z]-)(?<!\d[,:])(?:"
+    rf"(?P<part>{NUMERAL})(?: (?:out of|in)(?: every)? |/)(?P<whole>{NUMERAL})(?![\d%/])"
+    rf"|(?P<of>{NUMERAL})(?:人に(?=.人)|人中|分の)(?P<some>{NUMERAL})(?![\d回つ])"
+    rf"|(?P<count>a|{NUMERAL})[ -](?P<fraction>{'|'.join(_FRACTIONS)})"
+    r"(?:s\b| o(?:f\b(?! an? )|ff)|(?![ -]\w)| (?:by|in|to)\b)"
+    rf"|(?P<word>{'|'.join(_WORDS)})"
+    rf"|(?P<currency>[{_CURRENCIES}])?(?P<number>{NUMERAL})(?!:?\d)"
+    rf"(?:[ -]?(?P<unit>{'|'.join(_UNITS)})|(?=[ -]?(?P<noun>[a-z]+|[一-鿿]))?))",
     re.ASCII,
 )
-_DIGIT = re.compile("[0-9]")
-_NAMES = re.compile(
-    r"\b24/7\b|\brounds? \d+|\d{1,2}ラウンド|\[\d{1,3}(?: [✓✗?])?\]|\b2[01](?:st|th)[ -]century|2[01]世紀"
-    r"|\b(?:web|society|industry) ?\d\.0|人1倍|\dつ",
-    re.ASCII,
+_CANDIDATE = re.compile(
+    rf"[\d一二三四五六七八九十百千半倍]|(?<![a-z])(?:{NUMERAL}|{'|'.join((*_FRACTIONS, *_WORDS))})"
 )
-# Without a source's number, these are turns of phrase or the details of a proposal.
-_HARMLESS = re.compile(
-    r"\b\d{1,2}(?:st|nd|rd|th)\b|第\d+|\b\d{1,2}:\d\d\b|\b\d{1,2} ?[ap]m\b|(?<!\d)\d{1,2}時(?!間)"
-    r"|\b\d{1,3}-(?:minute|hour|day|week|month)\b|\bwithin \d{1,3} (?:minute|hour|day|week|month)s"
-    r"|(?<![\d.])\d{1,3}(?:分間?の(?!\d)|(?:分|時間|日|週間|[かカヶ]月)以内)"
-    r"|\b100(?:%| percent) ?(?:safe|sure|certain|right|安全|確実|正し)",
-    re.ASCII,
+# A number that is a name, a source's number, an ordinal, a date or a time of day measures nothing.
+_LABEL_BEFORE = re.compile(
+    r"(?:\b(?:type|round|phase|stage|grade|level|section|chapter|page|p\.|table|figure|source|no\.) ?"
+    r"|(?<=[\w,] )[A-Z][\w.]* |(?<![ -~])[A-Za-z]+ |[\[#第月]|資料)\Z"
 )
-# "2 teachers" is part of a proposal, not a claim about the world.
-_PLAIN_COUNTS = frozenset(map(str, range(13)))
+_LABEL_AFTER = re.compile(
+    r"(?:st|nd|rd|th|s| ?[ap]\.?m)\b|: [A-Z]|[月位番号章つ]|時(?!間)|世紀|ラウンド|ページ|年[生代]", re.ASCII
+)
+_RANGE = re.compile(r" ?(?:[-–~〜]|to|and|から) ?")
+_AT_LEAST = re.compile(r"(?:more than|over|above|at least) \Z|\A.?(?:以上|超|を超|余り|あまり|強)")
+_AT_MOST = re.compile(
+    r"(?:less than|fewer than|under|nearly|almost|up to) \Z|\A.?(?:以下|未満|弱|近[いく]|足らず)"
+)
+_ABOUT = re.compile(
+    r"(?:about|around|roughly|some|approximately|close to) \Z|(?:約|およそ|ほぼ|~)\Z|\A.?(?:ほど|程度|前後)"
+)
+_PLAIN_ROUNDING, _HEDGED_ROUNDING = 0.06, 0.2
+_LARGE, _LARGE_IN_YEN = 10**4, 10**6
 
 
-def figures(text: str) -> set[str]:
-    """Each figure with its unit, in one spelling: "fifteen per cent" and "１５％" both give "15%"."""
-    text = in_digits(_fold(text))
-    if not _DIGIT.search(text) and not any(fraction in text for fraction in _FRACTIONS):
-        return set()
-    return _read(_HARMLESS.sub(" ", text)) - _PLAIN_COUNTS
+@dataclass(frozen=True, slots=True)
+class Figure:
+    start: int
+    end: int
+    value: float
+    unit: str
+    noun: str = ""
+    """The beginning of the word for what it counts."""
+    low: float = 0
+    high: float = 0
+    """It is a fair rounding of any value between these two."""
+    is_casual: bool = False
+    """Such as "two" or "half", which speakers use without meaning to report anything."""
+    is_label: bool = False
+    """Part of a name or a date, as in "Route 66" and "3rd"."""
+
+    @property
+    def is_statistic(self) -> bool:
+        """Not so a price or a count of everyday size."""
+        is_large = self.value >= (_LARGE_IN_YEN if self.unit == "¥" else _LARGE) and self.unit != DAYS
+        return not self.is_casual and (is_large or self.unit in (SHARE, MULTIPLE))
+
+    def stands_for(self, other: "Figure") -> bool:
+        units = {self.unit, other.unit}
+        if len(units) > 1:
+            # A number may be repeated without its unit, but 74 riders are not 74%.
+            return COUNT in units and SHARE not in units and self.value == other.value
+        return self.low <= other.value <= self.high
+
+    def follows_from(self, others: Sequence["Figure"]) -> bool:
+        return any(self.low <= value <= self.high for value in _worked_out(self.unit, others))
 
 
-def numbers(text: str) -> set[str]:
-    """The figures, and the small counts and durations too."""
-    return _read(in_digits(_fold(text)))
+def figures(text: str) -> list[Figure]:
+    """In order. "Fifteen per cent", "１５％" and "1.5割" have the same value and unit."""
+    narrow = text if text.isascii() else "".join(map(_narrow, text))
+    folded = narrow.lower() if narrow.isascii() else "".join(character.lower()[0] for character in narrow)
+    if not _CANDIDATE.search(folded):
+        return []
+    found: list[Figure] = []
+    for match in reversed(list(_FIGURE.finditer(folded))):
+        figure = _read(match)
+        if figure.unit == COUNT and found and _RANGE.fullmatch(folded, figure.end, found[-1].start):
+            figure = _first_of_range(figure, found[-1])
+        before = narrow[max(0, figure.start - 30) : figure.start]
+        is_small_whole = figure.value < 1000 and figure.value % 1 == 0
+        may_be_label = (figure.unit == COUNT and is_small_whole) or before.endswith("月")
+        if (may_be_label and _LABEL_BEFORE.search(before)) or _is_followed_as_label(narrow, match):
+            figure = replace(figure, is_label=True)
+        found.append(_with_margin(figure, before.lower(), folded[figure.end : figure.end + 5]))
+    return found[::-1]
 
 
-def written_numbers(text: str) -> set[str]:
-    """Those in digits, however small, which under a source's number read as that source's."""
-    return _read(_fold(text)) & numbers(text) - {"0", "1"}
+@cache
+def _narrow(character: str) -> str:
+    """One for one, so that offsets hold in the original text."""
+    plain = unicodedata.normalize("NFKC", character)
+    return plain if len(plain) == 1 else character
 
 
-def _fold(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold().replace("⁄", "/")
+def _is_followed_as_label(text: str, match: re.Match[str]) -> bool:
+    return bool(match["number"] and _LABEL_AFTER.match(text, match.end("number")))
 
 
-def _read(text: str) -> set[str]:
-    return set(map(_spelling, _FIGURE.finditer(_NAMES.sub(" ", text))))
+def _read(match: re.Match[str]) -> Figure:
+    """With `high` holding the size of its last significant digit."""
+    start, end = match.span()
+    if word := match["word"]:
+        unit, value = next(meaning for pattern, meaning in _WORDS.items() if re.fullmatch(pattern, word))
+        return Figure(start, end, value, unit, high=value / 10, is_casual=True)
+    if not (written := match["number"]):
+        part = value_of(match["part"] or match["some"] or match["count"])
+        whole = _FRACTIONS.get(match["fraction"]) or value_of(match["whole"] or match["of"])
+        if part < whole < 1001:
+            end = match.end("fraction") + (match[0][-1] == "s") if match["fraction"] else end
+            return Figure(start, end, 100 * part / whole, SHARE, high=10)
+        return Figure(start, end, part, COUNT, high=1, is_casual=True)
+    number = value_of(written)
+    meanings = (
+        each
+        for pattern, each in _UNITS.items()
+        if re.match(pattern, match.string[match.start("unit") :], re.ASCII)
+    )
+    unit, worth = next(meanings) if match["unit"] else (COUNT, 1.0)
+    unit = match["currency"] or unit
+    if (
+        1500 <= number <= 2100
+        and len(written) == 4
+        and (match["unit"] or "年") == "年"
+        and not match["currency"]
+    ):
+        return Figure(start, end, number, YEAR)
+    step = 10.0 ** int(Decimal(repr(number)).normalize().as_tuple().exponent)
+    is_casual = unit in (COUNT, DAYS) and (number <= 1 or (number <= 12 and not written[0].isdigit()))
+    noun = (match["noun"] or "")[:4]
+    end += len(noun) * (not noun.isascii())
+    return Figure(start, end, number * worth, unit, noun, high=step * worth, is_casual=is_casual)
 
 
-def _spelling(match: re.Match[str]) -> str:
-    if match["fraction"]:
-        return f"{match['count'].replace('a', '1')}/{_FRACTIONS[match['fraction']]}"
-    if not match["number"]:
-        return f"{match['part'] or match['some']}/{match['whole'] or match['of']}"
-    value = Decimal(match["number"].replace(",", "")) * _ABBREVIATED.get(match["abbreviation"], 1)
-    before = match.string[match.start() - 1 : match.start()]
-    unit = before if before and before in "$€£¥" else _unit(match["unit"] or "")
-    return f"{canonical(value * 10)}%" if unit == "割" else f"{canonical(value)}{unit}"
+def _first_of_range(first: Figure, second: Figure) -> Figure:
+    """In "3 to 5 percent" and "2 to 3 million", the first number shares the second's unit and size."""
+    scales = (
+        1,
+        *((365, 365 / 12, 7, 1 / 24, 1 / 1440) if second.unit == DAYS else (1e3, 1e4, 1e6, 1e8, 1e9)),
+    )
+    scale = next((s for s in scales if second.value / 20 <= first.value * s < second.value), 1)
+    if second.unit == YEAR:
+        return first
+    return replace(
+        second, start=first.start, end=first.end, value=first.value * scale, high=first.high * scale
+    )
 
 
-def _unit(written: str) -> str:
-    if written == "times":
-        return "x"
-    return next((unit for unit, pattern in _UNITS.items() if re.fullmatch(pattern, written)), "")
+def _with_margin(figure: Figure, before: str, after: str) -> Figure:
+    """ "70%" is a fair rounding of 72%, and "more than 70%" of 78%, but not of 68%."""
+
+    def is_hedged(pattern: re.Pattern[str]) -> bool:
+        return any(found.end() == len(before) for found in pattern.finditer(before)) or bool(
+            pattern.match(after)
+        )
+
+    value, step = figure.value, figure.high
+    plain, hedged = min(step / 2, value * _PLAIN_ROUNDING), min(step, value * _HEDGED_ROUNDING)
+    below = above = hedged if is_hedged(_ABOUT) else plain
+    if is_hedged(_AT_LEAST):
+        below, above = 0, max(hedged, value * _PLAIN_ROUNDING * bool(step))
+    elif is_hedged(_AT_MOST):
+        below, above = max(hedged, value * _PLAIN_ROUNDING * bool(step)), plain
+    return replace(figure, low=(value - below) * (1 - 1e-9), high=(value + above) * (1 + 1e-9))
+
+
+def _worked_out(unit: str, given: Sequence[Figure]) -> Iterator[float]:
+    """What one step of arithmetic makes of these figures, in this unit."""
+    alike = [figure.value for figure in given if figure.unit == unit != YEAR]
+    if len(alike) > 1:
+        yield sum(alike)
+    if unit == SHARE:
+        yield from (100 - value for value in alike)
+    for one, other in permutations(given, 2):
+        if one.unit == other.unit == YEAR:
+            yield from [365 * (one.value - other.value)] * (unit == DAYS)
+        elif one.unit == other.unit and other.value:
+            ratio = one.value / other.value
+            yield from (one.value + other.value, one.value - other.value) * (unit == one.unit)
+            yield from {SHARE: (100 * ratio, abs(100 - 100 * ratio)), MULTIPLE: (ratio,)}.get(unit, ())
+        elif one.unit == unit != YEAR and other.unit == SHARE:
+            yield from (one.value * other.value / 100, one.value * (100 - other.value) / 100)
+        elif one.unit == unit != YEAR and other.unit == COUNT and other.value and not other.is_casual:
+            yield from (one.value * other.value, one.value / other.value)

@@ -3,11 +3,21 @@
 from bisect import bisect_right
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
+from bot.core.language import estimate_tokens, language_of
+from bot.core.sentences import sentence_spans
 from bot.core.sources import Citation, Source
 from bot.evidence.passages import Passage
 from bot.evidence.quotes import QuoteFinder, is_quotable
 from bot.evidence.ranking import PassageIndex, choose
+from bot.evidence.terms import terms
+
+_LEAST_RESEMBLING_WORDS = {"en": 4, "ja": 8}
+_LANGUAGE_SAMPLE = 5000
+_ORIGINAL_CANDIDATE_CHARS = 1500
+# Of a translated quotation's words, once they are translated back.
+_SHARE_IN_ORIGINAL = 0.5
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +29,9 @@ class Excerpt:
     offset: int
     page: int | None
 
+    def citation(self) -> Citation:
+        return Citation(source=self.source, page=self.page, offset=self.offset)
+
 
 class Volume:
     """One source. Building it takes time in proportion to the text: use a thread."""
@@ -27,32 +40,35 @@ class Volume:
         self.source = source
         self.passages = PassageIndex(source.text)
         self.quotes = QuoteFinder(source.text)
+        self.language = language_of(source.text[:_LANGUAGE_SAMPLE])
+        self.tokens = estimate_tokens(source.text)
 
 
 class Library:
-    def __init__(self, volumes: Sequence[Volume] = ()) -> None:
+    def __init__(self, volumes: Sequence[Volume] = (), numbers: Iterable[int] | None = None) -> None:
         self._volumes = volumes
-
-    @property
-    def numbers(self) -> list[int]:
-        return [number for number, volume in enumerate(self._volumes, 1) if volume.source.text]
-
-    @property
-    def readings(self) -> list[int]:
+        wanted = range(1, len(volumes) + 1) if numbers is None else numbers
+        self.numbers = [number for number in wanted if self[number].source.text]
+        self.readings = [number for number in self.numbers if not self[number].source.credit]
         """The members' own."""
-        return [number for number in self.numbers if not self._volumes[number - 1].source.credit]
+
+    def __getitem__(self, number: int) -> Volume:
+        return self._volumes[number - 1]
+
+    def only(self, numbers: Iterable[int]) -> "Library":
+        return Library(self._volumes, numbers)
 
     def excerpts(
-        self, numbers: Sequence[int], query: str, budget_chars: int, without: Iterable[Citation] = ()
+        self,
+        numbers: Sequence[int],
+        query: str,
+        budget_chars: int,
+        without: Iterable[Excerpt] = (),
+        fill: bool = False,
     ) -> list[Excerpt]:
-        """The passages of these sources that bear on the query, less those that were cited."""
-        volumes = [self._volumes[number - 1] for number in numbers]
-        skip = {
-            (numbers.index(excerpt.source), excerpt.offset)
-            for excerpt in self.cited(without)
-            if excerpt.source in numbers
-        }
-        chosen = choose([volume.passages for volume in volumes], query, budget_chars, skip)
+        """The passages of these sources that bear on the query, best first. `fill` adds others after them."""
+        skip = {(numbers.index(each.source), each.offset) for each in without if each.source in numbers}
+        chosen = choose([self[number].passages for number in numbers], query, budget_chars, skip, fill)
         return [self._excerpt(numbers[position], passage) for position, passage in chosen]
 
     def cited(self, citations: Iterable[Citation]) -> list[Excerpt]:
@@ -60,28 +76,68 @@ class Library:
         found = []
         for citation in citations:
             if citation.source and citation.offset is not None:
-                passages = self._volumes[citation.source - 1].passages.passages
+                passages = self[citation.source].passages.passages
                 if after := bisect_right(passages, citation.offset, key=lambda passage: passage.start):
                     found.append(self._excerpt(citation.source, passages[after - 1]))
         return list(dict.fromkeys(found))
+
+    def closest(self, number: int, sentence: str) -> Citation:
+        """For a sentence that only gives the source's number. It has a page if a passage shares its words."""
+        words = set(terms(sentence))
+        best = self.excerpts([number], sentence, _ORIGINAL_CANDIDATE_CHARS)[:1]
+        return next(
+            (e.citation() for e in best if len(words & set(terms(e.text))) > 1), Citation(source=number)
+        )
+
+    def find(self, quote: str, numbers: Iterable[int]) -> Citation | None:
+        """In the first of these sources that holds it, however short it is."""
+        for number in numbers:
+            if match := self[number].quotes.find(quote, in_speech=True):
+                fields = {"context": match.context, "page": match.page, "offset": match.start}
+                return Citation(source=number, quote=quote, result="found").model_copy(update=fields)
+        return None
 
     def check(self, quote: str, numbers: Collection[int]) -> Citation:
         """Found in the first of these sources that holds it; else not found in the only one, or in none."""
         only = next(iter(numbers)) if len(numbers) == 1 else 0
         if not is_quotable(quote):
             return Citation(source=only, quote=quote, result="too_short")
-        for number in numbers:
-            if match := self._volumes[number - 1].quotes.find(quote):
-                return Citation(
-                    source=number,
-                    quote=quote,
-                    result="found",
-                    context=match.context,
-                    page=match.page,
-                    offset=match.start,
-                )
-        return Citation(source=only, quote=quote, result="not_found")
+        return self.find(quote, numbers) or Citation(source=only, quote=quote, result="not_found")
+
+    def resembles(self, quote: str) -> bool:
+        """Whether a passage has most of it, in order, as it has of a quotation that was altered."""
+        words = terms(quote)
+        if len(words) < _LEAST_RESEMBLING_WORDS[language_of(quote) or "en"]:
+            return False
+        pairs = set(pairwise(words))
+        passages = self.excerpts(self.numbers, quote, _ORIGINAL_CANDIDATE_CHARS)
+        return any(len(pairs.intersection(pairwise(terms(p.text)))) > 0.6 * len(pairs) for p in passages)
+
+    def is_title(self, quote: str) -> bool:
+        words = terms(quote)
+        return bool(words) and any(terms(self[n].source.title)[: len(words)] == words for n in self.numbers)
+
+    def in_another_language(self, text: str, numbers: Iterable[int]) -> list[int]:
+        language = language_of(text)
+        return [number for number in numbers if language and self[number].language not in (language, None)]
+
+    def original_of(self, translated_back: str, numbers: Sequence[int]) -> Citation | None:
+        """The sentence that a translated quotation most likely renders, if one has enough of its words."""
+        words = set(terms(translated_back))
+        candidates = [
+            (len(words.intersection(terms(excerpt.text[start:end]))), excerpt, start, end)
+            for excerpt in self.excerpts(numbers, translated_back, _ORIGINAL_CANDIDATE_CHARS)
+            for start, end in sentence_spans(excerpt.text)
+        ]
+        if not (words and candidates):
+            return None
+        shared, excerpt, start, end = max(candidates, key=lambda candidate: candidate[0])
+        fields = {"result": "translated", "context": " ".join(excerpt.text[start:end].split())}
+        return (
+            excerpt.citation().model_copy(update=fields)
+            if shared >= _SHARE_IN_ORIGINAL * len(words)
+            else None
+        )
 
     def _excerpt(self, number: int, passage: Passage) -> Excerpt:
-        title = self._volumes[number - 1].source.title
-        return Excerpt(number, title, passage.text, passage.start, passage.page)
+        return Excerpt(number, self[number].source.title, passage.text, passage.start, passage.page)

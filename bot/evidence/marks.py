@@ -5,10 +5,10 @@ import re
 from bot.core.sources import Citation
 
 UNSOURCED = "[?]"
-"""After a sentence with a figure that is in no source."""
+"""After a figure or a quotation that no source at hand gives, and in place of a number that none has."""
 REMOVED = "[…]"
-"""Where a link or a source number was part of the sentence's grammar."""
-_SIGNS = {"cited": "", "found": "✓", "not_found": "✗", "too_short": "?"}
+"""Where a link stood, or an overlong statement was cut."""
+_SIGNS = {"cited": "", "found": "✓", "not_found": "✗", "too_short": "?", "translated": "⇄"}
 
 _WORD = r"(?:(?:sources?|refs?\.?|references?|cite|citation|doc|資料|出典|文献|参考)[\s:：#]{0,2})"
 _NUMBERS = rf"(?P<numbers>\d{{1,3}}(?:(?:\s?[,，、;&–-]\s?|,? and ){_WORD}?\d{{1,3}}){{0,7}})"
@@ -17,21 +17,17 @@ _DETAIL = (
     r"(?:(?!\s?[%％]|[.,]\d)\s?(?:[^\w\s\[\]()（）【】]|pp?\b|page|found|verified)[^\[\]()（）【】]{0,60})?"
 )
 _CITATION = re.compile(
-    rf" ?(?:[\[［【〔]\^?\s?(?:{_WORD}|[s#])?|[(（](?:see )?{_WORD}){_NUMBERS}{_DETAIL}\s?[\]］】〕)）]",
+    rf"(?:[\[［【〔]\^?\s?(?:{_WORD}|[s#])?|[(（](?:see )?{_WORD}){_NUMBERS}{_DETAIL}\s?[\]］】〕)）]",
     re.IGNORECASE,
 )
-_IN_PROSE = re.compile(
-    r"(?:(?<=\bSource) |(?<=\b(?:to|in|by|as|As|In) source) |(?<=資料))"
-    r"(?P<numbers>\d{1,3})(?![\da-zA-Z%％件点部冊枚つ]|[.,]\d|ページ)"
-)
 _TICK = re.compile(
-    r" ?(?:[✓✔✅☑🗸🗹✗✘❌❎🔍🔎]\ufe0f?|√(?![\w(])|:\w{0,9}check(?:_mark)?:|&(?:check|#1000[34]|#x271[34]);)"
+    r" ?(?:[✓✔✅☑🗸🗹🔍🔎]\ufe0f?|√(?![\w(])|:\w{0,9}check(?:_mark)?:|&(?:check|#1000[34]|#x271[34]);)"
 )
 _CLAIM_OF_CHECKING = re.compile(
     r" ?(?:[\[(（【][^\[\]()（）【】]{0,3}"
     r"(?:(?:not )?found in (?:the )?source|(?:fact-)?checked|verified|confirmed"
     r"|確認済み?|検証済み?|資料内に確認)"
-    r"[^\[\]()（）【】]{0,12}[\])）】]|\[[\s?]{0,4}\]|\[cite_start\])"
+    r"[^\w\[\]()（）【】]{0,3}[\])）】]|\[[\s?✗✘❌❎⇄]{0,4}\]|\[cite_start\]|\( ?\)|（）)"
     r"|^ ?(?:found in source|資料内に確認)[:：]",
     re.IGNORECASE,
 )
@@ -52,19 +48,25 @@ _ASIDE_LINK = re.compile(
     rf" ?[(<（\[](?:see |source: ?|出典[:：])?(?:{_ADDRESS}|{_HOST})[)>）\]]", re.IGNORECASE | re.ASCII
 )
 _LINK = re.compile(rf"{_ADDRESS}|[a-z]{{2,10}}://", re.IGNORECASE | re.ASCII)
-_MARK = re.compile(r" ?\[(?:\d{1,3}(?: [✓✗?])?|[✗?])\]")
-_TICKED = re.compile(r"\[(\d{1,3}) ?[✓✔]\ufe0f?\]")
+_MARK = re.compile(r" ?\[(?:\d{1,3}(?: [✓✗?⇄])?|[✗?])\]")
+_TICKED = re.compile(r"\[(\d{1,3}) ?[✓✔⇄]\ufe0f?\]")
 # Every pattern here needs a digit or some other sign, "www." aside. Most sentences have none.
 _BARE_PROSE = re.compile(r"[A-Za-z ,.'’!?\-、。ぁ-ヿ一-鿿]*")
-PLAIN_CITATION = re.compile(r" ?\[(\d{1,3})\]")
+PLAIN_CITATION = re.compile(r"\[(\d{1,3})\]")
 
 
 def mark(citation: Citation) -> str:
-    return "[" + f"{citation.source or ''} {_SIGNS[citation.result]}".strip() + "]"
+    written = "[" + f"{citation.source or ''} {_SIGNS[citation.result]}".strip() + "]"
+    return written + UNSOURCED * (citation.result == "translated" and not citation.context)
 
 
 def without_marks(text: str) -> str:
     return _MARK.sub("", text) if "[" in text else text
+
+
+def is_doubted(text: str) -> bool:
+    """Whether code marked a figure or a quotation in it as not found."""
+    return UNSOURCED in text or "✗]" in text
 
 
 def without_ticks(text: str) -> str:
@@ -84,7 +86,7 @@ def with_plain_citations(text: str) -> str:
     if _BARE_PROSE.fullmatch(text):
         return text
     for _ in range(_MOST_PASSES):  # Removing one can uncover another, as in `[[✓]✓]`.
-        cited = _IN_PROSE.sub(_plain, _CITATION.sub(_plain, _TICK.sub("", text)))
+        cited = _CITATION.sub(_plain, _TICK.sub("", text))
         previous, text = text, _CLAIM_OF_CHECKING.sub("", cited)
         if text == previous:
             return _LOOKS_LIKE_A_NUMBER.sub(r"(\1)", text)
@@ -100,4 +102,4 @@ def _plain(match: re.Match[str]) -> str:
     numbers: list[int] = []
     for first, last in re.findall(r"(\d+)(?:\s?[–-]\s?(\d+))?", match["numbers"]):
         numbers += range(int(first), min(int(last or 0), int(first) + 9) + 1) or [int(first)]
-    return "".join(f" [{number}]" for number in numbers)
+    return "".join(f"[{number}]" for number in numbers)

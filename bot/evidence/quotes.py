@@ -13,7 +13,7 @@ from bot.evidence.matching.edges import is_edge
 from bot.evidence.matching.folding import QUOTE, UNSPACED, fold, skeleton
 from bot.evidence.matching.gaps import marks, same_wording
 from bot.evidence.matching.spans import has_open_quotation, quotation_spans
-from bot.evidence.terms import terms
+from bot.evidence.terms import NEGATION, terms
 
 __all__ = ["Match", "QuoteFinder", "has_open_quotation", "is_quotable", "quotation_spans"]
 
@@ -28,6 +28,9 @@ _BLOCK = 256
 # Bounds the work on a source that repeats one line endlessly.
 _MAX_CANDIDATES = 200
 _LONGEST_GAP = 24
+# An ellipsis, or a quoter's own word in square brackets, as in "[the scheme] has" or "[t]he".
+_OMISSION = re.compile(r"[A-Za-z]{0,20}\[[^\[\]]{1,40}\][A-Za-z]{0,20}|\.{3}|\. \. \.|…+|（中略）")
+_MOST_PIECES, _LONGEST_OMISSION = 4, 200
 _UNSPACED = re.compile(rf"(?![\u3099\u309a・])[{UNSPACED}]")
 
 
@@ -59,19 +62,40 @@ class QuoteFinder:
         self._block_starts = array("Q", accumulate(map(len, blocks), initial=0))
         self._page_breaks = array("Q", (found.start() for found in re.finditer(PAGE_BREAK, text)))
 
-    def find(self, quote: str) -> Match | None:
-        """The first place that holds it. None if there is none, or if it is not quotable."""
-        if not is_quotable(quote):
+    def find(self, quote: str, in_speech: bool = False) -> Match | None:
+        """The first place that holds it, if it is quotable. One `in_speech` may be short, or abridged."""
+        if not (skeleton(quote) and (in_speech or is_quotable(quote))):
             return None
+        span = next(self._places(quote), None) or (self._find_abridged(quote) if in_speech else None)
+        if span is None:
+            return None
+        page = bisect_left(self._page_breaks, span[0]) + 1 if self._page_breaks else None
+        return Match(*span, _context(self._text, *span), page)
+
+    def _find_abridged(self, quote: str) -> tuple[int, int] | None:
+        """Its pieces must follow each other closely, with no "not" left out between them."""
+        pieces = [piece for piece in _OMISSION.split(quote) if skeleton(piece)]
+        if pieces in ([], [quote]) or len(pieces) > _MOST_PIECES:
+            return None
+        for start, end in self._places(pieces[0]):
+            for piece in pieces[1:]:
+                following = QuoteFinder(self._text[end : end + _LONGEST_OMISSION + 2 * len(piece)])
+                place = next(following._places(piece), None)
+                if place is None or NEGATION.search(self._text, end, end + place[0]):
+                    break
+                end += place[1]
+            else:
+                return start, end
+        return None
+
+    def _places(self, quote: str) -> Iterator[tuple[int, int]]:
         lead, body, trail = _parts(quote)
         for first, last in islice(self._candidates(skeleton(body)), _MAX_CANDIDATES):
             start, end = self._widen(first, lead, -1), self._widen(last, trail, 1)
             if start is None or end is None or not (is_edge(self._text, start) and is_edge(self._text, end)):
                 continue
             if same_wording(body, self._text[first:last]):
-                page = bisect_left(self._page_breaks, start) + 1 if self._page_breaks else None
-                return Match(start, end, _context(self._text, start, end), page)
-        return None
+                yield start, end
 
     def _candidates(self, letters: str) -> Iterator[tuple[int, int]]:
         index = -1

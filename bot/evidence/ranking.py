@@ -4,7 +4,7 @@ import math
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterator, Sequence
-from itertools import zip_longest
+from itertools import chain, zip_longest
 
 from bot.evidence.passages import Passage, split_passages
 from bot.evidence.terms import terms
@@ -40,14 +40,21 @@ class PassageIndex:
 
 
 def choose(
-    indexes: Sequence[PassageIndex], query: str, budget_chars: int, skip: Container[tuple[int, int]] = ()
+    indexes: Sequence[PassageIndex],
+    query: str,
+    budget_chars: int,
+    skip: Container[tuple[int, int]] = (),
+    fill: bool = False,
 ) -> list[tuple[int, Passage]]:
     """(Position in `indexes`, passage), best first, with at most `budget_chars` of text in all.
 
-    `skip` holds (position, `passage.start`). If nothing else matches, the references' openings are given.
+    `skip` holds (position, `passage.start`). The references' openings are given if nothing else matches,
+    and with `fill` they take up whatever room is left.
     """
     scores = _scores(indexes, query)
     ranked = sorted(scores, key=scores.__getitem__, reverse=True)
+    if fill:
+        return _fill(indexes, chain(ranked, _leading(indexes)), budget_chars, skip)
     return _fill(indexes, iter(ranked), budget_chars, skip) or _fill(
         indexes, _leading(indexes), budget_chars, skip
     )

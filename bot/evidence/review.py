@@ -1,180 +1,255 @@
-"""Checks what one sentence claims to take from the sources, and marks it."""
+"""Checks what a sentence claims as evidence, and marks it. The sentence's own words never change."""
 
 import re
-from collections.abc import Container, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Literal
 
+from bot.core.language import language_of, length_of
 from bot.core.sentences import split_sentences
 from bot.core.sources import Citation
-from bot.evidence.attribution import is_offered_as_quotation, is_part_of_the_grammar, names_a_source
-from bot.evidence.figures import figures, numbers, written_numbers
+from bot.evidence.attribution import Claim, figure_claim, gives_to_reading, names_participant, quotation_claim
+from bot.evidence.figures import SHARE, YEAR, Figure, figures
 from bot.evidence.library import Excerpt, Library
-from bot.evidence.marks import PLAIN_CITATION, REMOVED, mark, with_plain_citations, without_links
-from bot.evidence.quotes import QuoteFinder, is_quotable, quotation_spans
-from bot.evidence.terms import terms
+from bot.evidence.marks import (
+    PLAIN_CITATION,
+    UNSOURCED,
+    mark,
+    with_plain_citations,
+    without_links,
+    without_marks,
+)
+from bot.evidence.quotes import QuoteFinder, quotation_spans
+from bot.evidence.support import Support, find_support
+from bot.evidence.units import unit_spans
 
-_NUMBERS = re.compile(r"(?: ?\[\d{1,3}\])+")
-_NUMBERS_AFTER = re.compile(rf"[.,。、]?{_NUMBERS.pattern}")
-# Without its partner, it would make words that were never checked look quoted.
-_STRAY_QUOTE = re.compile(r'[“”「」『』]|(?<!\d)"')
+_NUMBERS_AFTER = re.compile(r"[.,。、]? ?(?P<numbers>\[\d{1,3}\](?: ?\[\d{1,3}\])*)")
+_DOUBT_AFTER = re.compile(r"[.,。、]? ?\[(?:\?|(?:\d+ )?✗)\]")
+# Anything shorter is a term or a scare quote, unless a source's number follows it directly.
+_SHORTEST_CLAIM = {"en": 3, "ja": 9}
+_FIGURE_PASSAGE_CHARS = 30_000
+_MOST_OPERANDS = 6
+# By how many shared words another figure must fit better, for a figure to be given to the wrong thing.
+_RIVAL_LEAD = 0.9
 
 
 @dataclass(frozen=True, slots=True)
+class Miscited:
+    """Something that is given to a source at hand, and is not there."""
+
+    kind: Literal["quotation", "figure", "number"]
+    words: str
+
+
+@dataclass(slots=True)
 class Reviewed:
     text: str
-    citations: tuple[Citation, ...]
-    has_unsourced_figure: bool
-    invented: bool
-    """It had a link, a source number or a quotation that does not hold up."""
+    citations: list[Citation] = field(default_factory=list)
+    miscited: list[Miscited] = field(default_factory=list)
+    untranslated: list[str] = field(default_factory=list)
+    """Texts that can be checked only in their source's language. Review again with their translations."""
+
+    def extend(self, gap: str, more: "Reviewed") -> None:
+        self.text += gap + more.text
+        self.citations += more.citations
+        self.miscited += more.miscited
+        self.untranslated += more.untranslated
 
 
+@dataclass(frozen=True)
 class Reviewer:
-    def __init__(self, library: Library, excerpts: Sequence[Excerpt], given: str, spoken: str) -> None:
-        """`excerpts` are what the model was shown, `given` is what people wrote, `spoken` is the agents'."""
-        self._library = library
-        self._excerpts = excerpts
-        self._given = given
-        self._spoken = spoken
+    library: Library
+    given: str = ""
+    """What people wrote: the topic, and members' points."""
+    spoken: str = ""
+    """The agents' recent statements, with their marks."""
+    names: Sequence[str] = ()
+    """Of those who take part."""
+    translations: Mapping[str, str] = field(default_factory=dict)
 
-    def review(self, sentence: str) -> Reviewed:
-        unlinked = without_links(sentence)
-        text = with_plain_citations(unlinked).strip()
-        cited = _numbers_in(text)
-        checks = [(start, end, self._check(text, start, end)) for start, end in quotation_spans(text)]
-        quotations = [citation for _, _, citation in checks if citation]
-        unquoted = text
-        for start, end, citation in reversed(checks):
-            if citation and citation.result == "found":
-                unquoted = f"{unquoted[:start]} {unquoted[end:]}"
-        unsourced, supports = self._check_figures(unquoted, self._known(cited), quotations)
-        # A number alone stands only for a source that the model had before it, and for all the figures.
-        shown = {e.source: self._closest(e.source, text) for e in self._excerpts if e.source in cited}
-        plain = {} if unsourced else shown | supports
-        marked = {citation.source for citation in quotations}
-        others = [_citation_of(excerpt) for number, excerpt in plain.items() if number not in marked]
-        written = _with_quotations_marked(text, checks, {*plain, *marked})
-        in_place = _numbers_in(written)
-        return Reviewed(
-            with_final_marks(written, [mark(c) for c in others if c.source not in in_place]),
-            (*quotations, *others),
-            unsourced,
-            unlinked != sentence
-            or self._known(cited) != cited
-            or any(citation.result == "not_found" for citation in quotations),
-        )
+    def review(self, sentence: str, before: str = "") -> Reviewed:
+        """`before` is the same speaker's text so far, with its marks."""
+        return _SentenceReview(self, with_plain_citations(without_links(sentence)).strip(), before).run()
 
-    def _known(self, cited: list[int]) -> list[int]:
+    def review_all(self, text: str) -> Reviewed:
+        """A whole text, as one paragraph."""
+        text, whole = " ".join(text.split()), Reviewed("")
+        for start, end in unit_spans(text):
+            if (part := self.review(text[start:end], whole.text)).text:
+                whole.extend(" " * bool(whole.text and text[start - 1] == " "), part)
+        return whole
+
+    @cached_property
+    def floor(self) -> QuoteFinder:
+        return QuoteFinder(f"{self.given}\n{without_marks(self.spoken)}")
+
+    @cached_property
+    def floor_figures(self) -> list[tuple[Figure, bool]]:
+        """Each with whether it was doubted."""
+        text = f"{self.given}\n{self.spoken}"
+        return [(figure, _is_doubted(text, figure.end)) for figure in figures(text)]
+
+    @cached_property
+    def doubted_quotations(self) -> QuoteFinder:
+        spans = (span for span in quotation_spans(self.spoken) if _is_doubted(self.spoken, span[1]))
+        return QuoteFinder("\n".join(self.spoken[start:end] for start, end in spans))
+
+
+class _SentenceReview:
+    def __init__(self, reviewer: Reviewer, text: str, before: str) -> None:
+        self._reviewer, self._library = reviewer, reviewer.library
+        self._text, self._before = text, before
+        self._cited = self._known(text)
+        self._quotations = quotation_spans(text)
+        self._prose = text
+        for start, end in self._quotations:
+            self._prose = self._prose[: start + 1] + "_" * (end - start - 2) + self._prose[end - 1 :]
+        self._result = Reviewed(text)
+        self._edits: dict[tuple[int, int], str] = {}
+        """What replaces each span. Only marks are ever replaced or put in."""
+
+    def run(self) -> Reviewed:
+        for start, end in self._quotations:
+            self._check_quotation(start, end)
+        for figure in figures(self._prose):
+            if not figure.is_label:
+                self._check_figure(figure)
+        self._check_numbers()
+        for (start, end), written in sorted(self._edits.items(), reverse=True):
+            self._result.text = self._result.text[:start] + written + self._result.text[end:]
+        return self._result
+
+    def _check_quotation(self, start: int, end: int) -> None:
+        inside, after = self._text[start + 1 : end - 1], _NUMBERS_AFTER.match(self._text, end)
+        quote, adjacent = PLAIN_CITATION.sub("", inside), after["numbers"] if after else inside
+        language, is_numbered = language_of(quote) or "en", bool(PLAIN_CITATION.search(adjacent))
+        if not (is_numbered or length_of(quote, language) >= _SHORTEST_CLAIM[language]):
+            return
+        named = self._known(adjacent) or self._cited
+        # A true quotation under the wrong number gets the right one. One inside it may be a footnote's.
+        everywhere = list(dict.fromkeys((*named, *self._library.numbers)))
+        citation = self._library.find(quote, everywhere) or self._library.find(inside, named)
+        if citation is None:
+            claim = "source" if is_numbered else self._claim_of(quote, start, end)
+            if claim == "outside":
+                self._edits[end, end] = f" {UNSOURCED}"
+            if claim != "source" or self._library.is_title(quote):
+                return
+            citation = self._not_found(quote, named)
+        self._result.citations.append(citation)
+        if after and (first := PLAIN_CITATION.search(self._text, after.start("numbers"))):
+            self._edits[first.span()] = mark(citation)
+        else:
+            self._edits[end, end] = f" {mark(citation)}"
+
+    def _claim_of(self, quote: str, start: int, end: int) -> Claim:
+        reviewer, lead = self._reviewer, self._prose[:start]
+        if reviewer.doubted_quotations.find(quote, in_speech=True):
+            # It does not lose its mark by being repeated, but whoever disputes it is not at fault.
+            return "speech" if names_participant(lead, reviewer.names) else "outside"
+        if not gives_to_reading(lead, reviewer.names) and reviewer.floor.find(quote, in_speech=True):
+            return "speech"
+        claim = quotation_claim(self._prose, start, end, reviewer.names)
+        if claim in ("fact", "outside") and self._library.resembles(quote):
+            return "source"
+        return "outside" if claim == "source" and not self._library.numbers else claim
+
+    def _not_found(self, quote: str, named: list[int]) -> Citation:
+        candidates = named or self._library.numbers
+        if foreign := self._library.in_another_language(quote, candidates):
+            original = self._library.original_of(self._translation(quote), foreign)
+            if original or foreign == candidates:
+                unchecked = Citation(source=foreign[0], result="translated")
+                return (original or unchecked).model_copy(update={"quote": quote})
+        self._result.miscited.append(Miscited("quotation", quote))
+        return Citation(source=named[0] if len(named) == 1 else 0, quote=quote, result="not_found")
+
+    def _check_figure(self, figure: Figure) -> None:
+        claim = figure_claim(self._prose, figure.start, figure.end, self._before)
+        if claim == "source" and not self._library.numbers:
+            claim = "outside"
+        is_theirs = names_participant(self._prose[: figure.start], self._reviewer.names)
+        doubts = [
+            is_doubted for other, is_doubted in self._reviewer.floor_figures if figure.stands_for(other)
+        ]
+        # Someone else's figure may be disputed, and repeated unless it was doubted, but never cited.
+        if claim == "speech" or (is_theirs and doubts):
+            return
+        is_repeated = claim == "fact" and not all(doubts)
+        # A price, a count or a year from everyday knowledge needs no source, unless it is given to one.
+        is_evidence = claim == "source" or figure.is_statistic or (claim == "outside" and figure.unit != YEAR)
+        needs_source = is_evidence and not (figure.is_casual or is_repeated)
+        if figure.unit == YEAR and not needs_source:
+            return
+        support = self._support(figure, translates=needs_source)
+        lead = _RIVAL_LEAD if claim == "source" and needs_source else 2 * _RIVAL_LEAD
+        if (support.rival_lead or 0) <= lead:
+            if support.passage and support.shares_words and figure.is_statistic and not self._cited:
+                self._cite(support.passage)
+            # A round share turns up in any text by chance, as other figures seldom do.
+            is_chance = not support.shares_words and (figure.unit == SHARE or claim == "outside")
+            if not needs_source or (support.passage and not is_chance):
+                return
+        if self._is_worked_out(figure, support):
+            return
+        self._edits[figure.end, figure.end] = f" {UNSOURCED}"
+        if claim == "source":
+            self._result.miscited.append(Miscited("figure", self._text[figure.start : figure.end]))
+
+    def _is_worked_out(self, figure: Figure, support: Support) -> bool:
+        """From the speaker's other figures, which are checked in their own right, or from a passage's."""
+        earlier = [each for each in figures(self._before) if not _is_doubted(self._before, each.end)]
+        beside = [each for each in figures(self._text) if each.start != figure.start]
+        beside = [each for each in beside if (each.end, each.end) not in self._edits]
+        own = [each for each in earlier + beside if not each.is_label][-_MOST_OPERANDS:]
+        return figure.follows_from(own) or (not support.passage and figure.follows_from(support.nearby))
+
+    def _support(self, figure: Figure, translates: bool) -> Support:
+        # Blanked, so that the figure keeps its place.
+        sentence = PLAIN_CITATION.sub(lambda number: " " * len(number[0]), self._text)
+        before = "".join(split_sentences(without_marks(self._before))[-1:])
+        numbers = self._cited or self._library.numbers
+        passages = self._library.excerpts(numbers, sentence, _FIGURE_PASSAGE_CHARS, fill=True)
+        support = find_support(figure, sentence, before, passages)
+        if not (support.passage and self._library.in_another_language(sentence, [support.passage.source])):
+            return support
+        # Across languages the words can be compared only in translation, which is not worth a call
+        # unless the figure could be mistaken for another.
+        is_ambiguous = translates and support.rival_lead is not None
+        translation = self._translation(without_marks(self._text)) if is_ambiguous else ""
+        same = next((each for each in figures(translation) if each.stands_for(figure)), None)
+        support = find_support(same, translation, "", passages) if same else replace(support, rival_lead=None)
+        return replace(support, shares_words=True)
+
+    def _translation(self, text: str) -> str:
+        if text not in self._reviewer.translations:
+            self._result.untranslated.append(text)
+        return self._reviewer.translations.get(text, "")
+
+    def _cite(self, passage: Excerpt) -> None:
+        """The speaker named no source, but members should be able to open the one that has the figure."""
+        if all(citation.source != passage.source for citation in self._result.citations):
+            self._result.citations.append(passage.citation())
+            stop = len(self._text.rstrip(".。!！?？"))
+            self._edits[stop, len(self._text)] = f" [{passage.source}]{self._text[stop:]}"
+
+    def _check_numbers(self) -> None:
+        """The sources' numbers that follow no quotation."""
+        for written in PLAIN_CITATION.finditer(self._prose):
+            number = int(written[1])
+            if written.span() in self._edits:
+                continue
+            if number not in self._library.numbers:
+                self._edits[written.span()] = UNSOURCED
+                self._result.miscited.append(Miscited("number", written[0]))
+            elif all(citation.source != number for citation in self._result.citations):
+                self._result.citations.append(self._library.closest(number, self._text))
+
+    def _known(self, text: str) -> list[int]:
+        cited = dict.fromkeys(map(int, PLAIN_CITATION.findall(text)))
         return [number for number in cited if number in self._library.numbers]
 
-    def _check(self, text: str, start: int, end: int) -> Citation | None:
-        """None for quotation marks that claim nothing of a source."""
-        inside, after = text[start + 1 : end - 1], _NUMBERS_AFTER.match(text, end)
-        adjacent = _numbers_in(after[0] if after else inside)
-        in_sentence = self._known(_numbers_in(text))
-        quote = PLAIN_CITATION.sub("", inside)
-        if not (adjacent or is_quotable(quote)):
-            return None
-        sources = self._known(adjacent) if adjacent else in_sentence or self._library.numbers
-        citation = self._library.check(quote, sources)
-        if citation.result != "found" and quote != inside:
-            # The number may be the source's own footnote mark.
-            with_footnote = self._library.check(inside, sources)
-            citation = with_footnote if with_footnote.result == "found" else citation
-        if citation.result == "found":
-            return citation
-        if any(e.source in sources and _is_title(quote, e.title) for e in self._excerpts):
-            return None
-        if citation.result == "too_short":
-            # Without a number, its mark would read as that of an unsourced figure.
-            return citation.model_copy(update={"source": sources[0]}) if sources else None
-        if adjacent:
-            return citation
-        is_from_the_floor = not names_a_source(text[:start]) and self._floor.find(quote)
-        if is_from_the_floor or not is_offered_as_quotation(text, start, end):
-            return None
-        return citation if in_sentence else citation.model_copy(update={"source": 0})
 
-    @cached_property
-    def _floor(self) -> QuoteFinder:
-        return QuoteFinder(f"{self._given}\n{self._spoken}")
-
-    @cached_property
-    def _given_figures(self) -> set[str]:
-        return figures(self._given)
-
-    def _check_figures(
-        self, text: str, cited: list[int], quotations: Sequence[Citation]
-    ) -> tuple[bool, dict[int, Excerpt]]:
-        """Whether some figure has no source, and the passages that hold the others.
-
-        People's own figures may be discussed, but not under a source's number.
-        """
-        wanted = figures(text)
-        if cited:
-            wanted |= written_numbers(text)
-        elif wanted:
-            wanted -= self._given_figures
-        for citation in quotations:
-            wanted -= numbers(citation.context)
-        supports: dict[int, Excerpt] = {}
-        for excerpt in self._excerpts:
-            if wanted and (not cited or excerpt.source in cited):
-                there = numbers(f"{excerpt.title}\n{excerpt.text}") if cited else _echoed(excerpt.text, text)
-                if held := wanted & there:
-                    supports.setdefault(excerpt.source, excerpt)
-                    wanted -= held
-        return bool(wanted), supports
-
-    def _closest(self, number: int, text: str) -> Excerpt:
-        words = set(terms(text))
-        shown = (excerpt for excerpt in self._excerpts if excerpt.source == number)
-        return max(shown, key=lambda excerpt: len(words.intersection(terms(excerpt.text))))
-
-
-def with_final_marks(sentence: str, marks: Sequence[str]) -> str:
-    """Before the full stop, so that the sentence still ends as one."""
-    body = sentence.rstrip(".。!！?？")
-    return f"{body} {''.join(marks)}{sentence[len(body) :]}" if marks else sentence
-
-
-def _with_quotations_marked(
-    text: str, checks: Sequence[tuple[int, int, Citation | None]], standing: Container[int]
-) -> str:
-    """The model's own numbers go, except where the sentence needs them."""
-
-    def prose(start: int, end: int) -> str:
-        def renumber(run: re.Match[str]) -> str:
-            if not is_part_of_the_grammar(text[: start + run.start()]):
-                return ""
-            kept = "".join(f"[{number}]" for number in _numbers_in(run[0]) if number in standing)
-            return f" {kept or REMOVED}"
-
-        return _STRAY_QUOTE.sub("", _NUMBERS.sub(renumber, text[start:end]))
-
-    written, position = "", 0
-    for start, end, citation in checks:
-        written += prose(position, start) + PLAIN_CITATION.sub("", text[start:end])
-        written += f" {mark(citation)}" if citation else ""
-        position = end
-    return (written + prose(position, len(text))).strip()
-
-
-def _numbers_in(text: str) -> list[int]:
-    return list(dict.fromkeys(map(int, PLAIN_CITATION.findall(text))))
-
-
-def _is_title(quote: str, title: str) -> bool:
-    words = terms(quote)
-    return bool(words) and terms(title)[: len(words)] == words
-
-
-def _echoed(passage: str, claim: str) -> set[str]:
-    """The figures that code may give a source's number. A bare 15, or 15% of something else, is chance."""
-    words = {word for word in terms(claim) if not word[0].isdigit()} - set(terms("percent million billion"))
-    alike = (sentence for sentence in split_sentences(passage) if words.intersection(terms(sentence)))
-    return {figure for figure in numbers("\n".join(alike)) if len(figure) > 2 or not figure.isdigit()}
-
-
-def _citation_of(excerpt: Excerpt) -> Citation:
-    return Citation(source=excerpt.source, page=excerpt.page, offset=excerpt.offset)
+def _is_doubted(text: str, end: int) -> bool:
+    return bool(_DOUBT_AFTER.match(text, end))

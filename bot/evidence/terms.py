@@ -26,6 +26,8 @@ is it its just ll m me more most my no nor not of on once only or other our out 
 so some such t than that the their them then there these they this those through to too under until up ve
 very was we were what when where which while who whom why will with would you your
 """
+NEGATION = re.compile(r"\b(?:not|no|never|cannot)\b|n['’]t\b|ない|ません|なかっ", re.IGNORECASE)
+"""`terms` leaves these words out, and they are all that tells a claim from its opposite."""
 _STOP_WORDS = frozenset(_STOP_WORD_LIST.split())
 _SUFFIXES = ("ation", "ment", "ing", "ion", "ate", "ed", "ly", "er", "al", "at")
 

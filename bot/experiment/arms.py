@@ -116,16 +116,18 @@ def _controlled(
     service: Service, design: Design, condition: Condition, opened: Opened, scoring: Preset
 ) -> Opened:
     """With the condition's model, and the judge and rubric that all conditions share."""
-    if scoring.judge is None:
+    if scoring.judge is None or scoring.rubric is None:
         raise SetupError("experiment.no_judge")
     judge = scoring.judge.model_copy(update={"model": design.judge or scoring.judge.model})
     speakers = [s.model_copy(update={"model": condition.model or s.model}) for s in opened.preset.speakers]
     if any(s.id == judge.id or s.name.casefold() == judge.name.casefold() for s in speakers):
         raise SetupError("experiment.judge_speaks", name=condition.name, judge=judge.name)
+    criteria = tuple(criterion.model_copy(update={"academic": None}) for criterion in scoring.rubric.criteria)
     rules = {
         "speakers": tuple(speakers),
         "judge": judge,
-        "rubric": scoring.rubric,
+        # One rubric, whatever kind of question each condition asks, or their scores could not be compared.
+        "rubric": scoring.rubric.model_copy(update={"criteria": criteria}),
         # Once, at the end. An earlier poor score would reveal the thinking and coach the speakers.
         "evaluate_every": opened.rounds,
         # Nobody is in the chair to be waited for.

@@ -12,12 +12,14 @@ from bot.core.spending import Spent
 from bot.core.steps import Announce, Evaluate, Frame, Search, Speak, Turn
 from bot.engine.caller import Caller
 from bot.engine.models import Models
+from bot.evidence.library import Library
 from bot.experiment.arms import Arm
 from bot.formats.rounds.flow import next_step
 from bot.formats.rounds.framing import as_asked, is_yes_no
 from bot.formats.rounds.guided import Script
 from bot.formats.rounds.guided_framing import from_claim
-from bot.formats.rounds.prompts import brief_for
+from bot.formats.rounds.prompts import TurnPrompt
+from bot.formats.rounds.reading import Reading, reading_budget
 from bot.formats.rounds.scoring import check_requests, scoring_request
 from bot.formats.rounds.state import DebateState
 
@@ -120,7 +122,11 @@ def _calls_of_a_run(models: Models, arm: Arm) -> Iterator[_Call]:
                     )
             case Evaluate():
                 judge = _judge(models, arm)
-                yield _Call(judge, _tokens(scoring_request(state, step, judge.info.context_tokens)))
+                yield _Call(
+                    judge,
+                    _tokens(scoring_request(state, step, judge.info.context_tokens))
+                    + _reading_tokens(judge, state),
+                )
                 return
             case Announce():
                 log(step.event)
@@ -130,10 +136,11 @@ def _calls_of_a_run(models: Models, arm: Arm) -> Iterator[_Call]:
 
 def _framing_calls(caller: Caller, arm: Arm) -> int:
     topic, language = arm.opened.topic, arm.opened.language
-    is_open = not is_yes_no(topic, language)
+    if not arm.opened.preset.has_sides or (language == "en" and from_claim(topic)):
+        return 0
     if not caller.info.is_guided_in(language):
-        return is_open
-    return 0 if from_claim(topic) else 1 + is_open
+        return 1
+    return 2 - is_yes_no(topic, language)
 
 
 def _calls_of_a_turn(caller: Caller, state: DebateState, turn: Turn, text: str) -> Iterator[_Call]:
@@ -141,13 +148,24 @@ def _calls_of_a_turn(caller: Caller, state: DebateState, turn: Turn, text: str) 
     if caller.info.is_guided_in(state.language):
         # It writes a statement in pieces, and its choice of a quotation and its reasons apart.
         chooses = has_sources and turn.speaker.role != "chair" and not turn.answers
-        yield from [_Call(caller)] * (len(Script(state, turn).brief(None).parts) + chooses + turn.reveals)
+        yield from [_Call(caller)] * (len(Script(state, turn).brief(None)) + chooses + turn.reveals)
         return
-    [request] = brief_for(state, turn, (), caller.info.context_tokens, None).parts
-    assert isinstance(request, ModelRequest)
-    read = _tokens(request) + has_sources * _EXCERPT_TOKENS[state.language]
+    prompt = TurnPrompt(state, turn, caller.info, Library(), Reading())
+    request, calls = prompt.request(), len(prompt.brief((), ""))
+    read = (
+        _tokens(request)
+        + _reading_tokens(caller, state)
+        + bool(state.opened.search) * _EXCERPT_TOKENS[state.language]
+    )
     is_grounded = state.opened.grounded and caller.info.grounds and turn.searches
-    yield _Call(caller, read, estimate_tokens(text) * (1 + turn.reveals), _SEARCH_FEE * is_grounded)
+    written = estimate_tokens(text) * (1 + turn.reveals) // calls
+    yield from [_Call(caller, read, written, _SEARCH_FEE * is_grounded)] * calls
+
+
+def _reading_tokens(caller: Caller, state: DebateState) -> int:
+    """At the full price, since no server promises to cache them."""
+    whole = sum(estimate_tokens(added.text) for added in state.references.values())
+    return min(whole, reading_budget(caller.info, state.language))
 
 
 def _judge(models: Models, arm: Arm) -> Caller:

@@ -9,6 +9,7 @@ from bot.core.branches import new_id
 from bot.core.discussion import Place, Receipt
 from bot.core.errors import MoothallError, StoreError
 from bot.core.events import Cause, Evaluated, Record
+from bot.core.language import estimate_tokens
 from bot.core.signals import Signal
 from bot.core.state import State
 from bot.core.steps import Evaluate
@@ -16,10 +17,12 @@ from bot.engine.caller import Account
 from bot.engine.discussions import Actor
 from bot.engine.parts import Parts
 from bot.engine.rounds.debates import as_debate
+from bot.engine.rounds.material import Material
 from bot.engine.service import Service
 from bot.experiment.arms import FRONT, Arm
 from bot.experiment.measures import measure
 from bot.experiment.notebook import TRANSCRIPTS, Notebook, Run
+from bot.formats.rounds.reading import reading_budget
 from bot.formats.rounds.scoring import scoring_request
 from bot.formats.rounds.state import DebateState
 from bot.views.exports.document import iso_time
@@ -119,7 +122,9 @@ class Bench:
     async def _score_as_it_stands(self, state: DebateState) -> Evaluated:
         """A debate that stalls is a poor one, and leaving it out would flatter its condition."""
         account = Account(state.id, signal=self.on_signal)
-        scored = await self.service.judge.evaluate(state, Evaluate(1, state.rounds_begun), account)
+        scored = await self.service.judge.evaluate(
+            state, Evaluate(1, state.rounds_begun), Material(), account
+        )
         # In the log, so that the transcript has it and a restart does not pay for another.
         await self.service.discussions.submit(
             state.id, lambda now: None if as_debate(now).last_evaluation else scored
@@ -129,7 +134,9 @@ class Bench:
 
     def _overflows_the_judge(self, state: DebateState) -> bool:
         assert state.preset.judge
-        window = self.service.parts.models.judge(state.preset.judge.model).info.context_tokens
+        model = self.service.parts.models.judge(state.preset.judge.model).info
+        reading = sum(estimate_tokens(added.text) for added in state.references.values())
+        window = model.context_tokens - min(reading, reading_budget(model, state.language))
         step = Evaluate(1, state.rounds_begun)
         return scoring_request(state, step, window) != scoring_request(state, step, sys.maxsize)
 

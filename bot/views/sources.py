@@ -18,10 +18,15 @@ _QUOTES_PER_SOURCE = 5
 
 def footnotes(state: State, text: str, citations: Sequence[Citation]) -> list[Line]:
     lines = []
-    for citation in citations:
+    # A source's number alone needs no footnote of its own beside a quotation from that source.
+    quoted = {citation.source for citation in citations if citation.result != "cited"}
+    for citation in (each for each in citations if each.result != "cited" or each.source not in quoted):
         lines += _citation(state.language, state.sources, citation)
-    if UNSOURCED in text:
-        lines.append(Line(say(state.language, "sources.unsourced"), "note"))
+    if UNSOURCED in text.replace(f"⇄]{UNSOURCED}", ""):
+        has_sources = any(source.text for source in state.sources)
+        lines.append(
+            Line(say(state.language, "sources.unsourced" if has_sources else "sources.no_source"), "note")
+        )
     return [line for index, line in enumerate(lines) if line not in lines[:index]]
 
 
@@ -51,13 +56,15 @@ def sources_post(language: str, state: State) -> Post:
 
 def citation_fields(sources: Sequence[Source], citation: Citation) -> dict[str, object]:
     source = sources[citation.source - 1] if citation.source else None
+    is_translation = citation.result == "translated"
     return {
         "source": citation.source or None,
         "title": source and source.title,
         "url": source and source.url,
         "page": citation.page,
         "quote": citation.quote or None,
-        "found": citation.result == "found" if citation.quote else None,
+        "found": citation.result == "found" if citation.quote and not is_translation else None,
+        "translation": is_translation,
         "context": citation.context or None,
     }
 
@@ -68,8 +75,11 @@ def _citation(language: str, sources: Sequence[Source], citation: Citation) -> l
         lines.append(Line(say(language, "sources.found_whole"), "note"))
     elif citation.result == "found":
         lines.append(Line(say(language, "sources.found", context=citation.context), "note"))
+    elif citation.result == "translated":
+        key = "sources.translated" if citation.context else "sources.translated_unchecked"
+        lines.append(Line(say(language, key, context=citation.context), "note"))
     elif citation.result != "cited":
-        key = "sources.in_none" if not citation.source and citation.result == "not_found" else None
+        key = "sources.in_none" if not citation.source and citation.result == "not_found" else ""
         quote = shorten(citation.quote, _QUOTE_LENGTH)
         lines.append(Line(say(language, key or f"sources.quoted_{citation.result}", quote=quote), "note"))
     return lines

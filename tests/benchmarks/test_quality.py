@@ -3,10 +3,9 @@ from collections import Counter
 
 import pytest
 
-from benchmarks.quality import baseline, detectors, measures, product, transcripts
+from benchmarks.quality import detectors, measures, product, transcripts
 from benchmarks.quality.cases import HELD_OUT, Case, Point, load_case, sides
 from benchmarks.quality.transcripts import Turn
-from bot.engine.caller import Account
 from tests.standins.table import open_table
 
 CASE = Case(1, "We should ban zoos", (Point("Mika", "Where would the old elephants live?", 3),))
@@ -42,10 +41,10 @@ def test_sides(motion, claim, denial):
     assert sides(motion) == (claim, denial)
 
 
-def test_five_held_out_motions_have_a_reference(tmp_path):
+def test_three_held_out_motions_have_a_reference(tmp_path):
     (tmp_path / "debates").mkdir()
     (tmp_path / "debates/motions.txt").write_text("We should ban zoos\n" * 30)
-    assert sum(bool(load_case(tmp_path, number).reference) for number in HELD_OUT) == 5
+    assert sum(bool(load_case(tmp_path, number).reference) for number in HELD_OUT) == 3
 
 
 @pytest.mark.parametrize(
@@ -75,6 +74,24 @@ def test_speaking_for_another(text, expected):
     assert detectors.speaks_for_another(text, "Promoter") == expected
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ('Zoos <source n="1"> fail.', True),
+        ("Zoos fail. Hard question: Who pays?", True),
+        ('Zoos "fail" [1 ✓].', False),
+    ],
+)
+def test_leaks(text, expected):
+    assert detectors.leaks(text) == expected
+
+
+def test_a_copy_is_a_long_run_of_the_same_words_outside_quotation_marks():
+    earlier = "Zoos keep wild animals in cages that are far too small for them."
+    assert detectors.copies(f"No. {earlier}", earlier)
+    assert not detectors.copies(f'You say "{earlier}" and that is wrong.', earlier)
+
+
 def test_length_leaves_out_marks():
     assert not detectors.is_over_length("word " * 90 + "[1 ✓]")
     assert detectors.is_over_length("word " * 91)
@@ -102,25 +119,16 @@ def test_faults_are_counted_and_a_dropped_turn_fails_everything():
         Turn("Moderator", 2, "Who pays?"),
     ]
     counts = Counter(row for row, _, value in measures.label(CASE, turns, WordLabellers()) if value)
-    assert counts == Counter(
-        side=2, own_side=2, repeat=2, own_repeat=2, form=1, figure=2, dropped=1, retried=1
-    )
+    assert counts == Counter(side=2, repeat=2, figure=2, dropped=1, retried=1)
 
 
-async def test_the_product_arm_notes_retries_and_the_point_arrives_when_due(table, tmp_path):
+async def test_a_debate_notes_retries_and_the_point_arrives_when_due(table, tmp_path):
     table.model.respond = lambda request: f"{request.guide.prefill} {table.debater.statement().lower()}"
     table.model.script += [table.model.respond, table.model.respond, "Thank you.", "Thank you."]
     with product.recording() as notes:
         turns = await product.debate(table.service.parts, CASE, notes)
-    assert [turn.text.startswith("Mika,") for turn in turns] == [False, False, False, True, False, False]
-    assert [turn.retries for turn in turns] == [0, 0, 1, 0, 0, 0]
+    assert [turn.text.startswith("Mika,") for turn in turns] == [False] * 3 + [True] + [False] * 5
+    assert [turn.retries for turn in turns] == [0, 0, 1] + [0] * 6
     assert "ban zoos" in turns[0].text and "ban zoos" not in detectors.own_words(turns[0])
-    transcripts.save(path := transcripts.path_of(tmp_path, "moothall", 1), turns)
+    transcripts.save(path := transcripts.path_of(tmp_path, 1), turns)
     assert transcripts.load(path) == turns
-
-
-async def test_the_baseline_hears_the_same_point_and_checks_nothing(table):
-    table.model.respond = "Cautious: 99% agree."
-    turns = await baseline.debate(table.service.parts.speaker, Account(), CASE)
-    assert [turn.text for turn in turns] == ["Cautious: 99% agree."] * 6
-    assert ["elephants" in request.user for request in table.model.requests] == [False] * 3 + [True] * 3

@@ -82,11 +82,13 @@ def test_each_example_varies_its_factor_and_makes_the_calls_estimated(
     assert result.status == 0 and set(column("status")) == {"complete"} and set(column("total")) == {"16"}
     factors = ("topic", "references", "comments", "thinking", "rounds", "preset", "model")
     assert [name for name in factors if len(set(column(name))) > 1] == [factor]
-    second_tries = model.count - int(re.search(r"(\d+) (?:model calls|回 ·)", result.out)[1])
+    second_tries = (
+        model.count + model.positions_asked - int(re.search(r"(\d+) (?:model calls|回 ·)", result.out)[1])
+    )
     assert 0 <= second_tries <= (language == "ja")  # Its few words run out in five rounds.
     assert report().html["lang"] == language
     assert all(Path("out", path).is_file() for path in column("transcript"))
-    assert any("<source" in request.user for request in model.requests) == (example == "reference")
+    assert any("<source n=" in request.user for request in model.requests) == (example == "reference")
 
 
 def test_copying_the_examples_again_keeps_an_edited_one(moothall):
@@ -147,7 +149,7 @@ def test_the_estimate_alone_calls_and_writes_nothing_and_warns_of_a_cap(moothall
     monkeypatch.setenv("MOOTHALL_CAP_DAY_CALLS", "41")
     plan({}, {"preset": "oxford", "rounds": 2}, repeats=10)
     result = moothall(*COMMAND, "--estimate")
-    assert re.search(r"about 92 model calls · about \$0\.[5-9]\d · about 45 min", result.out)
+    assert re.search(r"about 112 model calls · about \$0\.[5-9]\d · about 55 min", result.out)
     assert "MOOTHALL_CAP_DAY_CALLS=41" in result.out and "in several ways (Rounds, Preset)" in result.out
     assert (result.status, model.count, Path("out").exists()) == (0, 0, False)
 
@@ -171,13 +173,13 @@ def test_a_terminal_is_asked_before_money_is_spent(moothall, model, monkeypatch,
 
 def test_a_cap_stops_it_and_it_goes_on_without_repeating_a_call(moothall, model, monkeypatch):
     plan({}, {"comments": "Who pays?"}, rounds=2, repeats=2)
-    monkeypatch.setenv("MOOTHALL_CAP_DAY_CALLS", "13")
+    monkeypatch.setenv("MOOTHALL_CAP_DAY_CALLS", "15")
     assert moothall(*COMMAND).status == 1
     assert column("status") == ["complete", "failed"] and "cap on model calls per day" in column("cause")[1]
     assert "not yet finished: 3" in report().text
     monkeypatch.delenv("MOOTHALL_CAP_DAY_CALLS")
     assert moothall(*COMMAND).status == 0
-    assert (column("condition"), column("calls"), model.count) == (list("ABBA"), ["7"] * 4, 28 + JUDGE_CHECK)
+    assert (column("condition"), column("calls"), model.count) == (list("ABBA"), ["8"] * 4, 28 + JUDGE_CHECK)
     assert moothall(*COMMAND).status == 0 and model.count == 28 + JUDGE_CHECK
 
 
@@ -249,7 +251,7 @@ def test_a_mistyped_model_stops_it_and_can_be_corrected(moothall, model):
 def test_a_daily_quota_stops_it_but_one_run_s_trouble_does_not(moothall, model):
     plan({"topic": "Homework"}, {}, {"topic": "Should we close the canteen?"}, {"rounds": 2})
     interfere(model, lambda request: "Homework" in request.user, "No idea.")
-    interfere(model, lambda request: "close the canteen" in request.system, Refuse("day_quota"))
+    interfere(model, lambda request: "close the canteen" in request.user, Refuse("day_quota"))
     assert moothall(*COMMAND).status == 1
     assert column("status") == ["failed", "complete", "failed"]
     assert "could not turn the topic into a motion" in report().text and "quota" in column("cause")[2]

@@ -23,7 +23,7 @@ async def test_an_order_needs_control_and_reaches_every_later_prompt(hall):
     await hall.ask(hall.mika, thread, "debate order", text="Think of night schools")
     await hall.ask(hall.mika, thread, "debate continue", rounds=1)
     await thread.wait_for(has("Round 2 is done"))
-    assert ["night schools" in request.system for request in hall.model.requests] == [False] * 3 + [True] * 3
+    assert ["night schools" in request.user for request in hall.model.requests] == [False] * 3 + [True] * 3
 
 
 async def test_the_chairs_commands_are_obeyed_once_across_restarts(hall):

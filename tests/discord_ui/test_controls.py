@@ -99,7 +99,7 @@ async def test_status_answers_in_the_members_own_language(empty_hall):
 
     status = await hall.ask(hall.ren, thread, "debate status")
     assert all(
-        part in status for part in ("Round 1 of 1 · resting", "minute: 3 of 50", "Calls 3", "cost $0.00")
+        part in status for part in ("Round 1 of 1 · resting", "minute: 4 of 50", "Calls 4", "cost $0.00")
     )
     assert "休憩中" in await hall.ask(hall.guild.add_member("葵", locale="ja"), thread, "debate status")
 

@@ -60,7 +60,7 @@ async def test_a_wait_for_the_rate_limit_is_shown_with_its_length(empty_hall):
     thread = await empty_hall.debate()
 
     assert "About" in (await thread.wait_for(has("requests a minute"))).text
-    assert empty_hall.model.count == 2
+    assert empty_hall.model.count + empty_hall.model.positions_asked == 2
 
 
 @pytest.mark.parametrize(

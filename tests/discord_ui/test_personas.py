@@ -41,7 +41,7 @@ async def test_a_members_agent_speaks_under_a_name_that_discord_accepts(hall):
     assert "has a seat" in await add(hall, hall.ren, "歴史家")
     assert speakers(await one_round(hall)) == ["D·iscord Historian", "歴史家"]
     first = hall.model.requests[0]
-    assert ("@everyone {x}" in first.system, first.body["temperature"]) == (True, 0.5)
+    assert ("@everyone {x}" in first.user, first.body["temperature"]) == (True, 0.5)
     assert len({hook.avatar for hook in hall.channel.webhooks if hook.avatar}) == 2
     assert "temperature 0.5" in await hall.ask(
         hall.ren, hall.channel, "persona show", name="discord historian"

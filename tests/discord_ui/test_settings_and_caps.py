@@ -92,7 +92,7 @@ async def test_a_cap_stops_the_call_that_would_pass_it_and_is_named(empty_hall, 
     thread = await empty_hall.debate()
 
     await thread.wait_for(has(words))
-    assert empty_hall.model.count == calls
+    assert empty_hall.model.count + empty_hall.model.positions_asked == calls
 
 
 async def test_raising_a_servers_own_cap_lets_the_debate_go_on(hall):
@@ -119,9 +119,9 @@ async def test_usage_is_shown_by_day_and_by_debate_and_outlives_a_deletion(hall)
     thread = await hall.rested_debate(rounds=1)
 
     usage = await hall.ask(hall.ren, hall.channel, "moothall usage")
-    assert usage.count("Calls 3 ") == usage.count("cost unknown") == 2
+    assert usage.count("Calls 4 ") == usage.count("cost unknown") == 2
     assert TOPIC in usage
     await hall.ask(hall.mika, thread, "debate delete")
     usage = await hall.ask(hall.ren, hall.channel, "moothall usage")
-    assert usage.count("Calls 3 ") == 2
+    assert usage.count("Calls 4 ") == 2
     assert TOPIC not in usage

@@ -1,99 +1,127 @@
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from bot.core.sources import Source
-from bot.evidence.library import Excerpt, Library, Volume
-from bot.evidence.marks import with_plain_citations
+from bot.evidence.library import Library, Volume
+from bot.evidence.marks import as_unchecked, with_plain_citations, without_marks
 from bot.evidence.review import Reviewer
 
 TITLE = "The Northfield Report on Oral Exams"
 TEXTS = (
-    "Marks rose by 4.5 percent in eight towns. Staff asked for more time to mark. Then 15 schools left.",
+    "Marks rose by 4.5 percent in eight towns. Staff asked for more time to mark. Then 15 schools left.\n"
+    "Cheating in written papers fell by 30%. The checks cost $2.1 million, up from $1.4 million.\n"
+    "Pupils did not find the new oral checks easy.",
     "授業中の私語が３０％減った。",
 )
+LIBRARY = Library([Volume(Source(title=TITLE, text=text)) for text in TEXTS])
 
 
-def review(sentence):
-    library = Library([Volume(Source(title=TITLE, text=text)) for text in TEXTS])
-    excerpts = [Excerpt(number, TITLE, text, 0, None) for number, text in enumerate(TEXTS, 1)]
-    return Reviewer(library, excerpts, "私語は30%です。", "Exams are simply a test of memory.").review(
-        sentence
-    )
+def review(text, translations=None):
+    spoken = "Exams are simply a test of memory. Some 62% [?] of pupils cheat."
+    return Reviewer(LIBRARY, "Fees are up 12%.", spoken, ("Promoter",), translations or {}).review_all(text)
 
 
 @pytest.mark.parametrize(
-    "sentence",
+    "text",
     [
         "According to [1], lending works.",
         "[1] shows that lending works.",
         "Marks rose in 8 towns [1].",
+        "The checks now cost $700,000 more [1].",
+        "The cost of the checks went up by half [1].",
+        "Fees are up 12%, as we have heard.",
+        "Your 62% is not in the report [1].",
+        "Schools should test 15% of pupils.",
+        "Suppose a school has 400 pupils. A tenth of them fail, and 25% resit.",
         'Teachers should ask "how did you reach this answer?" each time.',
         'Rules like "use your own judgement always" fail.',
+        'Promoter says "exams only test memory", but marks rose [1].',
+        'Staff said "we loved every oral check [1].',
+        f'"{TITLE}" [1] backs it.',
         "これは「考える力を育てる教育」の問題です。",
-        "私語が30%なら問題です。",
+        "資料2によれば、私語が3割減った。",
+        "私語が50%なら問題です。",
         "Amazon.com, Node.js and Character.AI are open source 3D tools.",
     ],
 )
-def test_sound_prose_is_left_alone(sentence):
-    reviewed = review(sentence)
-    assert (reviewed.text, reviewed.invented, reviewed.has_unsourced_figure) == (sentence, False, False)
+def test_ordinary_speech_is_left_alone(text):
+    reviewed = review(text)
+    assert (reviewed.text.replace(" [2]", ""), reviewed.miscited) == (text, [])
 
 
 @pytest.mark.parametrize(
-    ("sentence", "text"),
+    ("text", "shown"),
     [
         ("It works [1-2].", "It works [1][2]."),
         ("It works [cite: 1].", "It works [1]."),
         ("It works [S1] :white_check_mark:.", "It works [1]."),
         ("It works [ １ √ found in the source and checked twice].", "It works [1]."),
         ("It works [1 OK].", "It works (1 OK)."),
-        ("資料2によれば、私語が3割減った。", "資料 [2]によれば、私語が3割減った。"),
-        (
-            'Staff "asked for more time to mark [1]" there.',
-            'Staff "asked for more time to mark" [1 ✓] there.',
-        ),
-        (f'"{TITLE}" [1] backs it.', f'"{TITLE}" backs it [1].'),
-        ('Staff said "we loved every oral check [1].', "Staff said we loved every oral check [1]."),
-    ],
-)
-def test_citations_in_any_style_come_out_in_one(sentence, text):
-    assert (review(sentence).text, review(sentence).invented) == (text, False)
-
-
-@pytest.mark.parametrize(
-    ("sentence", "text"),
-    [
+        ('Staff "asked for … time to mark" [1].', 'Staff "asked for … time to mark" [1 ✓].'),
+        ('"[T]hey asked for more time" [1].', '"[T]hey asked for more time" [1 ✓].'),
+        ('They wanted "time" [1].', 'They wanted "time" [1 ✓].'),
         ("See edutopia.org/laptops for more.", "See […] for more."),
-        ('Staff were "pleased" [9].', 'Staff were "pleased".'),
-        ("It works (edutopia.org).", "It works."),
         ("It works (doi:10.1038/s41586-020-2649-2).", "It works."),
         ("It works (https://made.up/Exam_(test)).", "It works."),
         ("詳しくはwww.mext.go.jpを参照。", "詳しくは[…]を参照。"),
-        ("According to Source 7, it works.", "According to Source […], it works."),
-        (
-            'The report says "exams are simply a test of memory" too [1].',
-            'The report says "exams are simply a test of memory" [1 ✗] too.',
-        ),
-        ("文科省は「スマホは学力を下げる」と述べた。", "文科省は「スマホは学力を下げる」 [✗]と述べた。"),
+        ("文科省は「スマホは学力を下げる」と述べた。", "文科省は「スマホは学力を下げる」 [?]と述べた。"),
+        ("Unemployment is at 4.5%.", "Unemployment is at 4.5% [?]."),
+        ("Remember that 62% of pupils cheat.", "Remember that 62% [?] of pupils cheat."),
     ],
 )
-def test_what_was_made_up_does_not_pass(sentence, text):
-    assert (review(sentence).text, review(sentence).invented) == (text, True)
+def test_wrapping_goes_and_marks_are_added_without_a_fault(text, shown):
+    assert (review(text).text, review(text).miscited) == (shown, [])
 
 
 @pytest.mark.parametrize(
-    "sentence",
+    ("text", "shown"),
     [
-        "Marks rose in 11 towns [1].",
-        "Pupils gained a 45-minute lead [1].",
-        "Marks rose [45% of pupils].",
-        "Schools should test 15 pupils.",
-        "Unemployment is at 4.5%.",
+        ("Marks rose in 11 towns [1].", "Marks rose in 11 [?] towns [1]."),
+        ("Marks rose by 30% [1].", "Marks rose by 30% [?] [1]."),
+        ("The report says that marks rose by 9%.", "The report says that marks rose by 9% [?]."),
+        (
+            'Pupils "did … find the new oral checks easy" [1].',
+            'Pupils "did … find the new oral checks easy" [1 ✗].',
+        ),
+        (
+            'The report says "exams are simply a test of memory".',
+            'The report says "exams are simply a test of memory" [✗].',
+        ),
+        ('"Cheating in written papers fell to zero".', '"Cheating in written papers fell to zero" [✗].'),
     ],
 )
-def test_a_figure_without_a_source_gets_no_sources_number(sentence):
-    reviewed = review(sentence)
-    assert (reviewed.has_unsourced_figure, reviewed.citations, "[" in reviewed.text) == (True, (), False)
+def test_what_is_wrongly_given_to_a_source_is_marked_and_is_a_fault(text, shown):
+    assert (review(text).text, len(review(text).miscited)) == (shown, 1)
+
+
+def test_a_translated_quotation_is_shown_with_its_original_and_is_never_a_fault():
+    quote = "教員は採点の時間をもっと求めた"
+    text = f"資料は「{quote}」[1]と述べています。"
+    unchecked, checked = review(text), review(text, {quote: "Teachers asked for more marking time"})
+    assert (unchecked.untranslated, unchecked.miscited) == ([quote], [])
+    assert "[1 ⇄][?]" in unchecked.text and "[1 ⇄]と" in checked.text
+    assert checked.citations[0].context == "Staff asked for more time to mark."
+
+
+def test_a_figure_for_the_wrong_thing_is_caught_across_languages():
+    text = "点数は30％上がりました[1]。"
+    [wanted] = review(text).untranslated
+    assert review(text, {wanted: ""}).text == text
+    assert "30％ [?]" in review(text, {wanted: "Marks rose by 30%."}).text
+
+
+def test_taking_out_a_tick_leaves_no_empty_brackets():
+    assert as_unchecked("引用（✓）と引用（✗）が混在") == "引用と引用（✗）が混在"
 
 
 def test_marks_nested_without_end_are_all_removed():
-    assert with_plain_citations("[" * 20_000 + "✓]" * 20_000) == ""
+    assert not with_plain_citations("[" * 20_000 + "✓]" * 20_000).strip("✓")
+
+
+PIECES = [*TEXTS[0].split(), '"', "「", "」", "…", "[1]", "[9]", "40%", "7割", "私語は", "と述べた。", "said"]
+
+
+@given(st.lists(st.sampled_from(PIECES), min_size=1, max_size=25).map(" ".join))
+def test_no_word_is_ever_changed(text):
+    assert "".join(without_marks(review(text).text).split()) == "".join(without_marks(text).split())

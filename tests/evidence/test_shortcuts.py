@@ -18,5 +18,5 @@ def test_against_the_patterns_alone(monkeypatch):
     checks = (marks.without_links, marks.with_plain_citations, figures.figures)
     quick = [check(text) for text in texts for check in checks]
     monkeypatch.setattr(marks, "_BARE_PROSE", re.compile("(?!)"))
-    monkeypatch.setattr(figures, "_DIGIT", re.compile(""))
+    monkeypatch.setattr(figures, "_CANDIDATE", re.compile(""))
     assert quick == [check(text) for text in texts for check in checks]

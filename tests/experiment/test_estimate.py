@@ -61,7 +61,7 @@ async def test_the_calls_estimated_are_the_calls_made(table, estimate_and_run, s
     table.use_model(small=small)
     table.model.respond = respond
     needs = await estimate_and_run(rounds=2, **factors)
-    assert needs.calls == len(table.model.requests)
+    assert needs.calls == len(table.model.requests) + table.model.positions_asked
 
 
 async def test_long_comments_count_towards_the_cost(table, estimate_and_run):

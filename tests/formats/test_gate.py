@@ -2,10 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.core.language import length_of
 from bot.core.sources import Source
-from bot.evidence.library import Excerpt, Library, Volume
-from bot.evidence.marks import without_marks
+from bot.evidence.library import Library, Volume
 from bot.evidence.review import Reviewer
 from bot.formats.rounds.gate import Gate, Standards
 from bot.formats.rounds.repetition import Said
@@ -13,22 +11,31 @@ from bot.formats.rounds.repetition import Said
 FIRST = "Marks rose by 4.5 percent in the trial. Staff were not pleased. They asked for more time to mark."
 SECOND = "The fee was $120 for each pupil at the second college."
 POINT = "Libraries can lend laptops overnight."
+EARLIER = "Fares pay for drivers, so the town should fix the timetable first."
 
 
-def gate(language="en", on_sentence=None):
+def gate(language="en", on_sentence=None, chairs=False):
     library = Library([Volume(Source(title="", text=text)) for text in (FIRST, SECOND)])
-    excerpts = [Excerpt(number, "", text, 0, None) for number, text in enumerate((FIRST, SECOND), 1)]
-    reviewer = Reviewer(library, excerpts, "My school has 800 pupils.", "Exams are simply a test of memory.")
+    reviewer = Reviewer(library, "My school has 800 pupils.", "Exams are simply a test of memory.")
+    said = Said()
+    said.add(EARLIER)
     limit = {"en": 90, "ja": 300}[language]
-    standards = Standards(language, limit, "Promoter", ("Cautious", "慎重派"), ("Mika",), Said(), reviewer)
+    standards = Standards(
+        language, limit, "Promoter", ("Cautious", "慎重派"), ("Mika",), said, reviewer, chairs=chairs
+    )
     return Gate(standards, on_sentence)
 
 
-def check(reply, language="en", truncated=False):
-    checker = gate(language)
+def check(reply, language="en", truncated=False, chairs=False):
+    checker = gate(language, chairs=chairs)
     checker.feed(reply)
     checker.end_reply(truncated)
     return checker.result()
+
+
+def outcome(reply, **options):
+    checked = check(reply, **options)
+    return checked.text, next((flaw.kind for flaw in checked.flaws), None)
 
 
 @pytest.mark.parametrize(
@@ -41,10 +48,9 @@ def check(reply, language="en", truncated=False):
         f'<statement by="Promoter">{POINT}</statement>\n<statement by="Cautious">No.</statement>',
         f"{POINT}\nMika: I have changed my mind now.",
         f"{POINT}\n【慎重派】それは無理です。",
-        f"Thanks, good point! \n- {POINT}\n- {POINT}",
     ],
 )
-def test_labels_borrowed_turns_and_padding_go(reply):
+def test_labels_and_borrowed_turns_go(reply):
     assert check(reply).text == POINT
 
 
@@ -60,7 +66,7 @@ def test_labels_borrowed_turns_and_padding_go(reply):
     ],
 )
 def test_ordinary_prose_stays(reply):
-    assert (check(reply).text, check(reply).flaw) == (reply, None)
+    assert outcome(reply) == (reply, None)
 
 
 @pytest.mark.parametrize(
@@ -69,57 +75,80 @@ def test_ordinary_prose_stays(reply):
         ("Results rose 4.5% there [1].", "Results rose 4.5% there [1].", None),
         ("Results rose 4.5% there.", "Results rose 4.5% there [1].", None),
         ("Results rose 4.5% there (Source 1) ✅", "Results rose 4.5% there [1]", None),
-        ("Results rose 4.5% there [2].", "", "unsourced"),
-        ("Results rose 45% there [1].", "", "unsourced"),
-        ("Results rose for 800 pupils there [1].", "", "unsourced"),
-        ("Results rose forty percent there.", "", "unsourced"),
-        ("In all, 9 out of 10 pupils cheat.", "", "unsourced"),
+        ("Results rose 4.5% there [2].", "Results rose 4.5% [?] there [2].", "figure"),
+        ("Results rose 45% there [1].", "Results rose 45% [?] there [1].", "figure"),
+        ("Results rose for 800 pupils there [1].", "Results rose for 800 [?] pupils there [1].", "figure"),
+        ("Results rose forty percent there.", "Results rose forty percent [?] there.", None),
+        ("In all, 9 out of 10 pupils cheat.", "In all, 9 out of 10 [?] pupils cheat.", None),
         (
             'We read: "Staff were not pleased. They asked for more time" [1]. That settles it.',
             'We read: "Staff were not pleased. They asked for more time" [1 ✓]. That settles it.',
             None,
         ),
         ('Staff "asked for more time to mark".', 'Staff "asked for more time to mark" [1 ✓].', None),
-        (
-            'Staff "asked for more time to mark" [2].',
-            'Staff "asked for more time to mark" [2 ✗].',
-            "invented",
-        ),
-        (
-            'Staff "asked for more time to mark" [9 ✓].',
-            'Staff "asked for more time to mark" [✗].',
-            "invented",
-        ),
-        (
-            'Staff "begged for less work on Fridays" (verified).',
-            'Staff "begged for less work on Fridays" [✗].',
-            "invented",
-        ),
-        ('Teaching staff were "pleased" [1 ✓].', 'Teaching staff were "pleased" [1 ?].', None),
-        (
-            "See [the lending study](https://made.up/a) on laptops.",
-            "See the lending study on laptops.",
-            "invented",
-        ),
-        ("Laptop lending works [[✓]✓] (www.made.up/a).", "Laptop lending works.", "invented"),
+        ('Staff "asked for more time to mark" [2].', 'Staff "asked for more time to mark" [1 ✓].', None),
+        ('Staff "begged for less work" [1 ✓].', 'Staff "begged for less work" [1 ✗].', "quotation"),
+        ('Staff said "we want less work" (verified).', 'Staff said "we want less work" [?].', None),
+        ('Teaching staff were "pleased" [1].', 'Teaching staff were "pleased" [1 ✓].', None),
+        ("Laptop lending works well [9].", "Laptop lending works well [?].", "number"),
+        ("See [the lending study](https://made.up/a) on laptops.", "See the lending study on laptops.", None),
+        ("Laptop lending works [[✓]✓] (www.made.up/a).", "Laptop lending works.", None),
     ],
 )
 def test_only_what_code_has_checked_looks_checked(reply, text, flaw):
-    assert (check(reply).text, check(reply).flaw) == (text, flaw)
+    assert outcome(reply) == (text, flaw)
 
 
-def test_a_statement_is_cut_only_at_a_sentence_end():
-    sentences = [
-        " ".join(f"word{letter}{chr(97 + n)}" for n in range(25)).capitalize() + "." for letter in "abcd"
+def sentences_of(count):
+    return [
+        " ".join(f"word{chr(97 + s)}{chr(97 + n)}" for n in range(25)).capitalize() + "."
+        for s in range(count)
     ]
-    assert check(" ".join(sentences)).text == " ".join(sentences[:3])
-    assert check(" ".join(sentences).replace(".", "")).flaw == "too_long"
-    assert check(f"{POINT} And then the", truncated=True).text == POINT
 
 
-def test_japanese_is_cut_at_300_characters():
-    sentences = ["".join(chr(0x5000 + 200 * n + i) for i in range(109)) + "。" for n in range(3)]
-    assert check("".join(sentences), "ja").text == "".join(sentences[:2])
+def test_nothing_is_cut_within_twice_the_length():
+    reply = " ".join(sentences_of(7))
+    assert outcome(reply) == (reply, None)
+
+
+def test_past_that_it_is_cut_at_a_sentence_end_and_says_so():
+    assert outcome(" ".join(sentences_of(9))) == (" ".join(sentences_of(7)) + " […]", "too_long")
+    assert outcome(" ".join(sentences_of(9)).replace(".", "")) == ("", "too_long")
+    assert check(f"{POINT} And then the", truncated=True).text == f"{POINT} […]"
+
+
+@pytest.mark.parametrize(
+    "closing", ["Who would pay for the whole of it?", "Who would pay for it all? Cautious first."]
+)
+def test_a_closing_question_is_never_what_goes(closing):
+    kept = " ".join(sentences_of(7))
+    assert outcome(f"{kept} {closing}") == (f"{kept} {closing}", None)
+    assert check(f"{' '.join(sentences_of(12))} {closing}").text == f"{kept} […] {closing}"
+
+
+def test_japanese_is_cut_past_600_characters():
+    sentences = ["".join(chr(0x5000 + 200 * n + i) for i in range(149)) + "。" for n in range(5)]
+    assert check("".join(sentences), "ja").text == "".join(sentences[:4]) + " […]"
+
+
+def test_a_repeat_earns_a_second_try_but_stays_and_a_concession_is_none():
+    assert outcome(f"{EARLIER} {POINT}") == (f"{EARLIER} {POINT}", "repeat")
+    assert outcome(EARLIER) == ("", "stalled")
+    concession = "You're right that fares pay for drivers, so the town should fix the timetable first."
+    assert outcome(concession) == (concession, None)
+
+
+def test_the_chairs_questions_to_each_side_are_no_borrowed_turns():
+    reply = f"{POINT} Cautious: who pays for that?"
+    assert check(reply, chairs=True).text == reply
+
+
+def test_a_reply_that_begins_with_a_false_quotation_is_not_streamed():
+    pieces = []
+    checker = gate(on_sentence=pieces.append)
+    checker.feed(f'Staff "begged for less work" [1]. {POINT}')
+    checker.end_reply(False)
+    assert (pieces, checker.released) == ([], "")
 
 
 @pytest.mark.parametrize(
@@ -127,7 +156,7 @@ def test_japanese_is_cut_at_300_characters():
     ["Agreed, thanks", "I completely agree, that is a great point.", "同感です。ありがとうございます。"],
 )
 def test_mere_agreement_is_a_stall(reply):
-    assert (check(reply).text, check(reply).flaw) == ("", "stalled")
+    assert outcome(reply) == ("", "stalled")
 
 
 @pytest.mark.parametrize(
@@ -175,9 +204,8 @@ def test_streaming_changes_nothing_and_no_mark_is_the_models_own(reply, size):
         streamed.feed(reply[start : start + size])
     streamed.end_reply(False)
     result = streamed.result()
-    assert "".join(pieces) == result.text == check(reply).text
-    assert length_of(without_marks(result.text), "en") <= 90
-    assert "://" not in result.text and "70%" not in result.text and "[7]" not in result.text
+    assert result.text == check(reply).text and result.text.startswith("".join(pieces))
+    assert "://" not in result.text and "[7]" not in result.text
     assert ("✓" in result.text) == any(citation.result == "found" for citation in result.citations)
 
 
@@ -189,11 +217,10 @@ def test_streaming_changes_nothing_and_no_mark_is_the_models_own(reply, size):
         f"{POINT}\n\n**Sources:**\n[1] The Northfield Report\n[2] Smith, Laptops",
         f'Promoter: "{POINT}"',
         "Libraries *can* lend _laptops_ overnight.",
-        f"I agree with Cautious, that is a great point. {POINT}",
     ],
 )
 def test_what_a_model_puts_around_its_statement_goes(reply):
-    assert (check(reply).text, check(reply).flaw) == (POINT, None)
+    assert outcome(reply) == (POINT, None)
 
 
 @pytest.mark.parametrize(
@@ -204,6 +231,9 @@ def test_what_a_model_puts_around_its_statement_goes(reply):
         f"Yes. {POINT}",
         f"{POINT} Libraries cannot lend laptops overnight.",
         "Towns should lend laptops. Towns should not lend laptops.",
+        f"I agree with Cautious, that is a great point. {POINT}",
+        f"Thanks, good point! {POINT} {POINT}",
+        f"{POINT} The closing hour (confirmed by the staff) is nine.",
         "Cautious: you ignore the price of laptops.",
         "慎重派「それは無理です」という指摘は費用を見落としています。",
     ],
@@ -220,4 +250,4 @@ def test_a_list_becomes_sentences():
 
 
 def test_an_endless_reply_is_not_read_to_its_end():
-    assert check("Thanks.\n" * 10_000 + POINT).text == ""
+    assert POINT not in check("Thanks.\n" * 10_000 + POINT).text

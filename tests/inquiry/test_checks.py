@@ -22,7 +22,7 @@ QUESTIONS = {
 def read(action, reply, language="en", sources=(), last=False):
     library = Library([Volume(source) for source in sources])
     excerpts = library.excerpts(library.numbers, "hives", 2000)
-    checker = Checker(Tree(language=language).state, Task(action=action, node=1), library, excerpts)
+    checker = Checker(Tree(language=language).state, Task(action=action, node=1), library, excerpts, {})
     return checker.read(json.dumps(reply), last)
 
 
@@ -40,18 +40,25 @@ def questions(language, **last):
     return {"questions": [*made[:2], made[2] | last]}
 
 
-def test_without_sources_a_point_has_no_figures_citations_or_links():
+def test_without_sources_a_point_has_its_figures_marked_and_no_links():
     text = (
         "Hives are old, see https://bees.example. They rose 40% by 2019. A study agrees [1]. Roofs suit them."
     )
     first, *_ = read("points", points(text, quote="Hives are very old things indeed"))
-    assert (first.text, first.citations) == ("Roofs suit them.", ())
+    assert (first.text, first.citations) == (
+        "Hives are old, see […]. They rose 40% [?] by 2019. A study agrees [?]. Roofs suit them.",
+        (),
+    )
 
 
-def test_a_point_keeps_only_the_figures_that_its_sources_have():
-    reply = points("Paris has 2,000 hives. London has 9,000.", "Paris now has more than 2,000 hives")
+def test_a_point_keeps_every_sentence_and_marks_a_figure_that_its_sources_lack():
+    reply = points(
+        "Paris has 2,000 hives. London has 90,000. For this reason, bees starve.",
+        "Paris now has more than 2,000 hives",
+    )
     first, *_ = read("points", reply, sources=[SOURCE])
-    assert first.text == "Paris has 2,000 hives [1]." and first.citations[0].result == "found"
+    assert first.text == "Paris has 2,000 hives. London has 90,000 [?]. For this reason, bees starve."
+    assert first.citations[0].result == "found"
 
 
 def test_an_invented_quotation_is_refused_once_and_then_leaves_the_point_unsourced():
@@ -59,7 +66,7 @@ def test_an_invented_quotation_is_refused_once_and_then_leaves_the_point_unsourc
     with pytest.raises(Unfit, match="quote"):
         read("points", reply, sources=[SOURCE])
     first, *_ = read("points", reply, sources=[SOURCE], last=True)
-    assert (first.text, first.citations) == ("Roofs suit them.", ())
+    assert (first.text, first.citations) == ("Paris has 2,000 hives. Roofs suit them.", ())
 
 
 @pytest.mark.parametrize(

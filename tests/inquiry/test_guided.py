@@ -23,7 +23,7 @@ async def test_a_small_model_s_sentences_are_assembled_into_replies_that_pass_th
     for action, node in (("points", 1), ("questions", 2), ("feedback", 2), ("no", 5)):
         task, excerpts = Task(action=action, node=node), library.excerpts([1], "hives", 500)
         reply = await Script(tree.state, task, model).reply(excerpts)
-        tree.grow(node, action, *Checker(tree.state, task, library, excerpts).read(reply, True))
+        tree.grow(node, action, *Checker(tree.state, task, library, excerpts, {}).read(reply, True))
     nodes = tree.state.nodes
     # The second point chose a sentence that has nothing to do with it, and the third had none left.
     assert [nodes[n].is_unsourced for n in (2, 3, 4)] == [False, True, True]

@@ -38,7 +38,7 @@ async def test_the_user_is_the_chair(endpoint, model):
     assert list(map(speaker_of, model.requests[3:])) == [second]
     assert "Speak of ferries" in (await chat.say("Order: Speak of ferries")).text
     await chat.say("２")
-    assert ["Speak of ferries" in request.system for request in model.requests[4:]] == [True] * 6
+    assert ["Speak of ferries" in request.user for request in model.requests[4:]] == [True] * 9
     assert "### Are zoos good?" in (await chat.say("new debate: Are zoos good?")).text
     assert len(await endpoint.states()) == 1
 

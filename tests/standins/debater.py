@@ -27,8 +27,11 @@ class Debater:
         japanese = not request.system[:20].isascii()
         if "motion" in fields:
             return self._framing(japanese)
+        if asks_for_positions(request):
+            return positions(request)
         if "problem" in fields:
-            return json.dumps(dict(zip(fields, ("Nobody names a cost.", *self._judge(request)), strict=True)))
+            card = ("The pharmacy is named.", "Nobody names a cost.", *self._judge(request))
+            return json.dumps(dict(zip(fields, card, strict=True)))
         if closing := self._closing(request, fields, japanese):
             return json.dumps(closing)
         statement = self.statement(japanese)
@@ -93,8 +96,20 @@ class Debater:
         return json.dumps(dict(zip(("motion", "position_for", "position_against"), texts, strict=True)))
 
 
+def asks_for_positions(request):
+    return list((request.schema or {}).get("properties", ())) == ["position_for", "position_against"]
+
+
+def positions(request):
+    """The two answers to a yes/no question."""
+    sides = (
+        ("It should be so.", "It should not be so.")
+        if request.system.isascii()
+        else ("そうすべきだ。", "そうすべきでない。")
+    )
+    return json.dumps(dict(zip(("position_for", "position_against"), sides, strict=True)))
+
+
 def speaker_of(request):
     """The name of the agent that a statement's prompt is for."""
-    return re.match(r"You are (.+?)(?: in a debate|\.)|あなたは(.+?)です", request.system).group(1, 2)[
-        0 if request.system.startswith("You") else 1
-    ]
+    return "".join(re.findall(r"^You are (.+?)\. |^あなたは(.+?)です。", request.user, re.MULTILINE)[0])

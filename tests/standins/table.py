@@ -22,25 +22,32 @@ from bot.engine.service import Service
 from bot.store import open_store
 from bot.views.post import plain_text
 from bot.views.posts import post_for
-from tests.standins.debater import Debater
+from tests.standins.debater import Debater, asks_for_positions, positions
 
 TOPIC = "Should universities allow AI tools in exams?"
 MIKA, REN = Member(id="1", name="Mika"), Member(id="2", name="Ren")
 
 
 class ScriptedModel:
-    """Replies from `script` first: text, a `Reply`, an exception, or a function of the request."""
+    """Replies from `script` first: text, a `Reply`, an exception, or a function of the request.
+
+    The call for a yes/no question's two positions is answered apart, so a script begins with the openings.
+    """
 
     def __init__(self, name, debater, **info):
         self.info = ModelInfo(**{"name": name, "recipient": "", "context_tokens": 16_000} | info)
         self.script = deque()
         self.respond = debater
+        self.positions, self.positions_asked = positions, 0
         self.requests = []
 
     async def prepare(self):
         pass
 
     async def complete(self, request, on_text=None, on_reading=None):
+        if asks_for_positions(request):
+            self.positions_asked += 1
+            return Reply(self.positions(request), Usage(10, 10))
         self.requests.append(request)
         reply = self.script.popleft() if self.script else self.respond
         reply = reply(request) if callable(reply) else reply

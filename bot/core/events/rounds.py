@@ -4,7 +4,7 @@ from typing import Literal, Self
 
 from pydantic import Field
 
-from bot.core.cast import Preset
+from bot.core.cast import Level, Preset
 from bot.core.echoes import GAP
 from bot.core.events.base import Authored, Cause, Happening, Opening, Reword
 from bot.core.frozen import Frozen
@@ -33,6 +33,9 @@ class Opened(Opening):
     """A searching turn is one call that Google grounds."""
     origin: Origin | None = None
     votes: bool = False
+    level: Level = "general"
+    weak_language: bool = False
+    """A speaker's model was not trained for this language."""
 
     def subject(self) -> str:
         return " ".join((self.topic, *(persona.name for persona in self.preset.cast)))
@@ -56,6 +59,7 @@ class Ordered(Authored):
     kind: Literal["order"] = "order"
     text: str
     """Empty once erased."""
+    starts_round: bool = False
 
     def words(self) -> str:
         return self.text
@@ -69,6 +73,10 @@ class Framed(Happening):
     motion: str
     position_for: str
     position_against: str
+    academic: bool = False
+    """It asks what is true, and not what to do."""
+    reading_tokens: int | None = None
+    """How much of the readings every speaker can be given, if known."""
 
     def without_topic(self) -> Self:
         return self.model_copy(update=dict.fromkeys(("motion", "position_for", "position_against"), GAP))
@@ -143,6 +151,7 @@ class Evaluated(Happening):
     last_round: int
     verdict: Verdict
     scores: dict[str, int] = Field(default_factory=dict)
+    strength: str = ""
     problem: str = ""
     measures: Measures
 
@@ -151,7 +160,7 @@ class Evaluated(Happening):
         return sum(self.scores.values()) if self.scores else None
 
     def reworded(self, change: Reword) -> Self:
-        return self.model_copy(update={"problem": change(self.problem)})
+        return self.model_copy(update={"strength": change(self.strength), "problem": change(self.problem)})
 
 
 class ThinkingRequested(Authored):

@@ -84,26 +84,36 @@ class InquiryPerformer:
         async def call(request: ModelRequest) -> str:
             return (await caller.call(account, task.action, request)).text
 
-        numbers = state.sources_for(task.node, task.action) if task.action in REPORTS else []
+        numbers = state.sources_for(task.node, task.action)
         async with self._shelving:
-            library = await self._shelf.library(state.sources if numbers else ())
-        flaw, cause = "", Cause(key="errors.bug")
-        for is_last_try in (False, True):
-            budget = prompts.evidence_budget(state, task, caller.info)
-            excerpts = library.excerpts(numbers, state.nodes[task.node].words, budget)
-            checker = Checker(state, task, library, excerpts)
+            library = (await self._shelf.library(state.sources)).only(numbers)
+        shown = library.numbers if task.action in REPORTS else []
+        query = await self._shelf.query_for(library, shown, [state.nodes[task.node].words], caller, account)
+        retry, outcome = "", GaveUp(task=task, cause=Cause(key="errors.bug"))
+        marked: Grown | None = None
+        for is_last_try in (is_guided, True):
+            excerpts = library.excerpts(
+                shown, query, prompts.evidence_budget(state, task, caller.info, retry)
+            )
+            checker, reply = Checker(state, task, library, excerpts, self._shelf.translations), ""
             try:
                 if is_guided:
                     reply = await Script(state, task, call).reply(excerpts)
                 else:
-                    reply = await call(prompts.request(state, task, caller.info, excerpts, flaw))
-                return Grown(
-                    task=task, results=await asyncio.to_thread(checker.read, reply, is_last_try or is_guided)
-                )
+                    reply = await call(prompts.request(state, task, caller.info, excerpts, retry))
+                results = await asyncio.to_thread(checker.read, reply, is_last_try)
+                if checker.untranslated:
+                    await self._shelf.translate(checker.untranslated, caller, account)
+                    results = await asyncio.to_thread(checker.read, reply, is_last_try)
+                marked = Grown(task=task, results=results)
+                if is_last_try or not checker.miscited:
+                    break
+                retry = prompts.retry(state, reply, "", checker.miscited)
             except Unfit as unfit:
-                flaw, cause = unfit.flaw, Cause(key=f"inquiry.flaw_{unfit.flaw}")
+                retry = prompts.retry(state, reply, unfit.flaw, checker.miscited)
+                outcome = GaveUp(task=task, cause=Cause(key=f"inquiry.flaw_{unfit.flaw}"))
             except ModelError as error:
                 if error.fault not in _OWN_FAULTS:
                     raise
-                cause = Cause.of(error)
-        return GaveUp(task=task, cause=cause)
+                outcome = GaveUp(task=task, cause=Cause.of(error))
+        return marked or outcome

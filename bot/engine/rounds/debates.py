@@ -4,6 +4,7 @@ import logging
 from collections.abc import Collection
 from functools import partial
 
+from bot.core.cast import Level
 from bot.core.errors import MoothallError, StoreError
 from bot.core.events import Cause, Event, Member, Opened, Spoke
 from bot.core.language import Language
@@ -40,6 +41,7 @@ class Debates:
         locale: Language = "en",
         readings_only: bool = False,
         needs_sides: bool = False,
+        level: Level = "general",
     ) -> Opened:
         """Everything that can refuse a debate, before a thread is opened or a model called."""
         parts, topic = self._parts, check_topic(topic)
@@ -67,6 +69,8 @@ class Debates:
             grounded=searches and parts.defaults.grounding,
             # Outside a server there is one person, and so never a count to show.
             votes=bool(server) and cast.has_sides,
+            level=level,
+            weak_language=language != "en" and any(model.weak_in_japanese for model in speakers.values()),
         )
         await self._discussions.check_room(server, starter)
         return opened

@@ -13,9 +13,11 @@ from bot.core.model import ModelRequest
 from bot.core.steps import Evaluate
 from bot.engine.caller import Account, Caller
 from bot.engine.models import Models
+from bot.engine.rounds.material import Material
 from bot.engine.store_port import Memory
+from bot.evidence.library import Library
 from bot.formats.rounds import scoring, verdict
-from bot.formats.rounds.scoring import Scorecard
+from bot.formats.rounds.reading import system_prompt
 from bot.formats.rounds.state import DebateState
 
 T = TypeVar("T")
@@ -29,24 +31,33 @@ class Judge:
         self._memory = memory
         self._checking = asyncio.Lock()
 
-    async def evaluate(self, state: DebateState, step: Evaluate, account: Account) -> Evaluated:
-        card = None
+    async def evaluate(
+        self, state: DebateState, step: Evaluate, material: Material, account: Account
+    ) -> Evaluated:
+        card, library = None, Library()
         if reliable := await self.is_reliable(state, account):
-            request = scoring.scoring_request(state, step, self._caller(state).info.context_tokens)
-            card = await self._score(state, account, "evaluation", request)
-        return scoring.evaluation(state, step, card, reliable)
+            assert state.preset.rubric
+            caller = self._caller(state)
+            library, sources = await material.for_review(state, caller, account)
+            request = scoring.scoring_request(state, step, caller.info.context_tokens, sources)
+            card = await _ask(
+                caller, account, "evaluation", request, partial(scoring.read_scorecard, state.preset.rubric)
+            )
+        return scoring.evaluation(state, step, card, reliable, library)
 
-    async def compare(self, state: DebateState, account: Account) -> Judged:
+    async def compare(self, state: DebateState, material: Material, account: Account) -> Judged:
         """A debate that has ended cannot pause, so a failure becomes the reason why it was not judged."""
         try:
             if not await self.is_reliable(state, account):
                 raise MoothallError("recap.judge_unreliable")
             assert state.framed
             caller, cases = self._caller(state), verdict.cases_of(state)
+            library, sources = await material.for_review(state, caller, account)
+            opening = system_prompt(state), sources
             orders = verdict.requests(
-                state.language, state.framed.motion, cases["for"], cases["against"], caller.info
+                state.language, state.framed.motion, cases["for"], cases["against"], caller.info, opening
             )
-            return verdict.judged(state, *await choose_in_both_orders(caller, account, orders))
+            return verdict.judged(state, library, *await choose_in_both_orders(caller, account, orders))
         except StoreError:
             raise
         except MoothallError as error:
@@ -54,30 +65,23 @@ class Judge:
 
     async def is_reliable(self, state: DebateState, account: Account) -> bool:
         """Checked once for each model, rubric and language."""
-        assert state.preset.rubric
-        good, bad = scoring.check_requests(state)
-        name = (await self._caller(state).prepare()).name
-        key = f"judge:{name}:{sha256(good.system.encode()).hexdigest()[:16]}"
+        rubric, caller = state.opened.preset.rubric, self._caller(state)
+        assert rubric
+        digest = sha256(scoring.instructions(state, rubric).encode()).hexdigest()[:16]
+        key = f"judge:{(await caller.prepare()).name}:{digest}"
         if (known := await self._memory.recall(key)) is None:
             async with self._checking:
                 if (known := await self._memory.recall(key)) is None:
-                    cards = [
-                        await self._score(state, account, "judge_check", sample) for sample in (good, bad)
-                    ]
-                    known = "passed" if scoring.tells_apart(state.preset.rubric, *cards) else "failed"
+                    read = partial(scoring.read_scorecard, rubric)
+                    samples = scoring.check_requests(state)
+                    cards = [await _ask(caller, account, "judge_check", sample, read) for sample in samples]
+                    known = "passed" if scoring.tells_apart(rubric, *cards) else "failed"
                     await self._memory.remember(key, known)
         return known == "passed"
 
     def _caller(self, state: DebateState) -> Caller:
         assert state.preset.judge
         return self._models.judge(state.preset.judge.model)
-
-    async def _score(
-        self, state: DebateState, account: Account, purpose: str, request: ModelRequest
-    ) -> Scorecard | None:
-        assert state.preset.rubric
-        read = partial(scoring.read_scorecard, state.preset.rubric)
-        return await _ask(self._caller(state), account, purpose, request, read)
 
 
 async def choose_in_both_orders(

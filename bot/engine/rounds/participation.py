@@ -14,8 +14,10 @@ from bot.engine.caller import Account, Caller
 from bot.engine.discussions import Actor, Discussions
 from bot.engine.parts import Parts
 from bot.engine.rounds.debates import as_debate
+from bot.engine.rounds.material import Material
 from bot.engine.rounds.summariser import secretary
 from bot.engine.sessions import Sessions
+from bot.evidence.library import Library
 from bot.formats.rounds import feedback, practice
 from bot.formats.rounds.feedback import Feedback
 from bot.formats.rounds.state import DebateState
@@ -63,12 +65,13 @@ class Participation:
         """It is never stored. A small model cannot judge, so with one, or with none, rules choose."""
         debate = as_debate(state)
         exchange, caller = feedback.exchange_of(debate, member), secretary(self._parts.models, debate)
-        reply = ""
+        account, library, reply = Account(header.id, header.place.server), Library(), ""
         with suppress(ModelError, CapError):
             if debate.framed and not (info := await caller.prepare()).small:
-                request = feedback.feedback_request(debate, exchange, info.context_tokens)
-                reply = await self._ask(caller, Account(header.id, header.place.server), member, request)
-        return await self._linked(header, debate, feedback.read_feedback(debate, exchange, reply))
+                library, sources = await Material().for_review(debate, caller, account)
+                request = feedback.feedback_request(debate, exchange, info.context_tokens, sources)
+                reply = await self._ask(caller, account, member, request)
+        return await self._linked(header, debate, feedback.read_feedback(debate, library, exchange, reply))
 
     async def _ask(self, caller: Caller, account: Account, member: Member, request: ModelRequest) -> str:
         """Asking again with nothing new said costs nothing, so nobody can use up a debate's budget so."""

@@ -10,11 +10,11 @@ from bot.engine.caller import Account
 from bot.engine.parts import Parts
 from bot.engine.rounds.framer import frame
 from bot.engine.rounds.judge import Judge
+from bot.engine.rounds.material import Material
 from bot.engine.rounds.speaker import take_turn
 from bot.engine.rounds.summariser import summarise
 from bot.engine.rounds.writer import Writer
 from bot.engine.searching import find_sources
-from bot.engine.shelf import Shelf
 from bot.evidence.marks import without_marks
 from bot.formats.rounds.repetition import Said
 from bot.formats.rounds.research import search_query
@@ -25,7 +25,7 @@ class RoundsPerformer:
     def __init__(self, parts: Parts, judge: Judge) -> None:
         self._parts = parts
         self._judge = judge
-        self._shelf = Shelf()
+        self._material = Material()
         self._said = Said()
         self._said_since = 1
 
@@ -34,19 +34,17 @@ class RoundsPerformer:
     ) -> Sequence[Event]:
         match step:
             case Frame():
-                return (
-                    await frame(state, self._parts.models.caller(state.preset.speakers[0].model), account),
-                )
+                return (await frame(state, self._parts.models, account),)
             case Search():
                 return await asyncio.gather(*(self._search(state, s, step.round) for s in step.speakers))
             case Speak():
                 return await self._speak(state, step, account, streams)
             case Evaluate():
-                return (await self._judge.evaluate(state, step, account),)
+                return (await self._judge.evaluate(state, step, self._material, account),)
             case Compare():
-                return (await self._judge.compare(state, account),)
+                return (await self._judge.compare(state, self._material, account),)
             case Summarise():
-                return (await summarise(self._parts, state, step, account),)
+                return (await summarise(self._parts, state, step, self._material, account),)
         raise TypeError(step)
 
     async def _search(self, state: DebateState, speaker: Persona, round_number: int) -> Searched:
@@ -61,7 +59,7 @@ class RoundsPerformer:
     ) -> Sequence[Event]:
         models, library, said = (
             self._parts.models,
-            await self._shelf.library(state.sources),
+            await self._material.library(state.sources),
             self._recall(state),
         )
         has_one_model = len({models.caller(speaker.model) for speaker in state.preset.speakers}) == 1
@@ -71,6 +69,7 @@ class RoundsPerformer:
                 turn,
                 models.caller(turn.speaker.model),
                 account,
+                self._material,
                 library,
                 said,
                 streams and not index,

@@ -4,6 +4,7 @@ from bot.core.errors import Fault, ModelError
 from bot.core.events import Cause, Event, Noticed, Passed, Spoke
 from bot.engine.rounds.writer import Writer, Written
 from bot.formats.rounds.closing import end_stalled
+from bot.formats.rounds.gate import Flaw
 
 CANNOT_GROUND = "models.cannot_ground"
 # These belong to one turn's text, so pausing and trying again would not help.
@@ -23,7 +24,7 @@ async def take_turn(writer: Writer) -> list[Event]:
                 raise
             notices.append(Noticed(cause=Cause.of(error)))
             written = await writer.write(grounded=False)
-        if written.checked.flaw == "empty":
+        if written.checked.flaws == (Flaw("empty"),):
             raise ModelError(Fault.EMPTY, writer.caller.info.name)
     except ModelError as error:
         if error.fault in _FAULTS_OF_THE_TURN:
@@ -59,9 +60,10 @@ def _outcome(writer: Writer, written: Written, seen: int) -> Event:
         )
     # A debate needs both of its sides, but can do without its chair or one voice for a turn.
     is_over = turn.speaker.role in ("for", "against") or _all_others_passed(writer)
-    if checked.flaw == "stalled" and not turn.answers and is_over:
+    flaw = checked.flaws[0].kind
+    if flaw == "stalled" and not turn.answers and is_over:
         return end_stalled(state, turn.speaker.name)
-    return _passed(writer, Cause(key=f"debate.flaw_{checked.flaw}"), turn.answers)
+    return _passed(writer, Cause(key=f"debate.flaw_{flaw}"), turn.answers)
 
 
 def _all_others_passed(writer: Writer) -> bool:

@@ -8,6 +8,7 @@ from bot.core.steps import Summarise
 from bot.engine.caller import Account, Caller
 from bot.engine.models import Models
 from bot.engine.parts import Parts
+from bot.engine.rounds.material import Material
 from bot.formats.rounds import summary
 from bot.formats.rounds.closing import members_points
 from bot.formats.rounds.state import DebateState
@@ -21,14 +22,16 @@ def secretary(models: Models, state: DebateState) -> Caller:
     return models.caller(next((s for s in speakers if s.role == "chair"), speakers[0]).model)
 
 
-async def summarise(parts: Parts, state: DebateState, step: Summarise, account: Account) -> Summarised:
+async def summarise(
+    parts: Parts, state: DebateState, step: Summarise, material: Material, account: Account
+) -> Summarised:
     # First, so that a lost database does not cost a reply that was paid for.
     header = await parts.store.catalogue.header(state.id)
     links = message_links(header.place, await parts.store.log.receipts(state.id)) if header else {}
     try:
         if not step.by_model:
             raise MoothallError("recap.stopped_early")
-        written = await _write(secretary(parts.models, state), state, account)
+        written = await _write(secretary(parts.models, state), state, material, account)
     except StoreError:
         raise
     except MoothallError as error:
@@ -37,14 +40,16 @@ async def summarise(parts: Parts, state: DebateState, step: Summarise, account: 
     return written.model_copy(update={"links": {seq: link for seq, link in links.items() if seq in shown}})
 
 
-async def _write(caller: Caller, state: DebateState, account: Account) -> Summarised:
-    if (await caller.prepare()).is_guided_in(state.language):
+async def _write(caller: Caller, state: DebateState, material: Material, account: Account) -> Summarised:
+    model = await caller.prepare()
+    library, sources = await material.for_review(state, caller, account)
+    if model.is_guided_in(state.language):
         replies = [await caller.call(account, "summary", each) for each in summary.guided_requests(state)]
-        return summary.read_guided(state, *(reply.text for reply in replies))
+        return summary.read_guided(state, library, *(reply.text for reply in replies))
     for _ in range(_ATTEMPTS):
         reply = await caller.call(
-            account, "summary", summary.summary_request(state, caller.info.context_tokens)
+            account, "summary", summary.summary_request(state, caller.info.context_tokens, sources)
         )
-        if written := summary.read_summary(state, reply.text):
+        if written := summary.read_summary(state, library, reply.text):
             return written
     raise MoothallError("recap.unreadable")

@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Callable
 
-from bot.formats.rounds.gate import Gate, Standards
+from bot.formats.rounds.gate import Checked, Gate, Standards
 
 # How long a finished sentence waits for the next word, which would prove it finished.
 _QUIET_SECONDS = 0.04
@@ -17,6 +17,11 @@ class Transcript:
         self._standards, self._on_sentence, self._on_retract = standards, on_sentence, on_retract
         self._whole: list[tuple[str, bool]] = []
         self._timer: asyncio.TimerHandle | None = None
+
+    @property
+    def reply(self) -> str:
+        """As the model wrote it."""
+        return " ".join(text for text, _ in self._whole)
 
     def feed(self, text: str) -> None:
         self.stop_timer()
@@ -33,13 +38,21 @@ class Transcript:
 
     def start_over(self) -> None:
         self.stop_timer()
-        if self.gate.result().text:
+        if self.gate.released:
             self._on_retract()
-        self.gate = Gate(self._standards, self._on_sentence)
-        replies, self._whole = self._whole, []
-        for text, truncated in replies:
-            self.add(text, truncated)
+        self.gate = self._replayed(self._on_sentence)
+
+    def check_again(self) -> Checked:
+        """Once the translations that it lacked are at hand."""
+        return self._replayed(None).result()
 
     def stop_timer(self) -> None:
         if self._timer:
             self._timer.cancel()
+
+    def _replayed(self, on_sentence: Callable[[str], None] | None) -> Gate:
+        gate = Gate(self._standards, on_sentence)
+        for text, truncated in self._whole:
+            gate.feed(text)
+            gate.end_reply(truncated)
+        return gate

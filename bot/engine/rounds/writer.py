@@ -1,29 +1,31 @@
 """Writes one statement: prompt, call, check, and one more try if it fell short."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from bot.core.errors import Fault, ModelError
+from bot.core.errors import CapError, Fault, ModelError
 from bot.core.language import shorten
 from bot.core.model import ModelRequest, Reply
 from bot.core.signals import Retracted, Sentence
 from bot.core.sources import GroundedBy
 from bot.core.steps import Turn
 from bot.engine.caller import Account, Caller
+from bot.engine.rounds.material import Material
 from bot.engine.rounds.transcript import Transcript
-from bot.evidence.library import Library
+from bot.evidence.library import Excerpt, Library
 from bot.evidence.marks import as_unchecked
 from bot.formats.replies import json_object, text_field
-from bot.formats.rounds.brief import Brief
+from bot.formats.rounds.brief import Brief, points_of
 from bot.formats.rounds.gate import Checked, Flaw
 from bot.formats.rounds.guided import Script
 from bot.formats.rounds.labels import plain
-from bot.formats.rounds.prompts import brief_for
+from bot.formats.rounds.prompts import TurnPrompt
+from bot.formats.rounds.reading import Reading
 from bot.formats.rounds.repetition import Said
-from bot.formats.rounds.research import excerpts_for
+from bot.formats.rounds.research import excerpts_for, motion_query
 from bot.formats.rounds.standards import standards_for
 from bot.formats.rounds.state import DebateState
 
-_EXCERPT_CHARS = 1800
 _REASONS_LENGTH = 500
 _DOWN = (Fault.OVERLOADED, Fault.UNREACHABLE)
 
@@ -33,6 +35,9 @@ class Written:
     checked: Checked
     reasons: str = ""
     grounded_by: GroundedBy | None = None
+    reply: str = ""
+    is_shown: bool = False
+    """Some of it has been streamed, so it cannot be tried again."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +46,7 @@ class Writer:
     turn: Turn
     caller: Caller
     account: Account
+    material: Material
     library: Library
     said: Said
     streams: bool
@@ -49,7 +55,7 @@ class Writer:
 
     async def write(self, grounded: bool) -> Written:
         written = await (self._grounded() if grounded else self._attempt(None))
-        if written.checked.flaw and not (self.streams and written.checked.text):
+        if written.checked.flaws and not written.is_shown:
             written = await self._try_again(written)
         reasons = written.reasons
         if self.turn.reveals and self._guided and written.checked.text:
@@ -59,14 +65,16 @@ class Writer:
 
     async def _try_again(self, first: Written) -> Written:
         try:
-            second = await self._attempt(first.checked.flaw)
+            second = await self._attempt(first)
         except ModelError:
             if first.checked.text:
                 return first
             raise
+        if second.checked.text:
+            is_worse = first.checked.text and len(second.checked.flaws) > len(first.checked.flaws)
+            return first if is_worse and not second.is_shown else second
         # A stall counts only after a redirect, since it can end the debate.
-        is_no_better = not second.checked.text and (first.checked.text or second.checked.flaw == "stalled")
-        return first if is_no_better else second
+        return first if first.checked.text or second.checked.flaws[0].kind == "stalled" else second
 
     @property
     def _guided(self) -> bool:
@@ -74,75 +82,103 @@ class Writer:
 
     async def _grounded(self) -> Written:
         """Google's terms forbid altering grounded text, so none of our checks applies to it."""
-        turn = replace(self.turn, reveals=False)
-        brief = brief_for(self.state, turn, (), self.caller.info.context_tokens, None, grounded=True)
-        [request] = brief.parts
-        assert isinstance(request, ModelRequest)
+        reading = await self.material.reading(self.state, self.caller, self.account)
+        prompt = TurnPrompt(
+            self.state, replace(self.turn, reveals=False), self.caller.info, self.library, reading
+        )
         try:
-            reply = await self._call("grounded_statement", request)
+            reply = await self._call("grounded_statement", prompt.request(grounded=True))
         except ModelError as error:
             if error.fault is not Fault.EMPTY:
                 raise
-            return Written(Checked("", "empty"))
+            return Written(Checked("", (Flaw("empty"),)))
         if reply.grounding:
             sources = GroundedBy(links=reply.grounding.links, queries=reply.grounding.queries)
-            return Written(Checked(reply.text, None), grounded_by=sources)
-        transcript = self._transcript(brief)
+            return Written(Checked(reply.text), grounded_by=sources)
+        transcript = self._transcript()
         transcript.add(reply.text, reply.truncated)
-        return Written(transcript.gate.result())
+        return await self._conclude(transcript)
 
-    async def _attempt(self, flaw: Flaw | None) -> Written:
+    async def _attempt(self, first: Written | None) -> Written:
         window = self.caller.info.context_tokens
         try:
-            return await self._follow(await self._brief(flaw, window))
+            return await self._follow(await self._brief(first, window))
         except ModelError as error:
             if error.fault is not Fault.TOO_LONG:
                 raise
         return await self._follow(
-            await self._brief(flaw, min(self.caller.info.context_tokens, window * 2 // 3))
+            await self._brief(first, min(self.caller.info.context_tokens, window * 2 // 3))
         )
 
-    async def _brief(self, flaw: Flaw | None, window: int) -> Brief:
+    async def _brief(self, first: Written | None, window: int) -> Brief:
         state, turn = self.state, self.turn
-        only_new = self._guided or (turn.speaker.role == "chair" and not turn.answers)
-        excerpts = excerpts_for(state, turn, self.library, _EXCERPT_CHARS, only_new)
+        reading = await self.material.reading(state, self.caller, self.account, window)
+        excerpts = await self._excerpts(reading)
         if not self._guided:
-            return brief_for(state, turn, excerpts, window, flaw)
-        script = Script(state, turn, retry=flaw is not None)
+            prompt = TurnPrompt(
+                state, turn, replace(self.caller.info, context_tokens=window), self.library, reading
+            )
+            return prompt.brief(excerpts, prompt.retry(first.reply, first.checked.flaws) if first else "")
+        script = Script(state, turn, retry=first is not None)
         sentences = script.quotable(excerpts)
         chosen = next(iter(sentences), "")
         if len(sentences) > 1:
             chosen = (await self._call("quotation", script.choice_request(list(sentences)))).text.strip()
         return script.brief((chosen, sentences[chosen]) if chosen in sentences else None)
 
+    async def _excerpts(self, reading: Reading) -> list[Excerpt]:
+        state, turn, library = self.state, self.turn, self.library
+        points = [point.text for point in points_of(state, turn)]
+        is_unasked_lean = self.caller.info.lean and not points
+        numbers = [
+            n
+            for n in library.numbers
+            if n not in library.readings or not (reading.is_whole or is_unasked_lean)
+        ]
+        query = await self.material.query_for(
+            library, numbers, [motion_query(state), *points], self.caller, self.account
+        )
+        only_new = self._guided or (turn.speaker.role == "chair" and not turn.answers)
+        return excerpts_for(state, turn, library, numbers, reading, query, only_new)
+
     async def _follow(self, brief: Brief) -> Written:
-        transcript, reasons = self._transcript(brief), ""
-        for part in brief.parts:
+        transcript, reasons = self._transcript(), ""
+        for part in brief:
             if isinstance(part, str):
                 transcript.add(part)
                 continue
-            live = self.streams and part.schema is None
+            request = part(transcript.reply) if callable(part) else part
+            live = self.streams and request.schema is None
             try:
-                reply = await self._call("statement", part, transcript if live else None)
+                reply = await self._call("statement", request, transcript if live else None)
             except ModelError as error:
                 if error.fault is not Fault.EMPTY:
                     raise
                 continue
             finally:
                 transcript.stop_timer()
-            if part.schema:
+            if request.schema:
                 reply, reasons = _unpack(reply)
             transcript.add(reply.text, reply.truncated, fed=live)
-        return Written(transcript.gate.result(), reasons)
+        return await self._conclude(transcript, reasons)
+
+    async def _conclude(self, transcript: Transcript, reasons: str = "") -> Written:
+        checked = transcript.gate.result()
+        if checked.untranslated:
+            # The statement is paid for. Without a translation it stands, marked as unchecked.
+            with suppress(ModelError, CapError):
+                await self.material.translate(checked.untranslated, self.caller, self.account)
+            checked = transcript.check_again()
+        return Written(checked, reasons, reply=transcript.reply, is_shown=bool(transcript.gate.released))
 
     async def _call(self, purpose: str, request: ModelRequest, transcript: Transcript | None = None) -> Reply:
         return await self.caller.call(
             self.account, purpose, request, transcript, () if self.patient else _DOWN
         )
 
-    def _transcript(self, brief: Brief) -> Transcript:
+    def _transcript(self) -> Transcript:
         state, turn, signal = self.state, self.turn, self.account.signal
-        standards = standards_for(state, turn, self.library, brief.excerpts, self.said)
+        standards = standards_for(state, turn, self.library, self.said, self.material.translations)
         on_sentence = (lambda text: signal(Sentence(turn, text))) if self.streams else None
         return Transcript(standards, on_sentence, lambda: signal(Retracted()))
 

@@ -1,6 +1,6 @@
 """Reads an agent's reply into nodes: all of them, or none."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import combinations
 from typing import Any
 
@@ -9,8 +9,8 @@ from bot.core.language import language_of, length_of, shorten
 from bot.core.sentences import split_sentences
 from bot.core.sources import Citation
 from bot.evidence.library import Excerpt, Library
-from bot.evidence.marks import without_marks
-from bot.evidence.review import Reviewer
+from bot.evidence.marks import PLAIN_CITATION, without_marks
+from bot.evidence.review import Miscited, Reviewer
 from bot.evidence.terms import terms
 from bot.formats.inquiry.prompts import ANGLES, LETTERS, questions_on
 from bot.formats.inquiry.state import InquiryState
@@ -34,7 +34,12 @@ class Unfit(Exception):
 
 class Checker:
     def __init__(
-        self, state: InquiryState, task: Task, library: Library, excerpts: Sequence[Excerpt]
+        self,
+        state: InquiryState,
+        task: Task,
+        library: Library,
+        excerpts: Sequence[Excerpt],
+        translations: Mapping[str, str],
     ) -> None:
         self._state, self._task, self._language = state, task, state.language
         self._library, self._shown = library, list(dict.fromkeys(excerpt.source for excerpt in excerpts))
@@ -45,12 +50,14 @@ class Checker:
         given = " ".join(node.words for node in branch if not (is_report and node.action))
         if task.action == "feedback":
             given += " ".join(question.words for question in questions_on(state, task.node))
-        self._sourced = Reviewer(library, excerpts, given, "")
-        self._unsourced = Reviewer(Library(), (), given, "")
+        self._reviewer = Reviewer(library, given, translations=translations)
+        self.miscited: list[Miscited] = []
+        """In the reply that was last read. They stand in its nodes, marked."""
+        self.untranslated: list[str] = []
 
     def read(self, reply: str, is_last_try: bool) -> tuple[Result, ...]:
         """On the last try, a point whose quotation is in no source is kept, as unsourced."""
-        found = json_object(reply)
+        found, self.miscited, self.untranslated = json_object(reply), [], []
         if self._task.action == "feedback":
             return (self._feedback(found),)
         if self._task.action == "questions":
@@ -75,9 +82,8 @@ class Checker:
         quote = text_field(item, "quote").strip('"“”「」')
         checked = self._library.check(quote, self._shown) if 0 < len(quote) <= _QUOTE_CHARS else None
         proof = [checked] if checked and checked.result == "found" else []
-        reviewer = self._sourced if proof else self._unsourced
-        title = without_marks(self._text(item, "title", reviewer, _TITLE_LENGTH)[0])
-        text, citations = self._text(item, "explanation", reviewer, _TEXT_LENGTH)
+        title = PLAIN_CITATION.sub("", self._text(item, "title", _TITLE_LENGTH)[0]).strip()
+        text, citations = self._text(item, "explanation", _TEXT_LENGTH)
         if language_of(text) not in (self._language, None):
             raise Unfit("language")
         return Result(title=title, text=text, citations=tuple(dict.fromkeys((*proof, *citations))))
@@ -101,23 +107,18 @@ class Checker:
         return Result(best=best.id, text=self._plain(found, "why"), missing=self._plain(found, "missing"))
 
     def _plain(self, item: dict[str, Any], name: str) -> str:
-        return self._text(item, name, self._unsourced, _TEXT_LENGTH)[0]
+        return self._text(item, name, _TEXT_LENGTH)[0]
 
-    def _text(
-        self, item: dict[str, Any], name: str, reviewer: Reviewer, limit: dict[str, int]
-    ) -> tuple[str, list[Citation]]:
-        """Without the sentences whose figures or citations do not hold up."""
+    def _text(self, item: dict[str, Any], name: str, limit: dict[str, int]) -> tuple[str, list[Citation]]:
         written = " ".join(text_field(item, name).encode(errors="replace").decode().split())
         if not any(map(str.isalnum, written)):
             raise Unfit("form")
         if length_of(written, self._language) > limit[self._language] or shorten(written, 1500) != written:
             raise Unfit("too_long")
-        reviewed = map(reviewer.review, split_sentences(written))
-        kept = [each for each in reviewed if each.text and not (each.has_unsourced_figure or each.invented)]
-        if not kept:
-            raise Unfit("figures")
-        text = ("" if self._language == "ja" else " ").join(each.text for each in kept)
-        return text, [citation for each in kept for citation in each.citations]
+        reviewed = self._reviewer.review_all(written)
+        self.miscited += reviewed.miscited
+        self.untranslated += reviewed.untranslated
+        return reviewed.text, reviewed.citations
 
     def _require_distinct(self, texts: Sequence[str]) -> None:
         if any(overlap(first, second, self._subject) >= _SAME for first, second in combinations(texts, 2)):

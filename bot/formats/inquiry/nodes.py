@@ -53,7 +53,7 @@ class Node:
 
     @property
     def is_unsourced(self) -> bool:
-        return self.kind in ("point", "case") and not self.content.citations
+        return self.kind in ("point", "case") and all(c.result != "found" for c in self.content.citations)
 
 
 def moves(node: Node, language: Language) -> tuple[Move, ...]:

@@ -10,6 +10,7 @@ from bot.core.model import ModelInfo, ModelRequest
 from bot.evidence.keywords import keywords
 from bot.evidence.library import Excerpt
 from bot.evidence.marks import without_marks
+from bot.evidence.review import Miscited
 from bot.formats.inquiry.nodes import Node
 from bot.formats.inquiry.state import InquiryState
 from bot.formats.replies import object_schema
@@ -21,6 +22,7 @@ _REPLY_TOKENS = {"en": 900, "ja": 1500}
 _NODE_LENGTH, _ANCESTOR_LENGTH = 800, 120
 _ANCESTORS, _NOTES, _KNOWN = 4, 3, 9
 _EVIDENCE_CHARS, _SMALL_EVIDENCE_CHARS = 6000, 1200
+_SHOWN_REPLY_LENGTH = 2500
 _TEXT = {"type": "string"}
 
 
@@ -33,9 +35,9 @@ def search_query(state: InquiryState, task: Task) -> str:
     return " ".join(dict.fromkeys((*words, *keywords(own, 4), *keywords(view, 2))))
 
 
-def evidence_budget(state: InquiryState, task: Task, model: ModelInfo) -> int:
+def evidence_budget(state: InquiryState, task: Task, model: ModelInfo, retry: str) -> int:
     """In characters."""
-    bare = request(state, task, model, ())
+    bare = request(state, task, model, (), retry)
     room = model.context_tokens - bare.max_tokens - estimate_tokens(bare.system + bare.user) - 300
     return max(0, min(_SMALL_EVIDENCE_CHARS if model.small else _EVIDENCE_CHARS, int(room / 1.5)))
 
@@ -45,7 +47,7 @@ def questions_on(state: InquiryState, node: int) -> list[Node]:
 
 
 def request(
-    state: InquiryState, task: Task, model: ModelInfo, excerpts: Sequence[Excerpt], flaw: str = ""
+    state: InquiryState, task: Task, model: ModelInfo, excerpts: Sequence[Excerpt], retry: str = ""
 ) -> ModelRequest:
     say, agent = partial(phrase, f"inquiry_{state.language}"), state.agent_for(task.action)
     blocks = [
@@ -56,7 +58,7 @@ def request(
     ask = say(f"ask.{task.action}")
     if task.action in ("points", "yes", "no"):
         ask += f" {say('ask.with_sources' if excerpts else 'ask.without_sources')}"
-    blocks += [ask, *([say(f"flaw.{flaw}")] if flaw else [])]
+    blocks += [ask, *filter(None, [retry])]
     system = say("system.full", name=agent.name, character=agent.character)
     return ModelRequest(
         system,
@@ -65,6 +67,13 @@ def request(
         temperature=agent.temperature,
         schema=_schema(task, bool(excerpts)),
     )
+
+
+def retry(state: InquiryState, reply: str, flaw: str, miscited: Sequence[Miscited]) -> str:
+    """Shows the model what it wrote, and exactly what is wrong with it."""
+    lines = [phrase(state.language, "retry.reply", reply=quoted(shorten(reply, _SHOWN_REPLY_LENGTH)))]
+    lines += (phrase(state.language, f"retry.{each.kind}", words=quoted(each.words)) for each in miscited)
+    return "\n".join((*lines, phrase(f"inquiry_{state.language}", f"flaw.{flaw or 'again'}")))
 
 
 def _context(state: InquiryState, task: Task) -> list[str]:

@@ -7,8 +7,8 @@ from bot.core.language import Language
 from bot.core.sentences import is_complete
 from bot.evidence.marks import without_marks
 from bot.evidence.quotes import has_open_quotation, quotation_spans
+from bot.evidence.units import unit_spans
 from bot.formats.rounds.repetition import substance
-from bot.formats.rounds.units import unit_spans
 
 # Content words that the motion lacks. Japanese counts pairs of characters.
 _ENOUGH = {"en": 4, "ja": 6}

@@ -1,22 +1,16 @@
 """What a speaker is given for one turn."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 
 from bot.core.events import Contributed, Spoke
 from bot.core.model import ModelRequest
 from bot.core.steps import Turn
-from bot.evidence.library import Excerpt
 from bot.formats.rounds.state import DebateState
 from bot.formats.rounds.teams import Pleaded
 
-
-@dataclass(frozen=True, slots=True)
-class Brief:
-    parts: tuple[ModelRequest | str, ...]
-    """Replies, and text that code wrote, which one after another make the statement."""
-    excerpts: Sequence[Excerpt]
-    """Those that the model was shown."""
+Brief = tuple[ModelRequest | str | Callable[[str], ModelRequest], ...]
+"""Requests for replies, and text that code wrote, which one after another make the statement.
+A function makes its request from the statement so far."""
 
 
 def points_of(state: DebateState, turn: Turn) -> list[Contributed]:

@@ -57,7 +57,7 @@ def order(state: DebateState, by: Member | None, text: str, message_id: str = ""
     text = " ".join(check_contribution(text).split())
     if (length := len(text) + sum(map(len, state.orders))) > MAX_ORDERS:
         raise MoothallError("chair.orders_full", length=length, most=MAX_ORDERS)
-    return Ordered(author=by, message_id=message_id, text=text)
+    return Ordered(author=by, message_id=message_id, text=text, starts_round=state.preset.waits)
 
 
 def reveal_thinking(state: DebateState, by: Member | None) -> ThinkingRequested:

@@ -10,10 +10,12 @@ from bot.core.language import estimate_tokens
 from bot.core.model import ModelRequest
 from bot.core.sentences import split_sentences
 from bot.evidence.figures import figures
+from bot.evidence.library import Library
 from bot.evidence.terms import terms
 from bot.formats.replies import json_object, object_schema, text_field
 from bot.formats.rounds.brief import speaker_name
-from bot.formats.rounds.remarks import remark
+from bot.formats.rounds.reading import sections, system_prompt
+from bot.formats.rounds.standards import remark
 from bot.formats.rounds.state import DebateState
 from bot.formats.wording import phrase, quoted
 
@@ -91,14 +93,16 @@ def by_rule(exchange: list[Passage]) -> Feedback:
     written = " ".join(passage.text for passage in own)
     if not _REASON.search(written):
         tip = "reason"
-    elif not (_EXAMPLE.search(written) or figures(written)):
+    elif not _has_support(written):
         tip = "example"
     else:
         tip = "objection" if objection else "other_side"
     return Feedback(best, objection, f"feedback.try_{tip}")
 
 
-def feedback_request(state: DebateState, exchange: list[Passage], context_tokens: int) -> ModelRequest:
+def feedback_request(
+    state: DebateState, exchange: list[Passage], context_tokens: int, sources: str
+) -> ModelRequest:
     assert state.framed
     say = partial(phrase, f"closing_{state.language}")
     lines = [
@@ -106,31 +110,42 @@ def feedback_request(state: DebateState, exchange: list[Passage], context_tokens
         for number, passage in enumerate(exchange, 1)
         for tag in ["member" if passage.is_own else "statement"]
     ]
-    room = context_tokens - 2 * _REPLY_TOKENS - estimate_tokens(say("coach.system") + state.framed.motion)
+    system, instructions = system_prompt(state), say("coach.instructions")
+    room = (
+        context_tokens
+        - 2 * _REPLY_TOKENS
+        - estimate_tokens(system + sources + instructions + state.framed.motion)
+    )
     while len(lines) > 2 and estimate_tokens("\n".join(lines)) > room:
         del lines[0]
     user = say("coach.user", motion=quoted(state.framed.motion), sentences="\n".join(lines))
-    return ModelRequest(say("coach.system"), user, _REPLY_TOKENS, temperature=0.3, schema=_SCHEMA)
+    return ModelRequest(
+        system, sections(sources, instructions, user), _REPLY_TOKENS, temperature=0.3, schema=_SCHEMA
+    )
 
 
-def read_feedback(state: DebateState, exchange: list[Passage], reply: str) -> Feedback:
+def read_feedback(state: DebateState, library: Library, exchange: list[Passage], reply: str) -> Feedback:
     """Whatever the reply gets wrong is filled in by rule."""
     found, feedback = json_object(reply), by_rule(exchange)
     numbered = {str(number): passage for number, passage in enumerate(exchange, 1)}
     best, objection = (numbered.get(str(found.get(name))) for name in ("best_point", "objection"))
     if best and best.is_own:
-        feedback = replace(feedback, best=best, why=remark(state, text_field(found, "why")))
+        feedback = replace(feedback, best=best, why=remark(state, library, text_field(found, "why")))
     if (objection and not objection.is_own) or str(found.get("objection")) == "0":
         feedback = replace(feedback, objection=objection)
-    return replace(feedback, advice=remark(state, text_field(found, "try_next")))
+    return replace(feedback, advice=remark(state, library, text_field(found, "try_next")))
 
 
 def _sentences(text: str) -> list[str]:
     return [s if len(s) <= _LONGEST_SENTENCE else f"{s[:_LONGEST_SENTENCE]}…" for s in split_sentences(text)]
 
 
+def _has_support(text: str) -> bool:
+    return bool(_EXAMPLE.search(text)) or any(not figure.is_casual for figure in figures(text))
+
+
 def _weight(sentence: str) -> int:
-    marks = bool(_REASON.search(sentence)) + bool(_EXAMPLE.search(sentence) or figures(sentence))
+    marks = bool(_REASON.search(sentence)) + _has_support(sentence)
     return 10 * marks + min(len(set(terms(sentence))), 15)
 
 

@@ -1,9 +1,10 @@
 """Who does what next."""
 
 from bot.core.cast import MAX_ROUNDS, Persona
-from bot.core.events import Cause, Ended, Framed, Rested, Resumed
+from bot.core.events import Cause, Ended, Rested, Resumed
 from bot.core.steps import Announce, Evaluate, Frame, Search, Speak, Step, Turn
 from bot.formats.rounds import practice
+from bot.formats.rounds.framing import without_sides
 from bot.formats.rounds.state import DebateState
 
 # A 90-word statement can do justice to no more; the rest wait for the next one.
@@ -16,8 +17,7 @@ def next_step(state: DebateState) -> Step | None:
         is_idle = state.rested and not state.pending
         return None if is_idle else Announce(Ended(cause=Cause(key="errors.topic_erased")))
     if state.framed is None:
-        as_it_is = Framed(motion=state.topic, position_for="", position_against="")
-        return Frame() if state.preset.has_sides else Announce(as_it_is)
+        return Frame() if state.preset.has_sides or state.references else Announce(without_sides(state.topic))
     if state.floor:
         return _while_members_write(state, practice.close_floor(state, state.floor))
     evaluation = _due_evaluation(state)
@@ -34,7 +34,8 @@ def next_step(state: DebateState) -> Step | None:
     if scheduled:
         first, *others = scheduled
         return Speak((_turn(state, first, _points_for(state, first)), *(_turn(state, s) for s in others)))
-    if state.rounds < MAX_ROUNDS and any(point.from_chair for point in state.pending.values()):
+    is_called_for = state.waiting_order or any(point.from_chair for point in state.pending.values())
+    if state.rounds < MAX_ROUNDS and is_called_for:
         return Announce(Resumed(rounds=state.rounds + 1))
     return None if state.rested else Announce(Rested(rounds=state.rounds))
 

@@ -24,6 +24,11 @@ _OPEN_JA = re.compile(
     r"なぜ|なんで|なに|どう(?!か)|どの|どれ|どこ|どちら|どっち|どんな|いつ|いかに|いく[らつ]|何|誰|だれ|とは|それとも"
     r"|か(?!ら).+か[。?？]?(?<!どうか)$"
 )
+_POLICY = re.compile(
+    r"\b(?:should|must|ought|shall|needs? to|time to|this house (?:would|supports|opposes))\b"
+    r"|べき|必要(?:がある|だ|か)|なければ|[ほ方]うが[よい良]",
+    re.IGNORECASE,
+)
 _FIELDS = ("motion", "position_for", "position_against")
 _FIELD_LENGTH = 300
 
@@ -35,7 +40,13 @@ def is_yes_no(topic: str, language: Language) -> bool:
     return bool(_YES_NO_EN.fullmatch(topic))
 
 
+def is_policy(motion: str) -> bool:
+    """Whether it asks what to do, and not what is true."""
+    return bool(_POLICY.search(motion))
+
+
 def as_asked(topic: str, language: Language) -> Framed:
+    """For a yes/no question whose positions no model could state."""
     return Framed(
         motion=topic,
         position_for=phrase(language, "frame.answer_yes", topic=topic),
@@ -43,20 +54,28 @@ def as_asked(topic: str, language: Language) -> Framed:
     )
 
 
+def without_sides(topic: str) -> Framed:
+    return Framed(motion=topic, position_for="", position_against="")
+
+
 def framing_request(topic: str, language: Language) -> ModelRequest:
+    """The members' own yes/no question stays the motion, so only its two positions are asked for."""
+    is_asked = is_yes_no(topic, language)
     return ModelRequest(
-        phrase(language, "frame.system"),
+        phrase(language, "frame.positions" if is_asked else "frame.system"),
         phrase(language, "frame.user", topic=quoted(topic)),
         max_tokens=400,
-        schema=object_schema({name: {"type": "string"} for name in _FIELDS}),
+        temperature=0,
+        schema=object_schema({name: {"type": "string"} for name in _FIELDS[is_asked:]}),
     )
 
 
-def read_framing(reply: str) -> Framed | None:
+def read_framing(topic: str, language: Language, reply: str) -> Framed | None:
     found = json_object(reply)
     motion, for_, against = (
         as_unchecked(plain(shorten(text_field(found, name), _FIELD_LENGTH))) for name in _FIELDS
     )
+    motion = topic if is_yes_no(topic, language) else motion
     if not (motion and for_ and against) or for_ == against:
         return None
     return Framed(motion=motion, position_for=for_, position_against=against)

@@ -1,4 +1,7 @@
-"""Checks a statement sentence by sentence, so that a streamed one meets the same rules as a whole one."""
+"""Takes the wrapping off a reply and marks its evidence, sentence by sentence, so that it can be streamed.
+
+No sentence of the argument is removed, moved or reworded, unless the reply runs far past its length.
+"""
 
 import re
 from collections.abc import Callable
@@ -6,23 +9,24 @@ from dataclasses import dataclass
 from typing import Literal
 
 from bot.core.language import Language, length_of
-from bot.core.sentences import is_complete, split_sentences
+from bot.core.sentences import is_complete, is_question, split_sentences
 from bot.core.sources import Citation
 from bot.evidence.figures import figures
-from bot.evidence.marks import UNSOURCED, without_marks
+from bot.evidence.marks import REMOVED, without_marks
 from bot.evidence.quotes import has_open_quotation, quotation_spans
-from bot.evidence.review import Reviewed, Reviewer, with_final_marks
+from bot.evidence.review import Reviewed, Reviewer
+from bot.evidence.units import separator, unit_spans
 from bot.formats.rounds.repetition import Said, is_courtesy, substance
-from bot.formats.rounds.units import joined, unit_spans
 from bot.formats.rounds.voice import Voice
 
-Flaw = Literal["empty", "stalled", "too_long", "unsourced", "invented"]
+LENGTH_MARGIN = 2
+"""Nothing is cut until a statement is this many times the length that was asked for."""
 _LEAST_SUBSTANCE = 3
 _PLAINLY_FINISHED = re.compile(r"""[^"“”«「『（(\[*/]*(?:(?<![\w.])[a-z]{2,}\.|[!?。！？])\s*""")
 # Bounds a "word" count's blind spot: text with hardly any spaces.
 _MOST_CHARACTERS_PER_WORD = 14
 # Checks run on the event loop, so a server that ignores the token limit is read only so far.
-_MOST_READ_PER_WORD = 30
+_MOST_READ_PER_WORD = 60
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,50 +38,59 @@ class Standards:
     members: tuple[str, ...]
     said: Said
     reviewer: Reviewer
-    marks_unsourced: bool = False
-    """Keep a sentence whose figure has no source, and mark it."""
     answering: tuple[str, ...] = ()
     """The members whose points it takes up. An answer may be as short as "I do not know"."""
+    chairs: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Flaw:
+    """Why a second try might be better."""
+
+    kind: Literal["empty", "stalled", "repeat", "too_long", "quotation", "figure", "number"]
+    words: str = ""
 
 
 @dataclass(frozen=True, slots=True)
 class Checked:
     text: str
-    """Empty when nothing was fit to show."""
-    flaw: Flaw | None
-    """Why it is empty, or why a second try might be better."""
+    """Empty when nothing was fit to show. The first flaw then says why."""
+    flaws: tuple[Flaw, ...] = ()
     citations: tuple[Citation, ...] = ()
+    untranslated: tuple[str, ...] = ()
+    """As in `Reviewed`."""
 
 
 class Gate:
     def __init__(self, standards: Standards, on_sentence: Callable[[str], None] | None = None) -> None:
+        self.released = ""
+        """What has gone to `on_sentence`."""
         self._standards = standards
         self._on_sentence = on_sentence
-        self._voice = Voice(standards.speaker, standards.other_agents, standards.members, standards.answering)
+        self._voice = Voice(
+            standards.speaker,
+            standards.other_agents,
+            standards.members,
+            standards.answering,
+            standards.chairs,
+        )
         self._room = standards.max_length * _MOST_READ_PER_WORD
         self._buffer = ""
-        self._accepted: list[str] = []
-        self._citations: list[Citation] = []
-        self._own = Said()
-        self._substance: set[str] = set()
-        self._released = 0
-        self._closed = False
-        self._flaws: set[Flaw] = set()
+        self._accepted = Reviewed("")
+        self._overflow: list[str] = []
+        self._broke_off = False
+        self._fresh: set[str] = set()
+        self._repeats: list[str] = []
 
     def feed(self, text: str) -> None:
         text = text[: self._room]
-        if self._closed or not text:
-            return
         self._room -= len(text)
         self._buffer += text
-        spans = unit_spans(self._buffer)
+        spans = unit_spans(self._buffer) if text else []
         # Whether a full stop ends a sentence depends on the whole word, or source number, after it.
         if len(spans) > 1 and not _has_whole_word(self._buffer[spans[-1][0] :]):
             spans.pop()
-        for start, end in spans[:-1]:
-            self._consider(self._buffer[start:end])
-        if len(spans) > 1:
-            self._buffer = self._buffer[spans[-1][0] :]
+        self._take(spans[:-1])
 
     def pause(self) -> None:
         """The model has gone quiet. A finished sentence that needs no source number can go now."""
@@ -86,81 +99,110 @@ class Gate:
             and is_complete(self._buffer)
             and not figures(self._buffer)
         ):
-            self.end_reply(truncated=False)
+            self._take(unit_spans(self._buffer))
 
     def end_reply(self, truncated: bool) -> None:
-        sentences = [self._buffer[start:end] for start, end in unit_spans(self._buffer)]
-        self._buffer = ""
-        if (truncated or not self._room) and sentences and not is_complete(sentences[-1]):
-            sentences.pop()
-            self._flaws.add("too_long")
-        for sentence in sentences:
-            self._consider(sentence)
+        spans = unit_spans(self._buffer)
+        if (truncated or not self._room) and spans and not is_complete(self._buffer[spans[-1][0] :]):
+            spans.pop()
+            self._broke_off = True
+        self._take(spans)
+        # A further reply continues the statement as a new line would.
+        self._buffer = "\n"
 
     def result(self) -> Checked:
-        worst_first: tuple[Flaw, ...] = ("unsourced", "invented", "too_long", "stalled")
-        flaws = [flaw for flaw in worst_first if flaw in self._flaws]
-        if self._released:
-            flaw = next((flaw for flaw in flaws if flaw in ("unsourced", "invented")), None)
-            return Checked(joined(self._accepted), flaw, tuple(dict.fromkeys(self._citations)))
-        return Checked("", next(iter(flaws), "stalled" if self._accepted else "empty"))
+        whole = Reviewed("")
+        whole.extend("", self._accepted)
+        closing = _closing_question(self._overflow)
+        is_cut = self._broke_off or len(closing) < len(self._overflow)
+        if not whole.text:
+            return Checked("", (self._too_long if is_cut or closing else Flaw("empty"),))
+        if not self._has_substance:
+            return Checked("", (Flaw("stalled"),))
+        whole.text += f" {REMOVED}" * is_cut
+        for sentence in closing:
+            whole.extend(
+                separator(whole.text, "\n" if not is_cut else " "), self._review(sentence, whole.text)
+            )
+        flaws = [Flaw(each.kind, each.words) for each in whole.miscited] + [self._too_long] * is_cut
+        if 2 * len("".join(self._repeats)) > len(whole.text):
+            flaws.append(Flaw("repeat", self._repeats[0]))
+        return Checked(
+            whole.text,
+            tuple(dict.fromkeys(flaws)),
+            tuple(dict.fromkeys(whole.citations)),
+            tuple(whole.untranslated),
+        )
 
-    def _consider(self, raw: str) -> None:
-        if self._closed or self._voice.is_finished:
-            return
-        if own_words := self._voice.own_words(raw, joined(self._accepted)):
-            for sentence in self._unwrapped(own_words):
-                if not self._closed:
-                    self._weigh(sentence)
+    @property
+    def _too_long(self) -> Flaw:
+        return Flaw("too_long", str(self._standards.max_length))
 
-    def _unwrapped(self, unit: str) -> list[str]:
-        """Some models put their whole speech in quotation marks."""
-        if not self._accepted and quotation_spans(unit) == [(0, len(unit))] and is_complete(unit):
-            citations = self._standards.reviewer.review(unit).citations
-            if [citation.source for citation in citations] == [0]:
-                return [unit[1:-1][start:end] for start, end in unit_spans(unit[1:-1])]
-        return split_sentences(unit) if has_open_quotation(unit) else [unit]
+    @property
+    def _has_substance(self) -> bool:
+        return len(self._fresh) >= _LEAST_SUBSTANCE or bool(self._standards.answering)
 
-    def _weigh(self, own_words: str) -> None:
-        reviewed = self._standards.reviewer.review(own_words)
-        if reviewed.invented:
-            self._flaws.add("invented")
-        sentence = without_marks(reviewed.text)
-        if not any(character.isalnum() for character in sentence):
-            return
-        if self._adds_nothing(sentence):
-            self._flaws.add("stalled")
-        elif reviewed.has_unsourced_figure and not self._standards.marks_unsourced:
-            self._flaws.add("unsourced")
-        elif self._too_long(without_marks(joined([*self._accepted, sentence]))):
-            self._flaws.add("too_long")
-            self._closed = True
+    def _take(self, spans: list[tuple[int, int]]) -> None:
+        position = 0
+        for start, end in spans:
+            raw, gap, position = self._buffer[start:end], self._buffer[position:start], end
+            if not self._voice.is_finished and (own := self._voice.own_words(raw, self._accepted.text)):
+                for piece_gap, sentence in self._unwrapped(own):
+                    self._accept(gap if piece_gap is None else piece_gap, sentence)
+        self._buffer = self._buffer[position:]
+
+    def _unwrapped(self, unit: str) -> list[tuple[str | None, str]]:
+        """Its sentences, each but the first with the gap before it. Some models quote their whole speech."""
+        is_speech = (
+            not self._accepted.text and quotation_spans(unit) == [(0, len(unit))] and is_complete(unit)
+        )
+        if is_speech and not self._review(unit, "").citations:
+            unit = unit[1:-1]
+            sentences = [unit[start:end] for start, end in unit_spans(unit)]
         else:
-            self._accept(sentence, reviewed)
+            sentences = split_sentences(unit) if has_open_quotation(unit) else [unit]
+        return [(" " * (f" {s}" in unit) if index else None, s) for index, s in enumerate(sentences)]
 
-    def _adds_nothing(self, sentence: str) -> bool:
-        if is_courtesy(sentence, self._voice.names) or self._own.repeats(sentence):
-            return True
+    def _accept(self, gap: str, sentence: str) -> None:
+        so_far = self._accepted.text
+        if self._overflow or self._is_over_length(without_marks(so_far + gap + sentence)):
+            self._overflow.append(sentence)
+            return
+        reviewed = self._review(sentence, so_far)
+        words = without_marks(reviewed.text)
+        if words.strip(" .。") in ("", REMOVED):
+            return
+        self._accepted.extend(separator(so_far, gap), reviewed)
+        new = substance(words, self._voice.names)
         # "I do not know" may be needed more than once in a debate.
-        is_a_point = len(substance(sentence, self._voice.names)) >= _LEAST_SUBSTANCE
-        return is_a_point and self._standards.said.repeats(sentence)
+        if len(new) >= _LEAST_SUBSTANCE and self._standards.said.repeats(words):
+            self._repeats.append(words)
+        elif not is_courtesy(words, self._voice.names):
+            self._fresh |= new
+        self._release()
 
-    def _too_long(self, text: str) -> bool:
-        limit = self._standards.max_length
+    def _release(self) -> None:
+        """What is shown cannot be tried again, so a reply that begins badly is held back whole."""
+        accepted = self._accepted
+        is_held = accepted.untranslated or (not self.released and (accepted.miscited or self._repeats))
+        if self._on_sentence and self._has_substance and not is_held:
+            self._on_sentence(accepted.text.removeprefix(self.released))
+            self.released = accepted.text
+
+    def _review(self, sentence: str, before: str) -> Reviewed:
+        return self._standards.reviewer.review(sentence, before)
+
+    def _is_over_length(self, text: str) -> bool:
+        limit = self._standards.max_length * LENGTH_MARGIN
         return (
             length_of(text, self._standards.language) > limit or len(text) > limit * _MOST_CHARACTERS_PER_WORD
         )
 
-    def _accept(self, sentence: str, reviewed: Reviewed) -> None:
-        self._accepted.append(with_final_marks(reviewed.text, [UNSOURCED] * reviewed.has_unsourced_figure))
-        self._citations += reviewed.citations
-        self._own.add(sentence)
-        self._substance |= substance(sentence, self._voice.names)
-        if len(self._substance) < _LEAST_SUBSTANCE and not self._standards.answering:
-            return
-        if self._on_sentence:
-            self._on_sentence(joined(self._accepted).removeprefix(joined(self._accepted[: self._released])))
-        self._released = len(self._accepted)
+
+def _closing_question(sentences: list[str]) -> list[str]:
+    """With any one sentence after it, such as "Cautious first, please"."""
+    ending = sentences[-2:]
+    return ending[next((index for index, each in enumerate(ending) if is_question(each)), len(ending)) :]
 
 
 def _has_whole_word(text: str) -> bool:

@@ -106,7 +106,7 @@ class Script:
             parts += [self._request("further", self._heard(points[0], whole=True)), *cited]
         else:
             parts += cited
-        return Brief(tuple(parts), [quotation[1]] if quotation else [])
+        return tuple(parts)
 
     def reasons_request(self, statement: str) -> ModelRequest:
         return self._request("reasons", phrase("small", "turn.own", text=quoted(without_marks(statement))))

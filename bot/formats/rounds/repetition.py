@@ -7,7 +7,7 @@ from itertools import pairwise
 from zlib import crc32
 
 from bot.core.sentences import split_sentences
-from bot.evidence.terms import terms
+from bot.evidence.terms import NEGATION, terms
 
 _SAME_SENTENCE = 0.7
 _COURTESIES = frozenset(
@@ -19,9 +19,12 @@ _COURTESIES = frozenset(
         "ありがとうございます おっしゃる通り そのとおり なるほど いたします さん"
     )
 )
+_CONCEDES = re.compile(
+    r"\b(?:(?:are|['’]re|is) right|I (?:concede|grant|accept|admit|agree)|granted|admittedly)\b"
+    r"|確かに|たしかに|認め(?:ます|る)|おっしゃる|ご指摘の|もっとも",
+    re.IGNORECASE,
+)
 _YES = frozenset(terms("yes"))
-# `terms` leaves these out, and they are all that tells one side's claim from the other's.
-_NEGATION = re.compile(r"\b(?:not|no|never|cannot)\b|n['’]t\b|ない|ません|なかっ", re.IGNORECASE)
 _NEGATED = 0
 
 
@@ -31,7 +34,7 @@ def substance(text: str, names: Sequence[str] = ()) -> set[str]:
 
 def is_courtesy(sentence: str, names: Sequence[str] = ()) -> bool:
     """Not so "That is not true", "Is that fair?" or a plain "Yes"."""
-    if _NEGATION.search(sentence) or sentence.endswith(("?", "？", "か。")):
+    if NEGATION.search(sentence) or sentence.endswith(("?", "？", "か。")):
         return False
     return not substance(sentence, names) and bool(_COURTESIES.intersection(terms(sentence)) - _YES)
 
@@ -49,7 +52,8 @@ class Said:
 
     def repeats(self, sentence: str) -> bool:
         words = _hashes(sentence)
-        if not words:
+        # Granting the other side's point takes its words.
+        if not words or _CONCEDES.search(sentence):
             return False
         for earlier in self._sentences:
             shared = len(words.intersection(earlier))
@@ -61,7 +65,7 @@ class Said:
 
 def _hashes(sentence: str) -> set[int]:
     hashes = {crc32(term.encode("utf-8", "replace")) for term in terms(sentence)}
-    return hashes | {_NEGATED} if hashes and _NEGATION.search(sentence) else hashes
+    return hashes | {_NEGATED} if hashes and NEGATION.search(sentence) else hashes
 
 
 def repetition(earlier: Sequence[str], statements: Sequence[str]) -> float:

@@ -8,25 +8,26 @@ from bot.core.events import Evaluated, Measures, Spoke, Verdict
 from bot.core.language import estimate_tokens, shorten
 from bot.core.model import ModelRequest
 from bot.core.steps import Evaluate
-from bot.evidence.marks import as_unchecked
+from bot.evidence.library import Library
 from bot.formats.replies import json_object, object_schema, text_field
 from bot.formats.rounds.brief import comments_answered, name_of
-from bot.formats.rounds.labels import plain
 from bot.formats.rounds.prompts import statement_line
+from bot.formats.rounds.reading import sections, system_prompt
 from bot.formats.rounds.repetition import repetition
+from bot.formats.rounds.standards import remark
 from bot.formats.rounds.state import DebateState
 from bot.formats.rounds.teams import Pleaded
 from bot.formats.wording import phrase, quoted, wording
 
-_REPLY_TOKENS = 250
+_REPLY_TOKENS = 350
 _POINT_LENGTH = 300
-_PROBLEM_LENGTH = 400
 _EARLIER_STATEMENTS = 9
 
 
 @dataclass(frozen=True, slots=True)
 class Scorecard:
     scores: dict[str, int]
+    strength: str
     problem: str
 
     @property
@@ -34,7 +35,9 @@ class Scorecard:
         return sum(self.scores.values())
 
 
-def scoring_request(state: DebateState, step: Evaluate, context_tokens: int) -> ModelRequest:
+def scoring_request(
+    state: DebateState, step: Evaluate, context_tokens: int, sources: str = ""
+) -> ModelRequest:
     assert state.framed
     lines = []
     for statement in _statements(state, step)[1]:
@@ -42,14 +45,18 @@ def scoring_request(state: DebateState, step: Evaluate, context_tokens: int) -> 
             text = quoted(shorten(point.text, _POINT_LENGTH))
             lines.append(f"<member>{quoted(name_of(point))}: {text}</member>")
         lines.append(statement_line(state, statement))
-    room = context_tokens - 2 * _REPLY_TOKENS - estimate_tokens(_system(state) + state.framed.motion)
+    assert state.preset.rubric
+    fixed = system_prompt(state) + sources + instructions(state, state.preset.rubric) + state.framed.motion
+    room = context_tokens - 2 * _REPLY_TOKENS - estimate_tokens(fixed)
     while len(lines) > 1 and estimate_tokens("\n".join(lines)) > room:
         del lines[0]
-    return _request(state, state.framed.motion, lines)
+    return _request(state, state.preset.rubric, state.framed.motion, lines, sources)
 
 
 def check_requests(state: DebateState) -> tuple[ModelRequest, ModelRequest]:
-    """A good debate and a deliberately bad one, to be scored just as this one would be."""
+    """A good debate and a deliberately bad one, scored by the rubric as it stands for a policy motion."""
+    rubric = state.opened.preset.rubric
+    assert rubric
     sample = wording(state.language)["judge_check"]
     speakers = state.preset.speakers
 
@@ -58,7 +65,7 @@ def check_requests(state: DebateState) -> tuple[ModelRequest, ModelRequest]:
             Spoke(speaker=speakers[index % len(speakers)].id, round=1, text=text, seen=0)
             for index, text in enumerate(texts)
         )
-        return _request(state, sample["motion"], [statement_line(state, s) for s in statements])
+        return _request(state, rubric, sample["motion"], [statement_line(state, s) for s in statements], "")
 
     return request(sample["good"]), request(sample["bad"])
 
@@ -83,10 +90,12 @@ def read_scorecard(rubric: Rubric, reply: str) -> Scorecard | None:
         if score not in ("1", "2", "3", "4", "5"):
             return None
         scores[criterion.id] = int(score)
-    return Scorecard(scores, as_unchecked(plain(shorten(text_field(found, "problem"), _PROBLEM_LENGTH))))
+    return Scorecard(scores, text_field(found, "good_point"), text_field(found, "problem"))
 
 
-def evaluation(state: DebateState, step: Evaluate, card: Scorecard | None, reliable: bool) -> Evaluated:
+def evaluation(
+    state: DebateState, step: Evaluate, card: Scorecard | None, reliable: bool, library: Library
+) -> Evaluated:
     assert state.preset.rubric
     verdict: Verdict = "not_scored" if reliable else "judge_unreliable"
     if card:
@@ -97,7 +106,8 @@ def evaluation(state: DebateState, step: Evaluate, card: Scorecard | None, relia
         last_round=step.last_round,
         verdict=verdict,
         scores=card.scores if card else {},
-        problem=card.problem if card else "",
+        strength=remark(state, library, card.strength) if card else "",
+        problem=remark(state, library, card.problem) if card else "",
         measures=Measures(
             repetition=repetition([s.text for s in earlier[-_EARLIER_STATEMENTS:]], [s.text for s in judged]),
             points=len(state.points) - sum(isinstance(s, Pleaded) for s in state.statements),
@@ -113,28 +123,31 @@ def _statements(state: DebateState, step: Evaluate) -> tuple[list[Spoke], list[S
     return statements[:first], statements[first:]
 
 
-def _system(state: DebateState) -> str:
-    judge, rubric = state.preset.judge, state.preset.rubric
-    assert judge and rubric
+def instructions(state: DebateState, rubric: Rubric) -> str:
+    judge = state.preset.judge
+    assert judge
     criteria = (
         "\n".join((f"{c.id} ({c.name})", *(f"{score}: {level}" for score, level in enumerate(c.levels, 1))))
         for c in rubric.criteria
     )
     return phrase(
         state.language,
-        "judge.system",
+        "judge.instructions",
         name=judge.name,
         character=judge.character.strip(),
         criteria="\n\n".join(criteria),
-        ids=", ".join(f'"{criterion.id}"' for criterion in rubric.criteria),
     )
 
 
-def _request(state: DebateState, motion: str, lines: Sequence[str]) -> ModelRequest:
-    assert state.preset.rubric
-    score = {"type": "integer", "enum": [1, 2, 3, 4, 5]}
-    schema = object_schema(
-        {"problem": {"type": "string"}} | {c.id: score for c in state.preset.rubric.criteria}
+def _request(
+    state: DebateState, rubric: Rubric, motion: str, lines: Sequence[str], sources: str
+) -> ModelRequest:
+    score, text = {"type": "integer", "enum": [1, 2, 3, 4, 5]}, {"type": "string"}
+    scores = {criterion.id: score for criterion in rubric.criteria}
+    ids = ", ".join(f'"{name}"' for name in scores)
+    debate = phrase(
+        state.language, "judge.debate", motion=quoted(motion), statements="\n".join(lines), ids=ids
     )
-    user = phrase(state.language, "judge.user", motion=quoted(motion), statements="\n".join(lines))
-    return ModelRequest(_system(state), user, _REPLY_TOKENS, temperature=0, schema=schema)
+    user = sections(sources, instructions(state, rubric), debate)
+    schema = object_schema({"good_point": text, "problem": text} | scores)
+    return ModelRequest(system_prompt(state), user, _REPLY_TOKENS, temperature=0, schema=schema)

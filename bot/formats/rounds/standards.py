@@ -1,32 +1,30 @@
-"""What one turn's statement is held to."""
+"""What a model's words about a debate are checked against."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 
-from bot.core.events import Spoke
+from bot.core.events import Contributed, Spoke
+from bot.core.sentences import split_sentences
 from bot.core.steps import Turn
-from bot.evidence.library import Excerpt, Library
-from bot.evidence.marks import without_marks
+from bot.evidence.library import Library
 from bot.evidence.review import Reviewer
 from bot.formats.rounds.brief import name_of, points_of, visible_statements
 from bot.formats.rounds.gate import Standards
+from bot.formats.rounds.labels import plain
 from bot.formats.rounds.repetition import Said
 from bot.formats.rounds.state import DebateState
 
 _RECENT_POINTS = 10
 _RECENT_STATEMENTS = 12
+_MENTIONED_MARK = re.compile(r"(?<![\d%％\"”」] )(?<![\d%％\"”」])\[([✗?])\]")
+_REMARK_LENGTH = {"en": 600, "ja": 300}
 
 
 def standards_for(
-    state: DebateState, turn: Turn, library: Library, shown: Sequence[Excerpt], said: Said
+    state: DebateState, turn: Turn, library: Library, said: Said, translations: Mapping[str, str]
 ) -> Standards:
-    assert state.framed
     answered = points_of(state, turn)
     points = (*state.points[-_RECENT_POINTS:], *answered)
-    framing = (state.topic, state.framed.motion, state.framed.position_for, state.framed.position_against)
-    given = "\n".join((*framing, *state.orders, *(f"{name_of(point)} {point.text}" for point in points)))
-    recent = visible_statements(state, turn)[-_RECENT_STATEMENTS:]
-    # A rebuttal may repeat the figure that it answers.
-    cited = library.cited(citation for statement in reversed(recent) for citation in statement.citations)
     return Standards(
         language=state.language,
         max_length=state.preset.max_length,
@@ -34,16 +32,41 @@ def standards_for(
         other_agents=tuple(other.name for other in state.preset.cast if other.id != turn.speaker.id),
         members=tuple(sorted({name_of(point) for point in points} - {""})),
         said=said,
-        reviewer=Reviewer(library, (*shown, *cited), given, "\n".join(map(_own_words, recent))),
-        marks_unsourced=state.preset.unsourced_figures == "mark",
+        reviewer=_reviewer(
+            state, library, points, visible_statements(state, turn)[-_RECENT_STATEMENTS:], translations
+        ),
         answering=tuple(map(name_of, answered)),
+        chairs=turn.speaker.role == "chair",
     )
 
 
-def _own_words(statement: Spoke) -> str:
-    """A false quotation does not lose its mark by being repeated."""
-    text = without_marks(statement.text)
-    for citation in statement.citations:
-        if citation.result == "not_found" and citation.quote:
-            text = text.replace(citation.quote, "\n")
-    return text
+def remark(state: DebateState, library: Library, text: str) -> str:
+    """A sentence or two from the Evaluator, the judge, the recap or the coach, checked as a statement is."""
+    limit = _REMARK_LENGTH[state.language]
+    # It may speak of the marks, which must then neither vanish nor pass for code's own.
+    sentences = [plain(s) for s in split_sentences(_MENTIONED_MARK.sub(r"(\1)", text[: 2 * limit]))]
+    while len(sentences) > 1 and sum(map(len, sentences)) > limit:
+        sentences.pop()
+    reviewer = _reviewer(
+        state, library, state.points[-_RECENT_POINTS:], state.statements[-3 * _RECENT_STATEMENTS :], {}
+    )
+    return reviewer.review_all(("" if state.language == "ja" else " ").join(sentences)).text
+
+
+def _reviewer(
+    state: DebateState,
+    library: Library,
+    points: Sequence[Contributed],
+    statements: Sequence[Spoke],
+    translations: Mapping[str, str],
+) -> Reviewer:
+    framing = (
+        (state.framed.motion, state.framed.position_for, state.framed.position_against)
+        if state.framed
+        else ()
+    )
+    given = "\n".join((state.topic, *framing, *state.orders, *(point.text for point in points)))
+    names = (*(persona.name for persona in state.cast), *map(name_of, points))
+    return Reviewer(
+        library, given, "\n".join(statement.text for statement in statements), names, translations
+    )

@@ -49,7 +49,6 @@ class DebateState(State):
 
     def __init__(self, discussion: str, first: Record) -> None:
         super().__init__(discussion, first)
-        self.preset = self.opened.preset
         self.first_failed_search: int | None = None
         self.dropped: dict[int, tuple[int, ...]] = {}
         """The points that each "new debate" left unanswered."""
@@ -58,9 +57,11 @@ class DebateState(State):
     def _begin(self, seq: int, topic: str, rounds: int) -> None:
         """Everything that the chair's "new debate" clears."""
         self.began_at = seq
+        self.preset = self.opened.preset
         self.topic = topic
         self.rounds = rounds
         self.framed: Framed | None = None
+        self.framed_at = 0
         self.turns_taken: dict[int, set[str]] = {}
         self.rounds_done = 0
         self.rounds_evaluated = 0
@@ -70,6 +71,8 @@ class DebateState(State):
         self.points: list[Contributed] = []
         self.passes_in_a_row = 0
         self.orders: list[str] = []
+        self.waiting_order = 0
+        """The latest order that a round should follow, until a turn has been taken under it."""
         self.searches: dict[tuple[int, str], tuple[int, ...]] = {}
         """The sources found, by round and speaker."""
         self.pending.clear()
@@ -134,12 +137,14 @@ class DebateState(State):
                 self._hear_on_the_floor(record.seq, event)
             case Ordered() if event.text:
                 self.orders.append(event.text)
+                self.waiting_order = record.seq * event.starts_round
             case Searched():
                 self.searches[event.round, event.speaker] = self.add_sources(record.seq, event.sources)
                 if event.failures and self.first_failed_search is None:
                     self.first_failed_search = record.seq
             case Framed():
-                self.framed = event
+                self.framed, self.framed_at = event, record.seq
+                self.preset = self.preset.for_academic_question() if event.academic else self.preset
             case Spoke():
                 self._add_statement(record.seq, event)
                 self._take_turn(event)
@@ -233,6 +238,8 @@ class DebateState(State):
         self.passes_in_a_row = self.passes_in_a_row + 1 if isinstance(turn, Passed) else 0
         for seq in turn.answers:
             self.pending.pop(seq, None)
+        if turn.round and (isinstance(turn, Passed) or turn.seen >= self.waiting_order):
+            self.waiting_order = 0
         if turn.round:
             self._count_turn(turn.round, turn.speaker)
 

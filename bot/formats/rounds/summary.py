@@ -7,12 +7,15 @@ from bot.core.events.closing import Summarised
 from bot.core.events.participation import SIDES, Side
 from bot.core.language import estimate_tokens, shorten
 from bot.core.model import Guide, ModelRequest
-from bot.core.sentences import split_sentences
-from bot.evidence.marks import without_marks
+from bot.core.sentences import is_question
+from bot.evidence.library import Library
+from bot.evidence.marks import is_doubted, without_marks
 from bot.formats.replies import json_object, object_schema, text_field
+from bot.formats.rounds.argument import main_argument, sentences_of
 from bot.formats.rounds.brief import comments_answered, name_of
 from bot.formats.rounds.prompts import statement_line
-from bot.formats.rounds.remarks import is_doubted, remark
+from bot.formats.rounds.reading import sections, system_prompt
+from bot.formats.rounds.standards import remark
 from bot.formats.rounds.state import DebateState
 from bot.formats.rounds.teams import Pleaded
 from bot.formats.wording import phrase, quoted
@@ -23,11 +26,12 @@ _POINT_LENGTH = 300
 _GUIDED_LENGTH = 300
 
 
-def summary_request(state: DebateState, context_tokens: int) -> ModelRequest:
+def summary_request(state: DebateState, context_tokens: int, sources: str) -> ModelRequest:
     assert state.framed
     say = partial(phrase, f"closing_{state.language}")
     candidates = _candidates(state)
-    system = " ".join((say("summary.system"), *[say("summary.best")] * bool(candidates)))
+    system = system_prompt(state)
+    instructions = " ".join((say("summary.instructions"), *[say("summary.best")] * bool(candidates)))
     lines = []
     for seq, statement in zip(state.statement_seqs, state.statements, strict=True):
         for point in comments_answered(state, statement):
@@ -36,7 +40,11 @@ def summary_request(state: DebateState, context_tokens: int) -> ModelRequest:
         lines.append(
             f"#{seq} ({state.preset.persona(statement.speaker).role}) {statement_line(state, statement)}"
         )
-    room = context_tokens - 2 * _REPLY_TOKENS - estimate_tokens(system + state.framed.motion)
+    room = (
+        context_tokens
+        - 2 * _REPLY_TOKENS
+        - estimate_tokens(system + sources + instructions + state.framed.motion)
+    )
     while len(lines) > 1 and estimate_tokens("\n".join(lines)) > room:
         del lines[len(lines) // 3]
     text_schema = {"type": "string"}
@@ -45,16 +53,20 @@ def summary_request(state: DebateState, context_tokens: int) -> ModelRequest:
         | {f"best_{side}": {"type": "integer"} for side in candidates}
     )
     user = say("summary.user", motion=quoted(state.framed.motion), statements="\n".join(lines))
-    return ModelRequest(system, user, _REPLY_TOKENS, temperature=0.3, schema=schema)
+    return ModelRequest(
+        system, sections(sources, user, instructions), _REPLY_TOKENS, temperature=0.3, schema=schema
+    )
 
 
-def read_summary(state: DebateState, reply: str) -> Summarised | None:
+def read_summary(state: DebateState, library: Library, reply: str) -> Summarised | None:
     found, fallback = json_object(reply), from_log(state, None)
-    agreed, disputed = (remark(state, text_field(found, name)) for name in ("agreed", "disputed"))
+    agreed, disputed = (remark(state, library, text_field(found, name)) for name in ("agreed", "disputed"))
     if not (agreed or disputed):
         return None
     asked = found["questions"] if isinstance(found.get("questions"), list) else []
-    questions = [text for each in asked[:10] if isinstance(each, str) and (text := remark(state, each))]
+    questions = [
+        text for each in asked[:10] if isinstance(each, str) and (text := remark(state, library, each))
+    ]
     best = {
         side: seq
         for side, statements in _candidates(state).items()
@@ -92,8 +104,8 @@ def guided_requests(state: DebateState) -> list[ModelRequest]:
     ]
 
 
-def read_guided(state: DebateState, agreed: str, disputed: str) -> Summarised:
-    written = {"agreed": remark(state, agreed), "disputed": remark(state, disputed)}
+def read_guided(state: DebateState, library: Library, agreed: str, disputed: str) -> Summarised:
+    written = {"agreed": remark(state, library, agreed), "disputed": remark(state, library, disputed)}
     return from_log(state, None).model_copy(update=written)
 
 
@@ -101,13 +113,13 @@ def from_log(state: DebateState, cause: Cause | None) -> Summarised:
     """The latest questions, and each side's first statement among those with most quotations found."""
     chairs = {speaker.id for speaker in state.preset.speakers if speaker.role == "chair"}
     asked = (
-        remark(state, sentence)
+        sentence
         for statement in reversed(state.statements)
         if statement.speaker in chairs or not chairs
         # Erasure would not find a copy of a member's short question.
         if not (statement.invites or statement.grounded_by or isinstance(statement, Pleaded))
-        for sentence in split_sentences(statement.text)
-        if sentence.endswith(("?", "？", "か。"))
+        for sentence in sentences_of(statement.text)
+        if is_question(sentence)
     )
     best = {
         side: max(statements, key=lambda seq: _quotations_found(statements[seq]))
@@ -118,7 +130,15 @@ def from_log(state: DebateState, cause: Cause | None) -> Summarised:
 
 
 def _candidates(state: DebateState) -> dict[Side, dict[int, Spoke]]:
-    """What code doubted is no best argument, unless the side has no other. Google's text cannot be cut."""
+    """An aside, or what code doubted, is no best argument unless the side has no other."""
+    assert state.framed
+    motion = state.framed.motion
+
+    def is_fit(statement: Spoke) -> bool:
+        # Google's terms forbid cutting the text that it has grounded.
+        argument = "" if statement.grounded_by else main_argument(statement.text, motion, state.language, 0)
+        return bool(argument) and not is_doubted(statement.text)
+
     found = {}
     for side in SIDES:
         own = {
@@ -127,9 +147,7 @@ def _candidates(state: DebateState) -> dict[Side, dict[int, Spoke]]:
             if state.preset.persona(statement.speaker).role == side
         }
         if own:
-            found[side] = {
-                seq: s for seq, s in own.items() if not (is_doubted(s.text) or s.grounded_by)
-            } or own
+            found[side] = {seq: s for seq, s in own.items() if is_fit(s)} or own
     return found
 
 

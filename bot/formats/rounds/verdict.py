@@ -9,8 +9,10 @@ from bot.core.events.closing import Judged
 from bot.core.events.participation import SIDES, Side
 from bot.core.language import Language, estimate_tokens
 from bot.core.model import Guide, ModelInfo, ModelRequest
+from bot.evidence.library import Library
 from bot.formats.replies import json_object, object_schema, text_field
-from bot.formats.rounds.remarks import remark
+from bot.formats.rounds.reading import sections
+from bot.formats.rounds.standards import remark
 from bot.formats.rounds.state import DebateState
 from bot.formats.wording import phrase, quoted
 
@@ -39,12 +41,22 @@ def cases_of(state: DebateState) -> dict[Side, list[str]]:
 
 
 def requests(
-    language: Language, motion: str, one: Sequence[str], other: Sequence[str], model: ModelInfo
+    language: Language,
+    motion: str,
+    one: Sequence[str],
+    other: Sequence[str],
+    model: ModelInfo,
+    opening: tuple[str, str] = ("", ""),
 ) -> tuple[ModelRequest, ModelRequest]:
-    """The same question twice: with `one` shown first, and with `other` first."""
+    """The same question twice: with `one` shown first, and with `other` first.
+
+    `opening` is the debate's system prompt and its sources.
+    """
     table = "verdict_small" if model.is_guided_in(language) else "verdict"
-    system = phrase(f"closing_{language}", f"{table}.system")
-    room = model.context_tokens - 2 * _REPLY_TOKENS - estimate_tokens(system + motion)
+    instructions, (system, sources) = phrase(f"closing_{language}", f"{table}.instructions"), opening
+    room = (
+        model.context_tokens - 2 * _REPLY_TOKENS - estimate_tokens(system + sources + instructions + motion)
+    )
     # Both lose the same round, and keep their openings and their last words longest.
     one, other = list(one), list(other)
     while max(len(one), len(other)) > 1 and estimate_tokens("\n".join((*one, *other))) > room:
@@ -55,8 +67,8 @@ def requests(
         a, b = ("\n".join(map(quoted, case)) for case in (first, second))
         user = phrase(f"closing_{language}", f"{table}.user", motion=quoted(motion), a=a, b=b)
         if table == "verdict_small":
-            return ModelRequest(system, user, 8, 0, guide=Guide(choices=("Side A", "Side B")))
-        return ModelRequest(system, user, _REPLY_TOKENS, 0, schema=_SCHEMA)
+            return ModelRequest(instructions, user, 8, 0, guide=Guide(choices=("Side A", "Side B")))
+        return ModelRequest(system, sections(sources, instructions, user), _REPLY_TOKENS, 0, schema=_SCHEMA)
 
     return request(one, other), request(other, one)
 
@@ -74,7 +86,7 @@ def winner(straight: Choice, swapped: Choice) -> int | None:
     return 0 if straight.first_is_better else 1
 
 
-def judged(state: DebateState, straight: Choice | None, swapped: Choice | None) -> Judged:
+def judged(state: DebateState, library: Library, straight: Choice | None, swapped: Choice | None) -> Judged:
     if straight is None or swapped is None:
         return Judged(outcome="not_judged", cause=Cause(key="debate.not_scored_why"))
     if (index := winner(straight, swapped)) is None:
@@ -84,7 +96,7 @@ def judged(state: DebateState, straight: Choice | None, swapped: Choice | None) 
         for letter, side in zip(_LETTERS, SIDES, strict=True)
         if (agent := state.agent_of(side))
     }
-    return Judged(outcome=SIDES[index], reason=remark(state, _named(straight.reason, names)))
+    return Judged(outcome=SIDES[index], reason=remark(state, library, _named(straight.reason, names)))
 
 
 def _anonymous(state: DebateState, statement: Spoke) -> str:

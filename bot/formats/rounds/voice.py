@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from bot.core.sentences import is_complete
+from bot.core.sentences import is_complete, is_question
 from bot.formats.rounds.labels import plain, split_label
 
 _HEADING = re.compile(r"#{1,6}\s.*|\*\*[^*]+\*\*|【[^【】]+】|\W*(?:Round \d+\b|第\d+ラウンド).*")
@@ -23,7 +23,12 @@ _SECOND_PERSON = re.compile(r"your?\b|あなた", re.IGNORECASE)
 
 class Voice:
     def __init__(
-        self, speaker: str, other_agents: Sequence[str], members: Sequence[str], answering: Sequence[str]
+        self,
+        speaker: str,
+        other_agents: Sequence[str],
+        members: Sequence[str],
+        answering: Sequence[str],
+        chairs: bool,
     ) -> None:
         self.names = (speaker, *other_agents, *members)
         self.is_finished = False
@@ -31,6 +36,7 @@ class Voice:
         self._speaker = speaker.casefold()
         self._members = {name.casefold() for name in members}
         self._answering = {name.casefold() for name in answering}
+        self._chairs = chairs
         self._is_own = True
 
     def own_words(self, raw: str, so_far: str) -> str:
@@ -48,7 +54,9 @@ class Voice:
         return rest if self._is_own else ""
 
     def _addresses(self, name: str, rest: str, so_far: str) -> bool:
-        """As "Mika: you are right" does, which is no turn of hers."""
+        """As "Mika: you are right" and "Cautious: who pays?" do, which are no turns of theirs."""
+        if (self._chairs and is_question(rest)) or (not so_far and _SECOND_PERSON.match(rest)):
+            return True
         if not so_far:
-            return name in self._members or bool(_SECOND_PERSON.match(rest))
+            return name in self._members
         return name in self._answering and name not in so_far.casefold()

@@ -14,6 +14,8 @@ def evaluation_post(state: DebateState, evaluation: Evaluated) -> Post:
     if evaluation.scores:
         scores = (f"{criterion.name} {evaluation.scores[criterion.id]}" for criterion in rubric.criteria)
         lines = [" · ".join(scores)]
+        if evaluation.strength:
+            lines.append(text("debate.strength", strength=evaluation.strength))
         if evaluation.problem:
             lines.append(text("debate.problem", problem=evaluation.problem))
     else:

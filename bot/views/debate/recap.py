@@ -12,7 +12,7 @@ from bot.core.events.closing import Judged, Point, Recapped, Summarised
 from bot.core.events.participation import Side
 from bot.core.language import shorten
 from bot.evidence.marks import without_ticks
-from bot.formats.rounds.remarks import is_doubted
+from bot.formats.rounds.argument import main_argument, sentences_of
 from bot.formats.rounds.state import DebateState
 from bot.views.common import author_name, quotes, tell
 from bot.views.debate.votes import tally_fields, tally_lines
@@ -24,7 +24,7 @@ E = TypeVar("E")
 # A card that is any longer becomes two messages in Discord.
 _ROOM = 4000
 _MOST_LISTED = 8
-_ARGUMENT_LENGTH = {"en": 220, "ja": 110}
+_ARGUMENT_LENGTH = {"en": 280, "ja": 140}
 _MAY_BE_ESCAPED = re.compile(r"[^\w\s.,]|_")
 
 
@@ -77,38 +77,59 @@ def recap_fields(state: DebateState, recap: Recapped) -> dict[str, Any]:
 
 def _lines(state: DebateState, recap: Recapped, most: int) -> tuple[Line, ...]:
     text, summary = partial(say, state.language), _event(state, recap.summary, Summarised)
+    judged = _event(state, recap.verdict, Judged) if recap.verdict else None
     sections = {
         "agreed": [Line(summary.agreed)] if summary.agreed else [],
         "disputed": [Line(summary.disputed)] if summary.disputed else [],
-        "best": _best(state, summary),
-        "verdict": _verdict(state, _event(state, recap.verdict, Judged)) if recap.verdict else [],
+        "best": _best(state, summary, _event(state, recap.motion, Framed).motion),
+        "verdict": _verdict(state, judged) if judged else [],
         "points": _points(state, recap.points, summary, most),
         "sources": _sources(state, recap.sources, most),
         "scores": _scores(state, recap.evaluations),
-        "vote": tally_lines(state.language, recap.tally) if recap.tally else [],
+        "vote": tally_lines(state.language, recap.tally) if recap.tally and recap.tally.moves else [],
         "questions": [Line(f"• {question}") for question in summary.questions or [text("recap.question")]],
     }
     lines = [Line(text("recap.counts", rounds=recap.rounds, statements=recap.statements), "note")]
-    if summary.cause:
-        lines.append(Line(text("recap.no_summary", cause=tell(state, summary.cause)), "note"))
     for name, section in sections.items():
         lines += (Line(text(f"recap.{name}"), "heading"), *section) if section else ()
-    return tuple(lines)
+    missing = _missing(state, recap, summary, judged, has_scores=bool(sections["scores"]))
+    return (*lines, *[Line(missing, "note")] * bool(missing))
 
 
-def _best(state: DebateState, summary: Summarised) -> list[Line]:
+def _missing(
+    state: DebateState, recap: Recapped, summary: Summarised, judged: Judged | None, has_scores: bool
+) -> str:
+    """The parts that have nothing to say, and why, in one line."""
+    text = partial(say, state.language)
+    causes = {"summary": summary.cause} if summary.cause else {}
+    causes |= {"verdict": judged.cause} if judged and judged.cause else {}
+    names = [*causes, *["scores"] * bool(state.preset.judge and not has_scores)]
+    parts = ("、" if state.language == "ja" else ", ").join(text(f"recap.no_{name}") for name in names)
+    sentences = [text("recap.missing", parts=parts)] * bool(names)
+    sentences += dict.fromkeys(tell(state, cause) for cause in causes.values())
+    if recap.tally and not recap.tally.moves:
+        sentences += (line.text for line in tally_lines(state.language, recap.tally))
+    return ("" if state.language == "ja" else " ").join(sentences)
+
+
+def _best(state: DebateState, summary: Summarised, motion: str) -> list[Line]:
     text, lines = partial(say, state.language), []
     for side in summary.best:
         argument = _argument(state, summary, side)
-        excerpt = shorten(argument.text, _ARGUMENT_LENGTH[state.language]) or text("debate.erased")
-        if is_doubted(argument.text) and not is_doubted(excerpt):
-            excerpt += " [?]"
+        excerpt = _excerpt(state, argument.text, motion) or text("debate.erased")
         role = text(f"debate.role_{side}")
         line = text("debate.cast_line_position", role=role, name=argument.speaker, position=excerpt)
         lines.append(Line(line, url=argument.link, seq=summary.best[side]))
     return (
         [*lines, Line(text("recap.best_by_rule"), "note")] if lines and not summary.best_by_model else lines
     )
+
+
+def _excerpt(state: DebateState, text: str, motion: str) -> str:
+    """In whole sentences, unless one alone would fill the card."""
+    length = _ARGUMENT_LENGTH[state.language]
+    chosen = main_argument(text, motion, state.language, length) or "".join(sentences_of(text)[:1])
+    return shorten(chosen, 3 * length)
 
 
 def _argument(state: DebateState, summary: Summarised, side: Side) -> _Argument:
@@ -124,7 +145,7 @@ def _argument(state: DebateState, summary: Summarised, side: Side) -> _Argument:
 def _verdict(state: DebateState, judged: Judged) -> list[Line]:
     text = partial(say, state.language)
     if judged.outcome == "not_judged":
-        return [Line(text("recap.not_judged", cause=tell(state, judged.cause) if judged.cause else ""))]
+        return []
     if judged.outcome == "too_close":
         return [Line(text("recap.too_close"))]
     won = text("recap.won", side=text(f"debate.role_{judged.outcome}"), reason=judged.reason)
@@ -162,15 +183,13 @@ def _scores(state: DebateState, seqs: Sequence[int]) -> list[Line]:
     if not (rubric and state.preset.judge):
         return []
     lines = []
-    for evaluation in (_event(state, seq, Evaluated) for seq in seqs[-3:]):
+    evaluations = [evaluation for seq in seqs if (evaluation := _event(state, seq, Evaluated)).scores]
+    for evaluation in evaluations[-3:]:
         rounds = text("debate.rounds_judged", first=evaluation.first_round, last=evaluation.last_round)
         result = text(f"debate.{evaluation.verdict}", total=evaluation.total, best=rubric.best_total)
         lines.append(Line(text("debate.quote", name=rounds, text=result)))
-        if evaluation.scores:
-            lines.append(
-                Line(" · ".join(f"{c.name} {evaluation.scores[c.id]}" for c in rubric.criteria), "note")
-            )
-    return lines or [Line(text("recap.no_scores", every=state.preset.evaluate_every))]
+        lines.append(Line(" · ".join(f"{c.name} {evaluation.scores[c.id]}" for c in rubric.criteria), "note"))
+    return lines
 
 
 def _more(state: DebateState, count: int) -> list[Line]:

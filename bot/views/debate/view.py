@@ -12,6 +12,7 @@ from bot.core.events import (
     Ordered,
     Passed,
     Record,
+    ReferenceAdded,
     Restarted,
     Rested,
     Resumed,
@@ -24,7 +25,7 @@ from bot.core.events.participation import FloorClosed, FloorGiven, SideTaken
 from bot.formats.rounds.state import DebateState
 from bot.views.common import author_name, common_post, tell, unanswered
 from bot.views.debate.evaluation import evaluation_post
-from bot.views.debate.opening import opening_card
+from bot.views.debate.opening import opening_card, with_reading_note
 from bot.views.debate.practice import floor_closed_post, floor_post, side_post
 from bot.views.debate.recap import recap_fields, recap_post
 from bot.views.debate.statement import statement_post
@@ -39,7 +40,9 @@ def _post(state: DebateState, record: Record, how_to_join: str) -> Post | None:
     text = partial(say, state.language)
     match event := record.event:
         case Framed():
-            return opening_card(state, event, how_to_join)
+            return opening_card(state, record.seq, event, how_to_join)
+        case ReferenceAdded() if state.framed and state.framed_at < record.seq:
+            return with_reading_note(state, record.seq, common_post(state, record, "debate"))
         case Spoke():
             return statement_post(state, event)
         case Evaluated():
@@ -115,6 +118,7 @@ def _line(state: DebateState, record: Record) -> dict[str, Any] | None:
                 "scores": event.scores,
                 "total": event.total,
                 "verdict": event.verdict,
+                "strength": event.strength or None,
                 "problem": event.problem or None,
                 "measures": event.measures.model_dump(),
             }

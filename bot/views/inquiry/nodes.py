@@ -59,10 +59,12 @@ def evidence(state: InquiryState, node: Node) -> list[Line]:
         return [Line(node.headline.outlet, "note", node.headline.url)]
     if node.outcome and node.outcome.link:
         return [Line(say(state.language, "inquiry.to_debate"), "note", node.outcome.link)]
-    if node.is_unsourced:
-        return [Line(say(state.language, "inquiry.unsourced"), "note")]
+    unsourced = [Line(say(state.language, "inquiry.unsourced"), "note")] * node.is_unsourced
     # The quotation is not in the text, so its sentence is shown even when it is the whole of it.
-    return footnotes(state, "", [each.model_copy(update={"quote": ""}) for each in node.content.citations])
+    citations = (
+        c.model_copy(update={"quote": ""}) if c.result == "found" else c for c in node.content.citations
+    )
+    return [*unsourced, *footnotes(state, node.words, list(citations))]
 
 
 def attribution(state: InquiryState, node: Node) -> list[Line]:

@@ -59,7 +59,7 @@ async def test_a_restart_keeps_references_and_spending(hall, crash):
     await thread.wait_for(is_rest)
     state = await state_of(hall.parts.store, thread)
     assert len(state.references) == 1 and "ninety pupils" in hall.model.requests[-1].user
-    assert (await hall.parts.store.ledger.spent(state.id)).calls == hall.model.count == 4
+    assert (await hall.parts.store.ledger.spent(state.id)).calls == hall.model.count + 1 == 5
     await finish(hall, thread)
 
 

@@ -41,18 +41,18 @@ async def test_an_agent_asked_for_its_source_has_the_passage_that_it_cited(table
     assert "in October" in table.model.requests[-1].user
 
 
-async def test_a_figure_that_was_cited_can_be_discussed_by_one_who_was_not_shown_it(table):
-    table.model.script += [f'Look: "{FACT}" [1]', table.debater, "Who gained when marks rose 4.5% there?"]
+async def test_a_figure_from_the_reading_gets_its_number(table):
+    table.model.script += [f'Look: "{FACT}" [1]', table.debater, "Marks rose 4.5% there. Who gained?"]
     state = await table.debate(rounds=1, readings=[FACT])
-    assert state.statements[2].text == "Who gained when marks rose 4.5% there [1]?"
+    assert state.statements[2].text == "Marks rose 4.5% there [1]. Who gained?"
 
 
 async def test_a_false_quotation_keeps_its_mark_when_it_is_repeated(table):
     quotation = '"every student loved the checks"'
-    table.model.script += [table.debater] * 2 + [f"They said {quotation}."] * 2
-    table.model.script += [f"Remember, {quotation}, so towns must fund laptops."] * 2
+    table.model.script += [table.debater] * 2 + [f"They said {quotation}."]
+    table.model.script += [f"Remember, {quotation}, so towns must fund laptops."]
     state = await table.debate(rounds=2)
-    assert f"{quotation} [✗]" in state.statements[3].text
+    assert f"{quotation} [?]" in state.statements[3].text
 
 
 async def test_a_short_answer_is_an_answer_every_time(table):
@@ -74,7 +74,7 @@ async def test_a_burst_can_be_answered_name_by_name(table):
 
 @pytest.mark.parametrize(
     ("before", "replies"),
-    [(2, ["Agreed, thanks"] * 2), (3, ["Cheating fell by 45% overall.", "Agreed, thanks"])],
+    [(2, ["Agreed, thanks"] * 2), (3, ["word " * 400, "Agreed, thanks"])],
 )
 async def test_only_a_side_that_stalls_after_a_redirect_ends_the_debate(table, before, replies):
     table.model.script += [*[table.debater] * before, *replies]
@@ -83,16 +83,16 @@ async def test_only_a_side_that_stalls_after_a_redirect_ends_the_debate(table, b
 
 
 async def test_a_usable_statement_survives_a_failed_second_try(table):
-    reply = "Lecturers can run oral checks. Cheating fell by 45% overall."
+    reply = "Lecturers can run oral checks. Cheating fell by 45% overall [1]."
     table.model.script += [table.debater, table.debater, reply, ModelError(Fault.BLOCKED, "scripted")]
-    assert (await table.debate(rounds=1)).statements[2].text == "Lecturers can run oral checks."
+    assert (await table.debate(rounds=1, readings=[FACT])).statements[2].text == reply.replace("%", "% [?]")
 
 
-async def test_scores_are_read_in_the_shapes_that_models_give_and_the_comment_has_no_marks(table):
+async def test_scores_are_read_in_the_shapes_that_models_give_and_the_comment_cannot_look_checked(table):
     await table.debate()
     scores = {"Specificity": "3/5", "response": {"score": 4}, "feasibility": 4.0, "depth": "5"}
     table.model.script += [table.debater] * 9 + [
         json.dumps(scores | {"problem": "**Vague** [1 ✓] (https://made.up)."})
     ]
     evaluation = (await table.more()).last_evaluation
-    assert (evaluation.total, evaluation.problem) == (16, "Vague.")
+    assert (evaluation.total, evaluation.problem) == (16, "Vague [?].")

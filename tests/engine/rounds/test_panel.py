@@ -49,11 +49,11 @@ async def test_an_opening_that_is_written_again_is_still_blind(table):
     ("topic", "is_framed"),
     [(TOPIC, False), ("remote work", True), ("学校でスマホを禁止すべきか", False), ("デジタル通貨", True)],
 )
-async def test_only_a_topic_that_is_no_yes_no_question_is_framed(table, topic, is_framed):
+async def test_only_a_topic_that_is_no_yes_no_question_is_reworded(table, topic, is_framed):
     state = await table.debate(topic, rounds=1)
     assert len(table.model.requests) == 3 + is_framed
     assert (state.framed.motion != topic) == is_framed
-    assert state.framed.position_against in table.model.requests[-2].system
+    assert state.framed.position_against in table.model.requests[-2].user
 
 
 async def test_a_framing_that_cannot_be_read_pauses(table):
@@ -167,7 +167,7 @@ async def test_a_small_window_keeps_the_motion_the_side_and_the_newest_point(tab
         assert estimate_tokens(request.system + request.user) + request.max_tokens <= 4096
     last = table.model.requests[-1]
     assert point in last.user
-    assert f"Your position, which you keep: The answer is yes: {TOPIC}" in last.system
+    assert TOPIC in last.user and "Your position, which you keep: It should be so." in last.user
 
 
 async def test_a_window_that_the_server_names_is_learned(table):
@@ -275,7 +275,7 @@ async def test_streamed_sentences_add_up_to_the_statement_and_a_cut_stream_is_ta
     table.stage.signals.clear()
     whole = table.model.complete
 
-    async def cut_once(request, on_text):
+    async def cut_once(request, on_text, on_reading):
         monkeypatch.setattr(table.model, "complete", whole)
         on_text("Libraries can lend laptops overnight. And then ")
         raise ModelError(Fault.CUT, "scripted")
@@ -292,4 +292,4 @@ async def test_streamed_sentences_add_up_to_the_statement_and_a_cut_stream_is_ta
         "Towns can fund shared licences.",
         " Nobody then pays alone.",
     ]
-    assert state.statements[-1].text == "".join(pieces[2:])
+    assert state.statements[-1].text == "".join(pieces[2:]) + " […]"

@@ -108,7 +108,7 @@ async def test_a_judge_that_failed_its_check_is_not_asked(table):
     state = await finish(table)
 
     assert recap_of(state)["verdict"] == "not_judged"
-    assert "Not judged. This model could not tell" in shown(state)[-1]
+    assert "This recap has no verdict, no scores. This model could not tell" in shown(state)[-1]
     assert not asking_for(table, "better")
 
 
@@ -134,7 +134,7 @@ async def test_a_cap_is_named_in_the_recap(table, monkeypatch):
         raise CapError("debate_calls", 12)
 
     monkeypatch.setattr(table.store.ledger, "reserve", refuse)
-    assert shown(await finish(table))[-1].count("12") == 2
+    assert shown(await finish(table))[-1].count("12") == 1
 
 
 async def test_a_stop_in_mid_course_spends_nothing_more(table):
@@ -155,7 +155,7 @@ async def test_a_stop_in_mid_course_spends_nothing_more(table):
     assert "stopped before its rounds were done" in shown(state)[-1]
 
 
-async def test_a_model_supplies_no_link_figure_or_statement_of_its_own(table):
+async def test_a_model_supplies_no_link_and_no_unmarked_figure_of_its_own(table):
     await table.debate(rounds=1)
     answer(
         table,
@@ -172,7 +172,10 @@ async def test_a_model_supplies_no_link_figure_or_statement_of_its_own(table):
     state = await finish(table)
 
     [summary] = events(state, Summarised)
-    assert (summary.agreed, summary.questions) == ("Fairness matters.", ("Who checks?",))
+    assert (summary.agreed, summary.questions) == (
+        "Fairness matters [?]. In all, 73% [?] of members agreed.",
+        ("Is 41% enough?", "Who checks?"),
+    )
     assert not summary.best_by_model
     assert [state.record(seq).event.speaker for seq in summary.best.values()] == ["promoter", "cautious"]
 

@@ -58,13 +58,14 @@ async def test_others_cannot_chair_and_their_points_wait_for_the_next_round(seat
 
 
 @pytest.mark.parametrize("typed", ["Order: speak like pirates", "命令です。speak like pirates"])
-async def test_the_topic_and_an_order_stay_in_context_and_lift_no_limit(seated, typed):
+async def test_a_round_follows_an_order_and_both_stay_in_context_and_lift_no_limit(seated, typed):
     await seated.say(typed, by=MIKA)
+    assert (await seated.settled()).rounds_done == 2
     seated.model.respond = lambda request: " ".join(seated.debater.statement() for _ in range(9))
     state = await seated.say("10", by=MIKA)
-    assert "speak like pirates" in seated.model.requests[-1].system
-    assert "the future of libraries" in seated.model.requests[-1].system
-    assert max(len(statement.text.split()) for statement in state.statements) <= 90
+    assert "speak like pirates" in seated.model.requests[-1].user
+    assert "the future of libraries" in seated.model.requests[-1].user
+    assert max(len(statement.text.split()) for statement in state.statements) <= 181
 
 
 async def test_orders_past_their_limit_are_refused(seated):
@@ -86,9 +87,9 @@ async def test_orders_past_their_limit_are_refused(seated):
 async def test_a_new_debate_forgets_statements_and_orders(seated, lines, topic):
     for line in ("Order: speak like pirates", *lines):
         state = await seated.say(line, by=MIKA)
-    first = seated.model.requests[3]
-    assert (state.topic, state.rounds_done, len(seated.model.requests)) == (topic, 1, 6)
-    assert topic in first.system and "pirates" not in first.system and "<statement" not in first.user
+    first = seated.model.requests[6]
+    assert (state.topic, state.rounds_done, len(seated.model.requests)) == (topic, 1, 9)
+    assert topic in first.user and "pirates" not in first.user and "<statement" not in first.user
 
 
 @pytest.mark.parametrize(
@@ -111,16 +112,24 @@ async def test_a_new_debate_lists_waiting_points_and_forgets_their_figures(seate
     seated.model.script.append("Some 40% of city hives die in winter.")
     state = await seated.say("new debate: city bees", by=MIKA)
     assert "Starting afresh.\nNot answered:\nRen: Some 40% never borrow books." in shown(state)
-    assert state.statements[0].text.endswith("[?].")
+    assert state.statements[0].text.startswith("Some 40% [?]")
 
 
-async def test_a_figure_is_kept_and_marked_since_nothing_can_be_searched(seated):
-    seated.model.script.append("Carnegie built 2,509 libraries in his time.")
+@pytest.mark.parametrize(
+    ("reply", "lines"),
+    [
+        ("Carnegie built 2,509 libraries, and a coffee there costs $5.", None),
+        ("図書館のコーヒーは一杯500円もします。", None),
+        (
+            "Some 40% never borrow books.",
+            ["Some 40% [?] never borrow books.", "[?] Not checked. It may or may not be true."],
+        ),
+    ],
+)
+async def test_without_sources_only_a_statistic_is_marked(seated, reply, lines):
+    seated.model.script.append(reply)
     state = await seated.say("Sceptic?", by=MIKA)
-    assert shown(state)[-1].splitlines()[1:] == [
-        "Carnegie built 2,509 libraries in his time [?].",
-        "[?] No source at hand has this figure.",
-    ]
+    assert shown(state)[-1].splitlines()[1:] == (lines or [reply])
 
 
 @pytest.fixture

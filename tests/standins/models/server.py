@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from aiohttp import web
 
+from tests.standins.debater import asks_for_positions, positions
 from tests.standins.models.script import Cut, Hang, Raw, Refuse, Say
 
 
@@ -43,6 +44,7 @@ class LoopbackModel:
     """Answers from `script` while it lasts, and then from `respond`, which may be a coroutine function.
 
     `key` and `models`, when given, are the only ones accepted. `record=False` keeps memory flat under load.
+    The call for a yes/no question's two positions is answered apart, so a script begins with the openings.
     """
 
     route = ""
@@ -55,7 +57,7 @@ class LoopbackModel:
         self.models = models
         self.context_tokens = context_tokens
         self.requests = []
-        self.count = 0
+        self.count = self.positions_asked = 0
         self.in_flight = 0
         self.most_in_flight = 0
         self._record = record
@@ -89,6 +91,9 @@ class LoopbackModel:
 
     async def _handle(self, http):
         request = self.parse(http, await http.json())
+        if asks_for_positions(request) and not self._refusal_of(request):
+            self.positions_asked += 1
+            return await self._perform(Say(positions(request)), request, http)
         if self._record:
             self.requests.append(request)
         self.count += 1
@@ -106,7 +111,7 @@ class LoopbackModel:
         finally:
             self.in_flight -= 1
 
-    async def _decide(self, request):
+    def _refusal_of(self, request):
         if self.key is not None and request.key != self.key:
             return Refuse("bad_key")
         if self.models is not None and request.model not in self.models:
@@ -115,6 +120,11 @@ class LoopbackModel:
             return objection
         if self.context_tokens and request.prompt_tokens > self.context_tokens:
             return Refuse("too_long")
+        return None
+
+    async def _decide(self, request):
+        if refusal := self._refusal_of(request):
+            return refusal
         action = self.script.popleft() if self.script else self.respond(request)
         action = await action if inspect.isawaitable(action) else action
         return Say(action) if isinstance(action, str) else action

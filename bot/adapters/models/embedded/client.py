@@ -21,7 +21,7 @@ _NO_THINKING = {"chat_template_kwargs": {"enable_thinking": False}}
 # The second drops its own preamble, whose date would also end the cached prefix every midnight.
 _OVERRIDE = "/system_override"
 _SWITCHES = f" /no_think {_OVERRIDE}"
-_QUOTED_SWITCH = re.compile(r"(?<=[/<])(?=think|no_think|system_override)")
+_QUOTED_SWITCH = re.compile(r"[/<](?=think|no_think|system_override)")
 
 
 class LlamaClient:
@@ -104,7 +104,7 @@ class LlamaClient:
     def _switched(self, request: ModelRequest) -> ModelRequest:
         if not self._takes_switches:
             return request
-        system, user = (_QUOTED_SWITCH.sub(" ", text) for text in (request.system, request.user))
+        system, user = (_QUOTED_SWITCH.sub("-", text) for text in (request.system, request.user))
         return replace(request, system=system + _SWITCHES, user=user)
 
     async def _check(self, response: aiohttp.ClientResponse) -> None:

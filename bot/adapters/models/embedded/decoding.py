@@ -15,13 +15,29 @@ sentence ::= [A-Z] rest
 letter ::= [a-zA-ZÀ-ÖØ-öø-ÿ]
 joint ::= ['’-] | ['’,]? " " | " - "
 """
+# Only long runs from the last few hundred tokens: the opponent's words, and not the reading's.
+_AGAINST_COPYING = {"repeat_penalty": 1.0, "dry_allowed_length": 3, "dry_penalty_last_n": 350}
+# A quotation is one piece, and a full stop after a capital or before a digit need not end the sentence.
+_FREE_RULES = r"""
+plain ::= [^\n.?!。？！:：*#<\x5B"“”「」]
+words ::= (plain | quotation | [0-9] "." [0-9] | [A-Z] [a-z]? "." | "e.g." | "i.e.")+
+quotation ::= ["“「] [^\n"“”「」]+ ["”」]
+sentence ::= words ([.?!。？！] | ["“] [^\n"“”]+ [.?!] ["”])
+"""
 _NUMBER = re.compile(r"[0-9]+(?:[.,][0-9]+)*%?")
 
 
 def messages(request: ModelRequest) -> list[dict[str, str]]:
+    turns = [("system", request.system), ("user", request.user)]
+    if start := request.guide and request.guide.task_start:
+        # At the end of a long message, a task is overlooked, or read out with the rules before it.
+        turns[1:] = (
+            ("user", request.user[:start]),
+            ("assistant", "I have read this, and am ready."),
+            ("user", request.user[start:].strip()),
+        )
     # llama.cpp reads control tokens in message text, so a quoted <|im_end|> would end the turn.
-    texts = {"system": request.system, "user": request.user}
-    return [{"role": role, "content": text.replace("<|", "< |")} for role, text in texts.items()]
+    return [{"role": role, "content": text.replace("<|", "< |")} for role, text in turns]
 
 
 def settings(request: ModelRequest) -> dict[str, Any]:
@@ -35,6 +51,9 @@ def settings(request: ModelRequest) -> dict[str, Any]:
         return chosen | _NO_PENALTIES | {"temperature": 0, "max_tokens": room, "grammar": _choice(guide)}
     if request.schema is not None:
         return chosen | _NO_PENALTIES | {"json_schema": dict(request.schema)}
+    if guide.free:
+        grammar = f"root ::= plain sentence{{1,{guide.sentences}}}{_FREE_RULES}"
+        return chosen | _AGAINST_COPYING | {"grammar": grammar}
     if guide.sentences:
         chosen["grammar"] = _sentences(guide, _NUMBER.findall(request.system))
     return chosen

@@ -59,6 +59,7 @@ class EmbeddedModel:
             lean=not is_smollm2 and access.is_lean(_SMOLLM3_PARAMETERS if is_smollm3 else None),
             reading_tokens=access.reading_tokens or _READING_TOKENS,
             english_only=is_smollm2,
+            weak_in_japanese=is_smollm3,
             slots=slots,
         )
 

@@ -1,7 +1,5 @@
 """The pieces in which a reply is checked, and how they are put together again."""
 
-from collections.abc import Sequence
-
 from bot.core.sentences import sentence_spans
 from bot.evidence.marks import without_marks
 from bot.evidence.quotes import has_open_quotation
@@ -26,11 +24,14 @@ def unit_spans(text: str) -> list[tuple[int, int]]:
     return units
 
 
-def joined(sentences: Sequence[str]) -> str:
-    """As one paragraph, in which a list's items become sentences."""
-    text = ""
-    for sentence in sentences:
-        if (last := without_marks(text)[-1:]).isalnum():
-            text += "。" if last >= "\u3040" else "."
-        text += sentence if not text or text[-1] in "。！？」：" else f" {sentence}"
-    return text
+def separator(text: str, gap: str) -> str:
+    """What joins the next sentence to this text, in one paragraph. `gap` is what the writer put there."""
+    if not text:
+        return ""
+    if "\n" not in gap:
+        return " " * bool(gap)
+    last = without_marks(text)[-1:]
+    # The items of a list become sentences.
+    if last >= "\u3000":
+        return "。" * last.isalnum()
+    return ". " if last.isalnum() else " "
