@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from bot.core.sentences import split_sentences
+from bot.evidence.figures import DAYS, Figure
 from bot.evidence.marks import PLAIN_CITATION
 
 Claim = Literal["source", "outside", "fact", "speech"]
@@ -35,7 +36,7 @@ _REPORTS = _cue(
 _QUOTES_A_PERSON = _cue(
     r"said|wrote|told|warned|admitted|declared|concluded|puts? it|called it|words of|according to"
     r"|(?-i:[A-Z]\w+),? (?:says|writes|warns|calls|called)",
-    "と(?:まで|も)?(?:述べ|語[っり]|話し[てま]|指摘|明言|断言|書いて|報告|発表)",
+    "によ(?:ると|れば)|と(?:まで|も)?(?:述べ|語[っり]|話し[てま]|指摘|明言|断言|書いて|報告|発表)",
 )
 _PARTICIPANT = _cue(
     r"you|your|(?-i:I)|my|opponent|sides?|speakers?",
@@ -43,22 +44,29 @@ _PARTICIPANT = _cue(
 )
 # These open an example or a proposal, which may go on for several sentences.
 _SUPPOSES = _cue(
-    r"imagine|suppose|picture|assume|let['’]?s say|(?<=, )say(?=,)|propos(?:e|al|ing)|I (?:suggest|recommend)"
+    r"imagine|suppose|^picture|assume|let['’]?s say|(?<=, )say(?=,)|my (?:own )?(?:proposal|plan)"
+    r"|(?:I|we)(?: \w+)? (?:propose|proposing|suggest|recommend)"
     r"|^(?:so |then )?(?:set|give|make|start|offer|cap|cut|run|try|pay|spend|charge|fund|raise|require|say)",
-    "仮に|もし[^くれ]|想像|と(?:すれば|すると|しましょう|します|置)|提案",
+    "仮に|もし[^くれ]|想像|と(?:すれば|すると|しましょう|します|置)|提案(?:し|で|は)",
 )
 _CONDITION = _cue(r"if|unless|^had", "[ただ]ら|ても|なら[^なずび]|[えけせてねめ]ば|(?<!によ)れば|場合")
 _POSSIBILITY = _cue(
-    r"would|will|could|should|let['’]?s|might|(?-i:may)|must|can|\w+['’]d|when",
+    r"would|will|could|should|let['’]?s|might|(?-i:may)|must|can|\w+['’]d",
     "かもしれ|べき|ましょう|てもよい|たとえば|例えば|[?？]|か。",
 )
 # Japanese puts terms and emphasis in 「」 too. A quotation is followed by と.
-_ENDS_A_QUOTATION = re.compile(r"と(?!いう|いった|して|は|呼)|と(?:いう|の)(?:記述|発言|言葉|指摘)|[。\s]|$")
-_DENIED_BEFORE = re.compile(r"(?:\bnot|n['’]t|\bnever|rather than|instead of|far from)(?: \w+){0,2} \Z")
-# A span of time up to or from something is the speaker's own sum.
-_DENIED_AFTER = re.compile(
-    r".{0,3}(?:で[はも]な[くい]|ではありません|どころ|前(?![倒後])|(?<!前)後)| (?:ago|later)\b"
+_ENDS_A_QUOTATION = re.compile(
+    r"と(?!いう|いった|して|は|呼)|と(?:いう|の)(?:記述|発言|言葉|指摘)|そう|[。\s]|$"
 )
+_DENIED_BEFORE = re.compile(r"(?:\bnot|n['’]t|\bnever|rather than|instead of|far from)(?: \w+){0,2} \Z")
+_DENIED_AFTER = re.compile(
+    r".{0,3}(?:で[はも]な[くい]|ではありません|どころ)|[^、。]{0,10}(?:誤り|間違)"
+    r"| (?:is|was) (?:not|wrong|nowhere)\b"
+)
+_UNSAID_BEFORE = re.compile(r"(?:\b(?:not|never|nobody|nowhere|no one)|n['’]t)\b(?: \w+){0,3},? \Z", re.I)
+_UNSAID_AFTER = re.compile(r"と(?:は|まで|も|など)[^、。]{0,16}(?:ない|ません)")
+# A span of time up to or from something is the speaker's own sum.
+_SINCE = re.compile(r"(?:以上|ほど)?(?:前(?![倒後])|後)| (?:ago|later)\b")
 _CLAUSE_END = re.compile(r"[,;:] |[—–、；]| (?:and|but|while|although|whereas|because|since|so) ")
 _WORKS_OUT = _cue(
     r"^that(?:['’]s| is| leaves| means| makes)|which is|works? out|comes? to|adds? up|meaning|in other words",
@@ -87,6 +95,8 @@ def quotation_claim(prose: str, start: int, end: int, names: Sequence[str]) -> C
     lead, (near, _) = prose[:start], clause_around(prose, start, end)
     if prose[start] in "「『" and not _ENDS_A_QUOTATION.match(prose, end):
         return "speech"
+    if _UNSAID_BEFORE.search(lead) or _UNSAID_AFTER.match(prose, end):
+        return "speech"
     if gives_to_reading(lead, names) and not _POSSIBILITY.search(near):
         return "source"
     subject = near if prose[start] in "「『" or len(near.split()) > 1 else lead
@@ -100,12 +110,18 @@ def quotation_claim(prose: str, start: int, end: int, names: Sequence[str]) -> C
     return "outside" if _QUOTES_A_PERSON.search(lead + rest) else "fact"
 
 
-def figure_claim(prose: str, start: int, end: int, before: str) -> Claim:
+def figure_claim(prose: str, figure: Figure, before: str, names: Sequence[str]) -> Claim:
     """`before` is what the speaker has said up to this sentence."""
-    head, tail = prose[:start], prose[end:]
-    near_head, near_tail = clause_around(prose, start, end)
+    head, tail = prose[: figure.start], prose[figure.end :]
+    near_head, near_tail = clause_around(prose, figure.start, figure.end)
     near = f"{near_head} {near_tail}"
-    if _DENIED_BEFORE.search(head) or _DENIED_AFTER.match(tail):
+    if (
+        _DENIED_BEFORE.search(head)
+        or _DENIED_AFTER.match(tail)
+        or (figure.unit == DAYS and _SINCE.match(tail))
+    ):
+        return "speech"
+    if names_participant(near_head, names) and _REPORTS.search(near) and not _READING.search(near_head):
         return "speech"
     since_reading = _READING.split(head)[-1]
     reports_reading = since_reading != head and bool(_REPORTS.search(prose))
@@ -121,7 +137,7 @@ def figure_claim(prose: str, start: int, end: int, before: str) -> Claim:
         return "source"
     if _RESEARCH.search(head) and _REPORTS.search(prose) and not _CONDITION.search(head):
         return "outside"
-    if _WORKS_OUT.search(prose) and re.search(r"\d", before + head):
+    if _WORKS_OUT.search(prose):
         return "speech"
     earlier = split_sentences(before)[-_EXAMPLE_SENTENCES:]
     is_example = any(_SUPPOSES.search(sentence) for sentence in (*earlier, tail))

@@ -35,6 +35,8 @@ _UNITS = {
 }
 _FRACTIONS = {"third": 3, "quarter": 4, "fifth": 5, "tenth": 10}
 _WORDS = {
+    r"a year and a half\b|[1一]年半(?!ば)": (DAYS, 547.5),
+    r"half a year\b|半年": (DAYS, 182.5),
     r"half\b(?!-| an? )|halved\b|半[分数減額]": (SHARE, 50),
     r"doubled?\b|twice\b|倍増": (MULTIPLE, 2),
     r"tripled\b": (MULTIPLE, 3),
@@ -59,7 +61,8 @@ _LABEL_BEFORE = re.compile(
     r"|(?<=[\w,] )[A-Z][\w.]* |(?<![ -~])[A-Za-z]+ |[\[#第月]|資料)\Z"
 )
 _LABEL_AFTER = re.compile(
-    r"(?:st|nd|rd|th|s| ?[ap]\.?m)\b|: [A-Z]|[月位番号章つ]|時(?!間)|世紀|ラウンド|ページ|年[生代]", re.ASCII
+    r"(?:st|nd|rd|th|s| ?[ap]\.?m)\b|: [A-Z]|[月位番号章つ]|時(?!間)|世紀|ラウンド|ページ|年[生代目]",
+    re.ASCII,
 )
 _RANGE = re.compile(r" ?(?:[-–~〜]|to|and|から) ?")
 _AT_LEAST = re.compile(r"(?:more than|over|above|at least) \Z|\A.?(?:以上|超|を超|余り|あまり|強)")
@@ -166,7 +169,8 @@ def _read(match: re.Match[str]) -> Figure:
     ):
         return Figure(start, end, number, YEAR)
     step = 10.0 ** int(Decimal(repr(number)).normalize().as_tuple().exponent)
-    is_casual = unit in (COUNT, DAYS) and (number <= 1 or (number <= 12 and not written[0].isdigit()))
+    is_small = unit in (COUNT, DAYS) and (number <= 1 or (number <= 12 and not written[0].isdigit()))
+    is_casual = is_small or (unit, number) == (SHARE, 100)
     noun = (match["noun"] or "")[:4]
     end += len(noun) * (not noun.isascii())
     return Figure(start, end, number * worth, unit, noun, high=step * worth, is_casual=is_casual)

@@ -21,7 +21,7 @@ _CITATION = re.compile(
     re.IGNORECASE,
 )
 _TICK = re.compile(
-    r" ?(?:[✓✔✅☑🗸🗹🔍🔎]\ufe0f?|√(?![\w(])|:\w{0,9}check(?:_mark)?:|&(?:check|#1000[34]|#x271[34]);)"
+    r" ?(?:[✓✔✅☑🗸🗹🔍🔎⇄]\ufe0f?|√(?![\w(])|:\w{0,9}check(?:_mark)?:|&(?:check|#1000[34]|#x271[34]);)"
 )
 _CLAIM_OF_CHECKING = re.compile(
     r" ?(?:[\[(（【][^\[\]()（）【】]{0,3}"

@@ -28,9 +28,11 @@ _BLOCK = 256
 # Bounds the work on a source that repeats one line endlessly.
 _MAX_CANDIDATES = 200
 _LONGEST_GAP = 24
-# An ellipsis, or a quoter's own word in square brackets, as in "[the scheme] has" or "[t]he".
-_OMISSION = re.compile(r"[A-Za-z]{0,20}\[[^\[\]]{1,40}\][A-Za-z]{0,20}|\.{3}|\. \. \.|…+|（中略）")
+_ELLIPSIS = re.compile(r"\[?(?:\.{3}|\. \. \.|…+)\]?|（中略）")
 _MOST_PIECES, _LONGEST_OMISSION = 4, 200
+# A quoter's own word in square brackets may change a letter's case, or say who "it" or "they" is.
+_BRACKETED = re.compile(r"\[([^\[\]….]{1,40})\]")
+_PRONOUNS = ("it", "he", "she", "they", "we", "this", "that", "them", "him", "her", "its", "his", "their")
 _UNSPACED = re.compile(rf"(?![\u3099\u309a・])[{UNSPACED}]")
 
 
@@ -66,22 +68,22 @@ class QuoteFinder:
         """The first place that holds it, if it is quotable. One `in_speech` may be short, or abridged."""
         if not (skeleton(quote) and (in_speech or is_quotable(quote))):
             return None
-        span = next(self._places(quote), None) or (self._find_abridged(quote) if in_speech else None)
+        span = next(self._places(quote), None)
+        if span is None and in_speech:
+            span = next(filter(None, map(self._find_abridged, _without_brackets(quote))), None)
         if span is None:
             return None
         page = bisect_left(self._page_breaks, span[0]) + 1 if self._page_breaks else None
         return Match(*span, _context(self._text, *span), page)
 
     def _find_abridged(self, quote: str) -> tuple[int, int] | None:
-        """Its pieces must follow each other closely, with no "not" left out between them."""
-        pieces = [piece for piece in _OMISSION.split(quote) if skeleton(piece)]
-        if pieces in ([], [quote]) or len(pieces) > _MOST_PIECES:
-            return None
-        for start, end in self._places(pieces[0]):
+        """Its pieces must follow each other closely, with nothing left out that changes their sense."""
+        pieces = [piece for piece in _ELLIPSIS.split(quote) if skeleton(piece)]
+        for start, end in self._places(pieces[0]) if 0 < len(pieces) <= _MOST_PIECES else ():
             for piece in pieces[1:]:
-                following = QuoteFinder(self._text[end : end + _LONGEST_OMISSION + 2 * len(piece)])
-                place = next(following._places(piece), None)
-                if place is None or NEGATION.search(self._text, end, end + place[0]):
+                following = self._text[end : end + _LONGEST_OMISSION + 2 * len(piece)]
+                place = next(QuoteFinder(following)._places(piece), None)
+                if place is None or _changes_the_sense(following[: place[0]]):
                     break
                 end += place[1]
             else:
@@ -122,6 +124,19 @@ class QuoteFinder:
                 is_sign = step < 0 and wanted and self._text[position].isdecimal()
                 return None if is_sign and wanted in "-." and self._text[position - 1].isspace() else edge
         return None
+
+
+def _without_brackets(quote: str) -> list[str]:
+    """What the source may have in place of the quoter's bracketed words."""
+    if not _BRACKETED.search(quote):
+        return [quote]
+    return [_BRACKETED.sub(word, quote) for word in (r"\1", *_PRONOUNS)]
+
+
+def _changes_the_sense(omitted: str) -> bool:
+    """It has a "not", or splices the middle of one sentence to another."""
+    splices = len(sentence_spans(f"A{omitted}A")) > 1 and omitted[0] not in ".。!?"
+    return splices or bool(NEGATION.search(omitted))
 
 
 def _parts(quote: str) -> tuple[str, str, str]:

@@ -21,14 +21,16 @@ from bot.evidence.marks import (
     without_marks,
 )
 from bot.evidence.quotes import QuoteFinder, quotation_spans
-from bot.evidence.support import Support, find_support
+from bot.evidence.support import SourceFigures, Support
 from bot.evidence.units import unit_spans
 
 _NUMBERS_AFTER = re.compile(r"[.,。、]? ?(?P<numbers>\[\d{1,3}\](?: ?\[\d{1,3}\])*)")
 _DOUBT_AFTER = re.compile(r"[.,。、]? ?\[(?:\?|(?:\d+ )?✗)\]")
 # Anything shorter is a term or a scare quote, unless a source's number follows it directly.
 _SHORTEST_CLAIM = {"en": 3, "ja": 9}
-_FIGURE_PASSAGE_CHARS = 30_000
+_SHORTEST_JAPANESE_GIVEN_TO_A_SOURCE = 5
+# These bound the time that one sentence takes on the event loop.
+_FIGURE_PASSAGE_CHARS, _MOST_FIGURES = 12_000, 12
 _MOST_OPERANDS = 6
 # By how many shared words another figure must fit better, for a figure to be given to the wrong thing.
 _RIVAL_LEAD = 0.9
@@ -105,6 +107,7 @@ class _SentenceReview:
         self._prose = text
         for start, end in self._quotations:
             self._prose = self._prose[: start + 1] + "_" * (end - start - 2) + self._prose[end - 1 :]
+        self._figures = figures(self._prose)
         self._result = Reviewed(text)
         self._edits: dict[tuple[int, int], str] = {}
         """What replaces each span. Only marks are ever replaced or put in."""
@@ -112,9 +115,8 @@ class _SentenceReview:
     def run(self) -> Reviewed:
         for start, end in self._quotations:
             self._check_quotation(start, end)
-        for figure in figures(self._prose):
-            if not figure.is_label:
-                self._check_figure(figure)
+        for figure in [figure for figure in self._figures if not figure.is_label][:_MOST_FIGURES]:
+            self._check_figure(figure)
         self._check_numbers()
         for (start, end), written in sorted(self._edits.items(), reverse=True):
             self._result.text = self._result.text[:start] + written + self._result.text[end:]
@@ -125,7 +127,10 @@ class _SentenceReview:
         quote, adjacent = PLAIN_CITATION.sub("", inside), after["numbers"] if after else inside
         language, is_numbered = language_of(quote) or "en", bool(PLAIN_CITATION.search(adjacent))
         if not (is_numbered or length_of(quote, language) >= _SHORTEST_CLAIM[language]):
-            return
+            # Japanese puts a source's number after the verb, and says much in a few characters.
+            is_japanese = language == "ja" and len(quote) >= _SHORTEST_JAPANESE_GIVEN_TO_A_SOURCE
+            if not (is_japanese and self._claim_of(quote, start, end) == "source"):
+                return
         named = self._known(adjacent) or self._cited
         # A true quotation under the wrong number gets the right one. One inside it may be a footnote's.
         everywhere = list(dict.fromkeys((*named, *self._library.numbers)))
@@ -166,7 +171,7 @@ class _SentenceReview:
         return Citation(source=named[0] if len(named) == 1 else 0, quote=quote, result="not_found")
 
     def _check_figure(self, figure: Figure) -> None:
-        claim = figure_claim(self._prose, figure.start, figure.end, self._before)
+        claim = figure_claim(self._prose, figure, self._before, self._reviewer.names)
         if claim == "source" and not self._library.numbers:
             claim = "outside"
         is_theirs = names_participant(self._prose[: figure.start], self._reviewer.names)
@@ -184,7 +189,7 @@ class _SentenceReview:
             return
         support = self._support(figure, translates=needs_source)
         lead = _RIVAL_LEAD if claim == "source" and needs_source else 2 * _RIVAL_LEAD
-        if (support.rival_lead or 0) <= lead:
+        if (support.rival_lead or 0) <= lead and not (support.is_reversed and needs_source):
             if support.passage and support.shares_words and figure.is_statistic and not self._cited:
                 self._cite(support.passage)
             # A round share turns up in any text by chance, as other figures seldom do.
@@ -200,27 +205,48 @@ class _SentenceReview:
     def _is_worked_out(self, figure: Figure, support: Support) -> bool:
         """From the speaker's other figures, which are checked in their own right, or from a passage's."""
         earlier = [each for each in figures(self._before) if not _is_doubted(self._before, each.end)]
-        beside = [each for each in figures(self._text) if each.start != figure.start]
-        beside = [each for each in beside if (each.end, each.end) not in self._edits]
-        own = [each for each in earlier + beside if not each.is_label][-_MOST_OPERANDS:]
-        return figure.follows_from(own) or (not support.passage and figure.follows_from(support.nearby))
+        # Two spellings of one false share must not vouch for each other.
+        beside = [
+            each
+            for each in self._figures
+            if (each.start < figure.start or each.unit != figure.unit)
+            and (each.end, each.end) not in self._edits
+        ]
+        own = [
+            each
+            for each in earlier + beside
+            if not (each.is_label or (each.is_casual and each.unit == SHARE))
+        ]
+        return figure.follows_from(own[-_MOST_OPERANDS:]) or (
+            not support.passage and figure.follows_from(support.nearby)
+        )
+
+    @cached_property
+    def _source_figures(self) -> SourceFigures:
+        numbers, words = self._cited or self._library.numbers, without_marks(self._text)
+        is_partial = sum(len(self._library[number].source.text) for number in numbers) > _FIGURE_PASSAGE_CHARS
+        if is_partial and self._library.in_another_language(words, numbers):
+            words += f" {self._translation(words)}"
+        return SourceFigures(self._library.excerpts(numbers, words, _FIGURE_PASSAGE_CHARS, fill=True))
 
     def _support(self, figure: Figure, translates: bool) -> Support:
         # Blanked, so that the figure keeps its place.
-        sentence = PLAIN_CITATION.sub(lambda number: " " * len(number[0]), self._text)
+        sentence = PLAIN_CITATION.sub(lambda number: " " * len(number[0]), self._prose)
         before = "".join(split_sentences(without_marks(self._before))[-1:])
-        numbers = self._cited or self._library.numbers
-        passages = self._library.excerpts(numbers, sentence, _FIGURE_PASSAGE_CHARS, fill=True)
-        support = find_support(figure, sentence, before, passages)
+        context = " ".join((before, *(self._text[start:end] for start, end in self._quotations)))
+        support = self._source_figures.support(figure, sentence, self._figures, context)
         if not (support.passage and self._library.in_another_language(sentence, [support.passage.source])):
             return support
         # Across languages the words can be compared only in translation, which is not worth a call
         # unless the figure could be mistaken for another.
         is_ambiguous = translates and support.rival_lead is not None
         translation = self._translation(without_marks(self._text)) if is_ambiguous else ""
-        same = next((each for each in figures(translation) if each.stands_for(figure)), None)
-        support = find_support(same, translation, "", passages) if same else replace(support, rival_lead=None)
-        return replace(support, shares_words=True)
+        said = figures(translation)
+        if (same := next((each for each in said if each.stands_for(figure)), None)) is None:
+            return replace(support, shares_words=True, rival_lead=None)
+        support = self._source_figures.support(same, translation, said, "")
+        # A translation's words are not the speaker's own, so they count for half.
+        return replace(support, shares_words=True, rival_lead=(support.rival_lead or 0) / 2)
 
     def _translation(self, text: str) -> str:
         if text not in self._reviewer.translations:
@@ -229,7 +255,8 @@ class _SentenceReview:
 
     def _cite(self, passage: Excerpt) -> None:
         """The speaker named no source, but members should be able to open the one that has the figure."""
-        if all(citation.source != passage.source for citation in self._result.citations):
+        # Beside a quotation's own mark, a plain number would seem to vouch for the quotation.
+        if not (self._quotations or self._result.citations):
             self._result.citations.append(passage.citation())
             stop = len(self._text.rstrip(".。!！?？"))
             self._edits[stop, len(self._text)] = f" [{passage.source}]{self._text[stop:]}"

@@ -42,6 +42,7 @@ def test_a_figure_is_the_same_however_it_is_written(value, unit, spellings):
     ("said", "source", "is_fair"),
     [
         ("more than 70%", "74%", True),
+        ("more than 18 months", "more than a year and a half", True),
         ("7割以上", "74％", True),
         ("nearly 4 million", "3.65 million", True),
         ("$450,000", "$449,000", True),

@@ -30,6 +30,10 @@ def review(text, translations=None):
         "Marks rose in 8 towns [1].",
         "The checks now cost $700,000 more [1].",
         "The cost of the checks went up by half [1].",
+        "Results went up 4.5 percent [1].",
+        "You said 45%, but the report says marks rose by 4.5 percent [1].",
+        'The report never says "oral checks end cheating".',
+        "My plan is a 5% rise in fees.",
         "Fees are up 12%, as we have heard.",
         "Your 62% is not in the report [1].",
         "Schools should test 15% of pupils.",
@@ -59,7 +63,7 @@ def test_ordinary_speech_is_left_alone(text):
         ("It works [ １ √ found in the source and checked twice].", "It works [1]."),
         ("It works [1 OK].", "It works (1 OK)."),
         ('Staff "asked for … time to mark" [1].', 'Staff "asked for … time to mark" [1 ✓].'),
-        ('"[T]hey asked for more time" [1].', '"[T]hey asked for more time" [1 ✓].'),
+        ('"[s]taff asked for more time" [1].', '"[s]taff asked for more time" [1 ✓].'),
         ('They wanted "time" [1].', 'They wanted "time" [1 ✓].'),
         ("See edutopia.org/laptops for more.", "See […] for more."),
         ("It works (doi:10.1038/s41586-020-2649-2).", "It works."),
@@ -78,6 +82,18 @@ def test_wrapping_goes_and_marks_are_added_without_a_fault(text, shown):
     ("text", "shown"),
     [
         ("Marks rose in 11 towns [1].", "Marks rose in 11 [?] towns [1]."),
+        ("Marks fell by 4.5% [1].", "Marks fell by 4.5% [?] [1]."),
+        ("The proposal cut cheating by 40% [1].", "The proposal cut cheating by 40% [?] [1]."),
+        (
+            '"Cheating in written papers [rose] by 30%" [1].',
+            '"Cheating in written papers [rose] by 30%" [1 ✗].',
+        ),
+        ('"Marks rose by … more time to mark" [1].', '"Marks rose by … more time to mark" [1 ✗].'),
+        ("資料には「私語が消えた」とあります[2]。", "資料には「私語が消えた」 [2 ✗]とあります[2]。"),
+        (
+            'Marks rose by 4.5%, but the report says "it has ruined us."',
+            'Marks rose by 4.5%, but the report says "it has ruined us." [✗]',
+        ),
         ("Marks rose by 30% [1].", "Marks rose by 30% [?] [1]."),
         ("The report says that marks rose by 9%.", "The report says that marks rose by 9% [?]."),
         (
@@ -105,7 +121,7 @@ def test_a_translated_quotation_is_shown_with_its_original_and_is_never_a_fault(
 
 
 def test_a_figure_for_the_wrong_thing_is_caught_across_languages():
-    text = "点数は30％上がりました[1]。"
+    text = "点数の変化は30％でした[1]。"
     [wanted] = review(text).untranslated
     assert review(text, {wanted: ""}).text == text
     assert "30％ [?]" in review(text, {wanted: "Marks rose by 30%."}).text

@@ -24,6 +24,8 @@ from bot.formats.rounds.guided_framing import from_claim, readings
         ("宿題を増やすべきか減らすべきか", "ja", False),
         ("Digital currency", "en", False),
         ("Should we ban zoos?", "ja", False),
+        ("関税の脅しは有効な交渉手段か", "ja", True),
+        ("砂糖に税をかけるべきか", "ja", True),
         ("宿題は必要か？", "ja", True),
         ("試験はどう変わるべきか", "ja", False),
         ("紙か、デジタルか", "ja", False),

@@ -138,8 +138,8 @@ def test_a_repeat_earns_a_second_try_but_stays_and_a_concession_is_none():
     assert outcome(concession) == (concession, None)
 
 
-def test_the_chairs_questions_to_each_side_are_no_borrowed_turns():
-    reply = f"{POINT} Cautious: who pays for that?"
+def test_the_chairs_summaries_and_questions_are_no_borrowed_turns():
+    reply = f"{POINT} Cautious: fix the timetable first. Cautious: who pays for that?"
     assert check(reply, chairs=True).text == reply
 
 

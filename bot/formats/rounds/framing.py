@@ -17,16 +17,16 @@ _YES_NO_EN = re.compile(
     r"(?!.*(?:\bor\b|\band (?:why|how|what|when|who|if so)\b))[^?]+\??",
     re.IGNORECASE,
 )
-_YES_NO_JA = re.compile(
-    r"[^?？]+(?:(?:べき|[うくぐすつぬぶむるいた]|必要|可能|有効|の)か[。?？]?|(?:か|べき|[るい]の?|必要|可能)[?？])"
-)
+_YES_NO_JA = re.compile(r"[^?？]+(?:(?<![静豊確ほ])か[。?？]?|(?:べき|[るい]の?|必要|可能)[?？])")
 _OPEN_JA = re.compile(
-    r"なぜ|なんで|なに|どう(?!か)|どの|どれ|どこ|どちら|どっち|どんな|いつ|いかに|いく[らつ]|何|誰|だれ|とは|それとも"
-    r"|か(?!ら).+か[。?？]?(?<!どうか)$"
+    r"(?:なぜ|なんで|なに|どう(?!か)|どの|どれ|どこ|どちら|どっち|どんな|いつ|いかに|いく[らつ]|何|誰|だれ)(?!で?も)"
+    r"|とは|それとも"
+    # A choice, as in 紙か電子か. The か of 税をかける offers none.
+    r"|か[^ぁ-ん].*(?<!どう)か[。?？]?$"
 )
 _POLICY = re.compile(
-    r"\b(?:should|must|ought|shall|needs? to|time to|this house (?:would|supports|opposes))\b"
-    r"|べき|必要(?:がある|だ|か)|なければ|[ほ方]うが[よい良]",
+    r"\b(?:should|must|ought|shall|we need to|(?:is|it) time to|this house (?:would|supports|opposes))\b"
+    r"|べき|せよ|必要(?:がある|だ|か)|なければ|[ほ方]うが[よい良]",
     re.IGNORECASE,
 )
 _FIELDS = ("motion", "position_for", "position_against")

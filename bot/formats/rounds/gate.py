@@ -114,6 +114,7 @@ class Gate:
         whole = Reviewed("")
         whole.extend("", self._accepted)
         closing = _closing_question(self._overflow)
+        closing = [] if self._is_over_length(" ".join(closing)) else closing
         is_cut = self._broke_off or len(closing) < len(self._overflow)
         if not whole.text:
             return Checked("", (self._too_long if is_cut or closing else Flaw("empty"),))

@@ -16,7 +16,9 @@ from bot.formats.rounds.state import DebateState
 
 _RECENT_POINTS = 10
 _RECENT_STATEMENTS = 12
-_MENTIONED_MARK = re.compile(r"(?<![\d%％\"”」] )(?<![\d%％\"”」])\[([✗?])\]")
+_MENTIONED_MARK = re.compile(
+    r"(?<![\d%％\"”」] )(?<![\d%％\"”」])(?:[(（]\[(?:\d+ )?([✗?])\][)）]|\[(?:\d+ )?([✗?])\])"
+)
 _REMARK_LENGTH = {"en": 600, "ja": 300}
 
 
@@ -44,7 +46,7 @@ def remark(state: DebateState, library: Library, text: str) -> str:
     """A sentence or two from the Evaluator, the judge, the recap or the coach, checked as a statement is."""
     limit = _REMARK_LENGTH[state.language]
     # It may speak of the marks, which must then neither vanish nor pass for code's own.
-    sentences = [plain(s) for s in split_sentences(_MENTIONED_MARK.sub(r"(\1)", text[: 2 * limit]))]
+    sentences = [plain(s) for s in split_sentences(_MENTIONED_MARK.sub(r"(\1\2)", text[: 2 * limit]))]
     while len(sentences) > 1 and sum(map(len, sentences)) > limit:
         sentences.pop()
     reviewer = _reviewer(

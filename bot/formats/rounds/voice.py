@@ -3,10 +3,12 @@
 import re
 from collections.abc import Sequence
 
-from bot.core.sentences import is_complete, is_question
+from bot.core.sentences import is_complete
 from bot.formats.rounds.labels import plain, split_label
 
-_HEADING = re.compile(r"#{1,6}\s.*|\*\*[^*]+\*\*|【[^【】]+】|\W*(?:Round \d+\b|第\d+ラウンド).*")
+_HEADING = re.compile(
+    r"#{1,6}\s.*|\*\*[^*]+\*\*|【[^【】]+】|\W*(?:Round \d+\b(?! [a-z])|第\d+ラウンド(?![でのはに])).*"
+)
 _ABOUT_THE_REPLY = re.compile(
     r"(?:\w+[,!] )?here(?:['’]s| is) (?:my|the|an?) .{0,30}"
     r"\b(?:statement|response|reply|opening|rebuttal)\b.{0,40}:"
@@ -15,9 +17,11 @@ _ABOUT_THE_REPLY = re.compile(
     re.IGNORECASE,
 )
 _SOURCE_LIST = re.compile(
-    r"\W{0,2}(?:sources?|references?|citations?|出典|参考(?:文献|資料)?)(?:\W?$|[:：] ?(?:\[|http))",
+    r"\W{0,2}(?:sources?|references?|citations?|出典|参考(?:文献|資料)?)"
+    r"(?:\W?$|[:：] ?(?:\[(?!\d+\] (?-i:[a-z]))|http))",
     re.IGNORECASE,
 )
+_FIRST_PERSON = re.compile(r"\b(?:I|[Mm]y|[Ww]e)\b|私")
 _SECOND_PERSON = re.compile(r"your?\b|あなた", re.IGNORECASE)
 
 
@@ -55,7 +59,8 @@ class Voice:
 
     def _addresses(self, name: str, rest: str, so_far: str) -> bool:
         """As "Mika: you are right" and "Cautious: who pays?" do, which are no turns of theirs."""
-        if (self._chairs and is_question(rest)) or (not so_far and _SECOND_PERSON.match(rest)):
+        # A chair sums up each side under its name, but never in the first person.
+        if _SECOND_PERSON.match(rest) or (self._chairs and rest and not _FIRST_PERSON.search(rest)):
             return True
         if not so_far:
             return name in self._members

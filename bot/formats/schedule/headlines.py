@@ -1,6 +1,5 @@
 """Turns headlines into questions that can be debated."""
 
-import re
 from collections.abc import Sequence
 
 from bot.core.language import Language, shorten
@@ -14,8 +13,6 @@ from bot.formats.rounds.labels import plain
 from bot.formats.wording import phrase, quoted
 
 _SUMMARY_LENGTH = 160
-# `is_yes_no` doubts any question with a second か, as in 税をかけるべきか.
-_OUGHT_JA = re.compile(r"(?!.*(?:なぜ|どう|どの|どちら|いかに|何を|それとも|べきか.*べきか)).+べきか[。?？]?")
 _QUESTION = object_schema({"story": {"type": "integer"}, "question": {"type": "string"}})
 _SCHEMA = object_schema({"questions": {"type": "array", "items": _QUESTION}})
 
@@ -44,5 +41,4 @@ def as_question(text: str, language: Language) -> str:
     question = as_unchecked(plain(text))
     if len(question) > MAX_MOTION or "://" in question:
         return ""
-    is_closed = is_yes_no(question, language) or (language == "ja" and _OUGHT_JA.fullmatch(question))
-    return question if is_closed else ""
+    return question if is_yes_no(question, language) else ""
