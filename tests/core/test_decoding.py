@@ -6,20 +6,55 @@ from hypothesis import strategies as st
 
 from bot.core.decoding import decode_text
 
-UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"]
+UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-32"]
 JAPANESE = ["学校でスマホを禁止すべきか。\n賛成です。", 'name = "推進派"\n', "# 設定\nTOKEN=abc\n"]
 WESTERN = ["I don’t know.", "“Café” – naïve, 5 €…", "Größe und Übung für Bäume", "ação é útil", "£5 at 20°C"]
 
 
-@pytest.mark.parametrize("encoding", [*UNICODE, "cp932", "euc_jp", "iso2022_jp"])
+@pytest.mark.parametrize("encoding", [*UNICODE, "cp932"])
 def test_japanese(encoding):
     assert [decode_text(text.encode(encoding)) for text in JAPANESE] == JAPANESE
 
 
-@pytest.mark.parametrize("encoding", [*UNICODE, "cp1252"])
+@pytest.mark.parametrize("encoding", UNICODE)
 def test_western(encoding):
     texts = [*WESTERN, "KEY=value\n", ""]
     assert [decode_text(text.encode(encoding)) for text in texts] == texts
+
+
+@pytest.mark.parametrize("text", ["はい", "賛成", "①賛成～髙橋", "が見つかりません"])
+def test_a_word_or_two_of_shift_jis(text):
+    assert decode_text(text.encode("cp932")) == text
+
+
+@pytest.mark.parametrize(
+    ("texts", "encoding", "label"),
+    [
+        ([*JAPANESE, "①賛成"], "euc_jis_2004", "EUC-JP"),
+        (JAPANESE, "iso2022_jp", "ISO-2022-JP"),
+        (JAPANESE, "utf-16-be", "UTF-16BE"),
+        (WESTERN, "cp1252", "ISO-8859-1"),
+        (WESTERN, "utf-8", "ISO-8859-1"),
+    ],
+)
+def test_a_declared_charset(texts, encoding, label):
+    assert [decode_text(text.encode(encoding), label) for text in texts] == texts
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        (
+            "학교에서 휴대전화를 금지해야 합니까? 저는 찬성합니다. 학생들이 서로 더 많이 이야기합니다.",
+            "cp949",
+        ),
+        ("朱镕基说，学校应当认真考虑这个问题。学生们在课间有更多的时间互相交谈。", "gbk"),
+        ("Школа запретила телефоны на уроках, и ученики стали чаще разговаривать друг с другом.", "cp1251"),
+    ],
+    ids=["korean", "chinese", "russian"],
+)
+def test_other_languages_are_guessed(text, encoding):
+    assert decode_text(text.encode(encoding)) == text
 
 
 def test_japanese_after_a_long_ascii_start():

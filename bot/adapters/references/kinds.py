@@ -4,7 +4,6 @@ import re
 from enum import StrEnum
 from pathlib import PurePosixPath
 
-from bot.core.decoding import guess_encoding
 from bot.core.errors import FetchError
 
 _HTML_START = re.compile(
@@ -47,7 +46,8 @@ def kind_of(content: bytes, name: str, media_type: str) -> Kind:
         raise FetchError("references.empty")
     if head.startswith(b"%PDF-") or (_PDF_START.search(head) and not is_named_text):
         return Kind.PDF
-    start = head.decode(guess_encoding(head), errors="replace").lstrip("\ufeff")
+    # Tags are ASCII in any encoding, once a byte order mark and the zeros of UTF-16 are gone.
+    start = head.replace(b"\x00", b"").lstrip(b"\xef\xbb\xbf\xfe\xff").decode("latin-1")
     if media_type in _HTML_TYPES or _HTML_START.match(start):
         return Kind.HTML
     if suffix in (".html", ".htm", ".xhtml") and media_type != "text/plain":

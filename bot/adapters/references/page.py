@@ -11,7 +11,6 @@ from lxml.html import HtmlElement, HTMLParser, document_fromstring
 from trafilatura.metadata import extract_title
 from trafilatura.utils import load_html
 
-from bot.adapters.references.charsets import decode
 from bot.adapters.references.page_date import publication_date
 from bot.core.document import Document
 from bot.core.errors import FetchError
@@ -32,11 +31,15 @@ _SHORT_PAGE_CHARS = 300
 _TEASER_CHARS = 30
 
 
-def read_page(content: bytes, charset: str) -> Document:
+def meta_charset(content: bytes) -> str:
     declared = EncodingDetector.find_declared_encoding(
         content[:_HEAD_BYTES], is_html=True, search_entire_document=True
     )
-    markup = decode(content, [charset, declared or ""])
+    # A tag that could be read as ASCII is not in UTF-16, whatever it says.
+    return "" if not declared or declared.startswith("utf-16") else declared
+
+
+def read_page(markup: str) -> Document:
     tree = _parse(markup)
     date = publication_date(tree)
     _drop_unseen(tree)

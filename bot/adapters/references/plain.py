@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from bot.adapters.references.charsets import decode
 from bot.adapters.references.tidy import join_lines
 from bot.core.document import PAGE_BREAK, Document
 from bot.core.sentences import is_complete
@@ -24,8 +23,8 @@ _QUOTE_MARK = re.compile(r"^(?:> ?)+", re.M)
 _WRAP_COLUMNS = range(40, 133)
 
 
-def read_plain(content: bytes, charset: str, name: str) -> Document:
-    text = _COLOUR_CODE.sub("", decode(content, [charset]))
+def read_plain(text: str, name: str) -> Document:
+    text = _COLOUR_CODE.sub("", text)
     title = ""
     if name.lower().endswith((".md", ".markdown")):
         title, text = _without_markup(text)

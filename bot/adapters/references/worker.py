@@ -10,6 +10,7 @@ from bot.adapters.references.child import Job
 from bot.adapters.references.kinds import Kind
 from bot.adapters.references.limits import Limits
 from bot.adapters.references.tidy import tidy_text, tidy_title
+from bot.core.decoding import decode_text
 from bot.core.document import Document
 from bot.core.errors import FetchError
 
@@ -47,13 +48,13 @@ def extract(job: Job, content: bytes) -> Document:
 
         document = read_pdf(content, job.limits.max_pages)
     elif job.kind == Kind.HTML:
-        from bot.adapters.references.page import read_page
+        from bot.adapters.references.page import meta_charset, read_page
 
-        document = read_page(content, job.charset)
+        document = read_page(_decode(content, job.charset, meta_charset(content)))
     else:
         from bot.adapters.references.plain import read_plain
 
-        document = read_plain(content, job.charset, job.name)
+        document = read_plain(_decode(content, job.charset), job.name)
     if len(document.text) > job.limits.max_characters:
         raise FetchError("references.too_much_text", characters=f"{job.limits.max_characters:,}")
     text = tidy_text(document.text)
@@ -61,6 +62,13 @@ def extract(job: Job, content: bytes) -> Document:
         raise FetchError("references.no_text")
     title = tidy_title(document.title) or tidy_title(job.name) or tidy_title(text[:80])
     return Document(title, text, date=document.date)
+
+
+def _decode(content: bytes, *labels: str) -> str:
+    try:
+        return decode_text(content, *labels)
+    except ValueError:
+        raise FetchError("references.wrong_type") from None
 
 
 def _restrain(job: Job) -> None:

@@ -84,6 +84,7 @@ def test_an_article_cut_up_by_advertisements_is_whole():
         (JAPANESE, "euc_jp", "", ""),
         (JAPANESE, "utf-8", "Shift_JIS", ""),
         (JAPANESE, "utf-16", "utf-8", ""),
+        (JAPANESE, "utf-8", "utf-16", ""),
         ("朱镕基说，学校应当认真考虑这个问题。", "gbk", "gb2312", ""),
         ("Школа запретила телефоны на уроках.", "cp1251", "", "windows-1251"),
         (
