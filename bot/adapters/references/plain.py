@@ -3,6 +3,10 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from itertools import pairwise
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
 
 from bot.adapters.references.tidy import join_lines
 from bot.core.document import PAGE_BREAK, Document
@@ -11,14 +15,13 @@ from bot.core.sentences import is_complete
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]{0,20}m")
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(\w[\w-]*:.{0,5000}?)\n---[ \t]*\n", re.S)
 _TITLE_FIELD = re.compile(r"^title:[^\S\n]*(.+)", re.M)
-_HEADING = re.compile(r"^#{1,6}[^\S\n\f]+(.+)", re.M)
 _OWN_LINE = re.compile(r"\s*(?:[-*+•]\s|[・|]|\d{1,3}[.)]\s|#{1,6}\s|```)")
-_RULE = re.compile(r"^[ \t]*(?:[-=*_]{3,}|```\w*)[ \t]*$", re.M)
-_LINK = re.compile(
-    r"!?\[([^\[\]]{0,300})\]\((?:[^()\s]|\([^()\s]{0,100}\)){1,1000}(?: \"[^\"\n]{0,200}\")?\)"
-)
-_EMPHASIS = re.compile(r"(\*\*|`|(?<![\w*])[*_])(?=\S)([^*_`]{1,300})(?<=\S)\1")
-_QUOTE_MARK = re.compile(r"^(?:> ?)+", re.M)
+# A Japanese footnote has no spaces, so it would pass for a link's definition and be dropped.
+_MARKDOWN = MarkdownIt("commonmark", {"html": False}).disable("reference")
+# CommonMark leaves bold alone between punctuation and a letter, which is where Japanese puts it.
+_MISSED_BOLD = re.compile(r"\*\*([^\s*]+)\*\*")
+# It also wants an ASCII space after a heading's mark, and a Japanese keyboard types a wide one.
+_WIDE_SPACE = re.compile(r"(?<=#)[\xa0\u3000]")
 # Editors wrap between these widths. A line outside them ended where its author meant it to.
 _WRAP_COLUMNS = range(40, 133)
 
@@ -34,12 +37,30 @@ def read_plain(text: str, name: str) -> Document:
 
 def _without_markup(text: str) -> tuple[str, str]:
     """The title, and the words as a reader sees them, since those are what gets quoted."""
-    title = None
+    title = ""
     if front := _FRONT_MATTER.match(text):
-        title, text = _TITLE_FIELD.search(front[1]), text[front.end() :]
-    text = _EMPHASIS.sub(r"\2", _LINK.sub(r"\1", _QUOTE_MARK.sub("", text)))
-    title = title or _HEADING.search(text[:2000])
-    return title[1].strip("\"' #") if title else "", _RULE.sub("", _HEADING.sub("\n\\1\n", text))
+        field, text = _TITLE_FIELD.search(front[1]), text[front.end() :]
+        title = field[1].strip("\"' ") if field else ""
+    pages = [_MARKDOWN.parse(page) for page in _WIDE_SPACE.sub(" ", text).split(PAGE_BREAK)]
+    headings = (_shown([words]) for tag, words in pairwise(pages[0]) if tag.type == "heading_open")
+    return title or next(headings, ""), PAGE_BREAK.join(map(_shown, pages))
+
+
+def _shown(tokens: list[Token]) -> str:
+    parts = []
+    for token in tokens:
+        match token.type:
+            case "list_item_open":
+                parts.append(f"{token.info}{token.markup} ")
+            case "softbreak" | "hardbreak":
+                parts.append("\n")
+            case "paragraph_close" | "heading_close":
+                parts.append("\n\n")
+            case "text":
+                parts.append(_MISSED_BOLD.sub(r"\1", token.content))
+            case _:
+                parts.append(_shown(token.children) if token.children else token.content)
+    return "".join(parts)
 
 
 def _paragraphs(text: str) -> Iterator[str]:

@@ -127,6 +127,15 @@ def test_markdown_reads_as_it_is_shown():
     assert (document.title, document.text) == ("Notes", "Exams\nMarks rose in a_b, 2 * 3 * 4.")
 
 
+def test_markdown_keeps_lists_code_and_footnotes():
+    document = read(
+        "Exams\n===\n> 1. one\n> 2. `a*b*`\n\n```\n# code\n```\nこれは**「重要」**です。\n\n[^1]: 注釈",
+        "a.md",
+    )
+    assert document.title == "Exams"
+    assert document.text == "Exams\n1. one\n2. a*b*\n# code\nこれは「重要」です。\n[^1]: 注釈"
+
+
 def test_columns_drawn_one_after_the_other():
     assert read(make_pdf([text_page(*LEFT) + text_page(*RIGHT, x=320)])).text == COLUMNS
 
