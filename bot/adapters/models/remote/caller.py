@@ -154,7 +154,8 @@ class Caller(ABC):
         # The SDK fills in a finish reason that the server never gave; this is the server's own.
         reason = details.get("finish_reason") or details.get("block_reason") or ""
         if response.finish_reason == "content_filter" or reason == "LANGUAGE":
-            detail = reason if re.fullmatch(r"[A-Za-z_]{1,30}", reason) else "refusal"
+            is_named = re.fullmatch(r"[A-Za-z_]{1,30}", reason) and not reason.endswith("UNSPECIFIED")
+            detail = reason if is_named else "refusal"
             raise ModelError(Fault.BLOCKED, self._label, detail=detail, usage=usage)
         calls = calls_in(response) if request.tools else ()
         if calls is None or (request.tools and is_malformed(reason)):

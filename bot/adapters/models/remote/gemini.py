@@ -1,10 +1,10 @@
 """Gemini, by API key or on Vertex AI."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from typing import Any
 
 from google.genai import Client, types
-from pydantic_ai.messages import ModelResponse
 from pydantic_ai.models.google import GoogleModel
 from pydantic_ai.providers.google import GoogleProvider
 from pydantic_ai.providers.google_cloud import GoogleCloudProvider
@@ -40,8 +40,10 @@ class GeminiCaller(Caller):
             )
         else:
             client = Client(vertexai=True, api_key=endpoint.key, http_options=options)
+        for name in ("generate_content", "generate_content_stream"):
+            setattr(client.aio.models, name, _single_request(getattr(client.aio.models, name)))
         provider = GoogleCloudProvider(client=client) if access.vertex else GoogleProvider(client=client)
-        model = _SingleRequestModel(endpoint.model, provider=provider)
+        model = GoogleModel(endpoint.model, provider=provider)
         super().__init__(endpoint, model, http, access.timeout, prices)
         self._vertex = access.vertex
 
@@ -61,23 +63,24 @@ class GeminiCaller(Caller):
         }
 
 
-class _SingleRequestModel(GoogleModel):
-    """Reaches things for which pydantic-ai, pinned for this reason, has no setting."""
+def _single_request(generate: Callable[..., Awaitable[Any]]) -> Callable[..., Awaitable[Any]]:
+    """Wraps a call of google-genai, to reach things for which pydantic-ai has no setting."""
 
-    async def _build_content_and_config(self, *args: Any, **options: Any) -> Any:
-        contents, config = await super()._build_content_and_config(*args, **options)
+    async def call(*, config: types.GenerateContentConfigDict, **request: Any) -> Any:
         # Either would let google-genai make further billed requests on its own.
         config["automatic_continuation"] = False
         config["automatic_function_calling"] = {"disable": True}
         # With search as the only tool, its invocations would just split the text and repeat the metadata.
         config["tool_config"] = None
-        return contents, config
+        reply = await generate(config=config, **request)
+        if (
+            isinstance(reply, types.GenerateContentResponse)
+            and reply.prompt_feedback
+            and not reply.candidates
+        ):
+            # A blocked prompt does not always come with a reason, and pydantic-ai needs one.
+            feedback = reply.prompt_feedback
+            feedback.block_reason = feedback.block_reason or types.BlockedReason.BLOCKED_REASON_UNSPECIFIED
+        return reply
 
-    def _process_response(
-        self, response: types.GenerateContentResponse, *args: Any, **options: Any
-    ) -> ModelResponse:
-        processed = super()._process_response(response, *args, **options)
-        if response.prompt_feedback and not response.candidates:
-            # A blocked prompt does not always come with a reason.
-            processed.finish_reason = "content_filter"
-        return processed
+    return call

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from openai import AsyncOpenAI
+from openai import AsyncOpenAI, Omit
 from pydantic_ai.messages import ModelResponse
 from pydantic_ai.models.openai import OpenAIChatModel
 from pydantic_ai.profiles.openai import OpenAIModelProfile
@@ -24,6 +24,17 @@ _THINKING_TOKENS = 2048
 _HOSTS_WITH_NEWER_LIMIT = ("api.openai.com", ".openai.azure.com")
 
 
+class _NamedServerClient(AsyncOpenAI):
+    @property
+    def default_headers(self) -> dict[str, str | Omit]:
+        # The SDK's own include OPENAI_… variables, which are meant for the server at OPENAI_BASE_URL.
+        return {
+            "Accept": "application/json",
+            "Content-Type": "application/json",
+            "User-Agent": self.user_agent,
+        }
+
+
 class OpenAICaller(Caller):
     """A name does not tell whether a model thinks, or how, so that is learnt from its replies."""
 
@@ -31,7 +42,7 @@ class OpenAICaller(Caller):
         self, endpoint: Endpoint, access: ModelAccess, prices: PriceList, context_tokens: int
     ) -> None:
         http = http_client(endpoint)
-        client = AsyncOpenAI(
+        client = (_NamedServerClient if endpoint.server else AsyncOpenAI)(
             base_url=endpoint.base_url,
             # Without one the SDK would take whatever key the environment holds for another server.
             api_key=endpoint.key or "none",
@@ -39,10 +50,6 @@ class OpenAICaller(Caller):
             max_retries=0,
             timeout=None,
         )
-        if endpoint.server:
-            # The SDK took these from OPENAI_… variables, which are meant for the server at OPENAI_BASE_URL.
-            client._custom_headers = {}
-            client.organization = client.project = client.admin_api_key = None
         profile = OpenAIModelProfile(
             openai_chat_supports_max_completion_tokens=endpoint.host.endswith(_HOSTS_WITH_NEWER_LIMIT),
             supports_json_schema_output=True,
