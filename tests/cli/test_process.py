@@ -50,7 +50,7 @@ def test_help_imports_nothing_heavy():
         out, err = process.communicate()
     imported = {line.rpartition("|")[2].strip().partition(".")[0] for line in err.splitlines()}
     assert process.returncode == 0 and "debate" in out and "typer" in imported
-    assert not imported & {"aiohttp", "discord", "pydantic", "rich", "sqlalchemy"}
+    assert not imported & {"aiohttp", "discord", "jinja2", "pydantic", "rich", "sqlalchemy"}
 
 
 def test_typing_at_a_terminal(terminal, moothall):

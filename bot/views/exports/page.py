@@ -1,20 +1,28 @@
-"""The frame of every exported page: one file, which may load nothing and run no script but its own."""
+"""Fills in the templates of exported pages. Each extends `page.html`."""
 
 from base64 import b64encode
+from functools import cache
 from hashlib import sha256
+from importlib.resources import files
 
-from bot.views.exports.text import html_link
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
+
+from bot.views.exports.text import printable, web_address
 
 
-def page(language: str, title: str, style: str, body: str, script: str = "") -> bytes:
-    """`body` is markup; `title` is text."""
-    digest = b64encode(sha256(script.encode()).digest()).decode()
-    policy = f"default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-{digest}'; base-uri 'none'"
-    return (
-        f'<!doctype html>\n<html lang="{language}">\n<head>\n<meta charset="utf-8">\n'
-        f'<meta http-equiv="Content-Security-Policy" content="{policy}">\n'
-        '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
-        '<meta name="color-scheme" content="light dark">\n'
-        f"<title>{html_link(title)}</title>\n<style>{style}</style>\n</head>\n<body>\n{body}\n"
-        f"{f'<script>{script}</script>' if script else ''}</body>\n</html>\n"
-    ).encode(errors="replace")
+def render(package: str, template: str, **values: object) -> bytes:
+    """A page from a template in `package`, with every value escaped."""
+    return printable(_environment(package).get_template(template).render(values)).encode()
+
+
+@cache
+def _environment(package: str) -> Environment:
+    loader = ChoiceLoader([PackageLoader(package, ""), PackageLoader(__package__, "")])
+    environment = Environment(
+        loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    # Styles and scripts are read, not included, since `{#` in one would start a Jinja comment.
+    environment.globals["read"] = lambda name: (files(package) / name).read_text("utf-8")
+    environment.filters["sha256"] = lambda text: b64encode(sha256(text.encode()).digest()).decode()
+    environment.filters["web_address"] = web_address
+    return environment

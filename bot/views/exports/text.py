@@ -1,6 +1,5 @@
-"""Keeps text as text in Markdown and HTML, and links as plain web links."""
+"""Keeps text as text in exported files, and links as plain web links."""
 
-import html
 import re
 from urllib.parse import quote
 
@@ -31,12 +30,6 @@ def markdown_text(text: str) -> str:
 def markdown_link(text: str, url: str) -> str:
     address = web_address(url)
     return f"{markdown_text(text)} [↗]({address})" if address else markdown_text(text)
-
-
-def html_link(text: str, url: str = "") -> str:
-    address = html.escape(web_address(url))
-    link = f' <a href="{address}" rel="noreferrer">↗</a>' if address else ""
-    return html.escape(printable(text)) + link
 
 
 def markdown_blocks(line: Line) -> list[str]:

@@ -9,22 +9,11 @@ from bot.core.state import State
 from bot.views.common import author_name
 from bot.views.exports.document import iso_time, json_document, title_of
 from bot.views.exports.kit import Kit
-from bot.views.exports.page import page
-from bot.views.exports.text import html_link, markdown_blocks, markdown_link, markdown_text
+from bot.views.exports.page import render
+from bot.views.exports.text import markdown_blocks, markdown_link, markdown_text
 from bot.views.post import Line, Post, display_name
 from bot.views.posts import json_line, post_for
 from bot.views.sources import sources_post
-
-_HTML = {"text": "p", "heading": "h3", "note": "small", "quote": "blockquote"}
-_STYLE = """
-body { font: 1rem/1.55 system-ui, sans-serif; max-width: 44rem; margin: auto; padding: 1rem }
-body { overflow-wrap: anywhere }
-article { border-left: 4px solid; padding-left: .8rem; margin: 1.4rem 0 }
-h1 { font-size: 1.5rem } h2, h3 { font-size: 1rem }
-h2, h3, p, blockquote { margin: .3rem 0; white-space: pre-wrap }
-small { display: block; opacity: .8 } blockquote { font-style: italic; padding-left: 1rem }
-a { text-decoration: none }
-"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,14 +33,10 @@ def as_markdown(state: State, kit: Kit) -> bytes:
 
 
 def as_html(state: State, kit: Kit) -> bytes:
-    blocks = [f"<h1>{html_link(title_of(state))}</h1>"]
-    for entry in _entries(state, kit):
-        blocks.append(f'<article style="border-color: {entry.colour or "gray"}">')
-        blocks.append(f"<h2>{html_link(entry.speaker, entry.link)}</h2>")
-        for line in entry.lines:
-            blocks.append("<{0}>{1}</{0}>".format(_HTML[line.style], html_link(line.text, line.url)))
-        blocks.append("</article>")
-    return page(state.language, title_of(state), _STYLE, "\n".join(blocks))
+    entries = _entries(state, kit)
+    return render(
+        __package__, "transcript.html", language=state.language, title=title_of(state), entries=entries
+    )
 
 
 def as_json(state: State, kit: Kit) -> bytes:

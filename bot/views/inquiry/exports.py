@@ -1,21 +1,18 @@
 """An inquiry's tree as Markdown, JSON, a picture and an interactive page."""
 
-import json
-from importlib.resources import files
 from typing import Any
 
 from bot.formats.inquiry.nodes import Node
 from bot.formats.inquiry.state import InquiryState
 from bot.views.exports.document import json_document, title_of
 from bot.views.exports.kit import Kit
-from bot.views.exports.page import page
-from bot.views.exports.text import html_link, markdown_blocks, markdown_link, markdown_text, web_address
+from bot.views.exports.page import render
+from bot.views.exports.text import markdown_blocks, markdown_link, markdown_text, web_address
 from bot.views.inquiry.folding import diagram
 from bot.views.inquiry.nodes import COLOURS, caption, details, fields, title
 from bot.views.post import Line
 from bot.views.strings import catalogue, say
 
-_PAGE = files("bot.views.inquiry") / "page"
 _LABELS = "inquiry_page."
 
 
@@ -44,12 +41,14 @@ def as_html(state: InquiryState, kit: Kit) -> bytes:
         key.removeprefix(_LABELS): text for key, text in catalogue(state.language).items() if _LABELS in key
     }
     nodes = [_page_node(state, node, kit) for node in state.nodes.values()]
-    # Escaped, no text can close the element that holds it.
-    data = json.dumps({"nodes": nodes, "labels": labels}).replace("<", "\\u003c")
-    words = {name: html_link(text) for name, text in (labels | {"title": title_of(state)}).items()}
-    body = (_PAGE / "map.html").read_text("utf-8").format(data=data, **words)
-    style, script = ((_PAGE / f"map.{ending}").read_text("utf-8") for ending in ("css", "js"))
-    return page(state.language, title_of(state), style, body, script)
+    return render(
+        __package__,
+        "page/map.html",
+        language=state.language,
+        title=title_of(state),
+        labels=labels,
+        nodes=nodes,
+    )
 
 
 def _lines(state: InquiryState, node: Node) -> list[Line]:
