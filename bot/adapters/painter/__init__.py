@@ -1,10 +1,10 @@
-"""Draws diagrams: Grandalf lays out the trees, and Pillow draws in our own font."""
+"""Draws mind maps and slides with Pillow."""
 
 from bot.core.diagram import Diagram, Slide
 
 
 def paint(diagram: Diagram | Slide) -> bytes:
-    """A PNG. Use a thread: the libraries are imported on first use."""
+    """A PNG. Use a thread: Pillow is imported on first use."""
     from bot.adapters.painter import drawing, slide
 
     return slide.draw(diagram) if isinstance(diagram, Slide) else drawing.draw(diagram)

@@ -1,10 +1,7 @@
-"""Places boxes of known sizes, with Grandalf's layered layout: pure Python, so it needs no system library."""
+"""Places a tree of boxes of known sizes."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-
-from grandalf.graphs import Edge, Graph, Vertex
-from grandalf.layouts import SugiyamaLayout, VertexViewer
 
 from bot.core.diagram import Box
 
@@ -18,24 +15,27 @@ class Layout:
 
 
 def lay_out(boxes: Sequence[Box], sizes: Mapping[int, Point], gap: Point) -> Layout:
-    """From left to right, with the origin at the top left. Grandalf works downwards, so the axes swap."""
-    vertices = {box.id: Vertex(box.id) for box in boxes}
-    for number, vertex in vertices.items():
-        vertex.view = VertexViewer(w=sizes[number][1], h=sizes[number][0])
-    edges = [Edge(vertices[box.parent], vertices[box.id]) for box in boxes if box.parent is not None]
-    layout = SugiyamaLayout(Graph(list(vertices.values()), edges).C[0])
-    layout.yspace, layout.xspace = gap
-    layout.init_all(roots=[vertices[boxes[0].id]])
-    # Siblings in the order of their numbers, under parents in theirs: a tree in that order has no crossings.
-    order: dict[int | None, tuple[int, ...]] = {None: ()}
-    for box in boxes:
-        order[box.id] = (*order[box.parent], box.id)
-    for layer in layout.layers:
-        layer.sort(key=lambda vertex: order[vertex.data])
-        for position, vertex in enumerate(layer):
-            layout.grx[vertex].pos = position
-    layout.setxy()
-    placed = {number: vertex.view.xy[::-1] for number, vertex in vertices.items()}
-    left, top = (min(placed[n][axis] - sizes[n][axis] / 2 for n in placed) for axis in (0, 1))
-    right, bottom = (max(placed[n][axis] + sizes[n][axis] / 2 for n in placed) for axis in (0, 1))
-    return Layout((right - left, bottom - top), {n: (x - left, y - top) for n, (x, y) in placed.items()})
+    """From left to right, with the origin at the top left. The boxes of a column must be equally wide."""
+
+    def branch(root: int, left: float) -> dict[int, Point]:
+        """The centres of a box and all below it, with the box midway between its first and last child."""
+        children = sorted(box.id for box in boxes if box.parent == root)
+        placed: dict[int, Point] = {}
+        for child in children:
+            new = branch(child, left + sizes[root][0] + gap[0])
+            # Only boxes in the same column can collide, so a leaf can sit close to a large branch.
+            overlaps = (
+                above - below + (sizes[a][1] + sizes[b][1]) / 2 + gap[1]
+                for a, (column, above) in placed.items()
+                for b, (x, below) in new.items()
+                if x == column
+            )
+            drop = max(overlaps, default=0)
+            placed |= {n: (x, y + drop) for n, (x, y) in new.items()}
+        middle = (placed[children[0]][1] + placed[children[-1]][1]) / 2 if children else 0
+        return placed | {root: (left + sizes[root][0] / 2, middle)}
+
+    centres = branch(boxes[0].id, 0)
+    top = min(y - sizes[n][1] / 2 for n, (_, y) in centres.items())
+    right, bottom = (max(centres[n][axis] + sizes[n][axis] / 2 for n in centres) for axis in (0, 1))
+    return Layout((right, bottom - top), {n: (x, y - top) for n, (x, y) in centres.items()})
