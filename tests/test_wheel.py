@@ -48,7 +48,7 @@ async def test_an_installed_wheel_holds_a_debate(tmp_path):
     assert all(Path(place).is_relative_to(tmp_path) for place in places)
     assert Path(places[-1], "avatars", "promoter.png").is_file()
     for file in (ROOT / "bot").rglob("*"):
-        if file.suffix in (".html", ".css", ".js"):
+        if file.suffix in (".html", ".css", ".js", ".otf", ".txt"):
             assert (Path(places[0]).parent / file.relative_to(ROOT / "bot")).is_file()
 
     async with LoopbackOpenAI(Debater()) as model:

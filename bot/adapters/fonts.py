@@ -1,8 +1,6 @@
 """The font for every picture that Moothall draws, so that none depends on the system's fonts."""
 
-from pathlib import Path
+from importlib.resources import files
 
-from pylopdf_fonts_jp import sans_path
-
-FONT: Path = sans_path()
+FONT = str(files("bot.adapters.painter") / "NotoSansJP-Regular.otf")
 """Noto Sans JP Regular (SIL Open Font License 1.1): Latin, kana and kanji, but no emoji."""
