@@ -7,9 +7,8 @@ import pytest
 from bs4 import BeautifulSoup
 from PIL import Image, ImageFont
 
-from bot.adapters.fonts import FONT
 from bot.adapters.painter import paint
-from bot.adapters.painter.lettering import wrap
+from bot.adapters.painter.drawing import FONT, wrap
 from bot.core.events.participation import FloorClosed, FloorGiven, SideTaken
 from bot.core.sources import GroundedBy
 from bot.views.debate.exports.argument_map import argument_maps

@@ -7,11 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image, ImageColor, ImageFont
 
-from bot.adapters.fonts import FONT
 from bot.adapters.painter import paint
-from bot.adapters.painter.boxes import TEXT_SIZE
-from bot.adapters.painter.layout import lay_out
-from bot.adapters.painter.lettering import wrap
+from bot.adapters.painter.drawing import FONT, wrap
+from bot.adapters.painter.mind_map import TEXT_SIZE, lay_out
 from bot.core.diagram import Box
 from bot.core.erasure import erase
 from bot.core.errors import MoothallError

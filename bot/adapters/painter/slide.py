@@ -5,9 +5,7 @@ from functools import cache
 
 from PIL import Image, ImageDraw, ImageFont
 
-from bot.adapters.fonts import FONT
-from bot.adapters.painter.boxes import INK, PAPER, png_of, tint
-from bot.adapters.painter.lettering import wrap
+from bot.adapters.painter.drawing import FONT, INK, PAPER, png_of, tint, wrap
 from bot.core.diagram import Box, Column, Slide
 
 WIDTH, HEIGHT = 1920, 1080

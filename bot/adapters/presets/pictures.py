@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from PIL import Image, ImageColor, ImageDraw, ImageFont, ImageOps
 
-from bot.adapters.fonts import FONT
+from bot.adapters.painter.drawing import FONT
 
 _SIZE = 256
 _MOST_PIXELS = 50_000_000
