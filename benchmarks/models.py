@@ -4,19 +4,19 @@ import tempfile
 from contextlib import asynccontextmanager
 from pathlib import Path
 
-from bot.app import open_parts
 from bot.config.loading import load_settings
+from bot.startup import open_dependencies
 
 
 @asynccontextmanager
 async def open_engine(model):
     with tempfile.TemporaryDirectory() as home:
         flags = {"MOOTHALL_MODEL": model, "MOOTHALL_SEARCH": "none", "MOOTHALL_HOME": home}
-        async with open_parts(load_settings(flags, folder=Path(home))) as parts:
-            yield parts
+        async with open_dependencies(load_settings(flags, folder=Path(home))) as deps:
+            yield deps
 
 
 @asynccontextmanager
 async def open_caller(model):
-    async with open_engine(model) as parts:
-        yield parts.speaker
+    async with open_engine(model) as deps:
+        yield deps.speaker

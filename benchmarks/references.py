@@ -18,11 +18,11 @@ from statistics import mean
 from trafilatura.meta import reset_caches
 
 from bot.adapters.references import Limits, ReferenceReader
-from bot.adapters.references.child import Job
+from bot.adapters.references.child import ParseJob
 from bot.adapters.references.kinds import Kind
 from bot.adapters.references.worker import extract
-from bot.core.document import PAGE_BREAK
 from bot.core.errors import FetchError
+from bot.core.sources import PAGE_BREAK
 from bot.evidence.ranking import PassageIndex, choose
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
@@ -114,7 +114,7 @@ def as_pdf(text):
 
 
 def read_and_choose(kind, content):
-    text = extract(Job(kind, "reference", "", Limits()), content).text
+    text = extract(ParseJob(kind, "reference", "", Limits()), content).text
     return choose([PassageIndex(text)], "what the school said about its students", BUDGET_CHARS)
 
 

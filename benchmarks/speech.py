@@ -17,11 +17,11 @@ from benchmarks.models import open_caller
 from bot.core.language import language_of
 from bot.core.sources import Source
 from bot.engine.caller import Account
-from bot.engine.shelf import Shelf
+from bot.engine.source_index import SourceIndex
 from bot.evidence.marks import is_doubted, without_marks
 from bot.evidence.review import Reviewer
-from bot.formats.rounds.gate import Gate, Standards
-from bot.formats.rounds.repetition import Said
+from bot.features.debate.statement.checks import Standards, StatementChecker
+from bot.features.debate.statement.repetition import Said
 
 KEPT_ASIDE = sorted(Path(__file__).with_name("statements").glob("*.toml"))
 _NAMES = {"en": ("Moderator", "Promoter", "Cautious"), "ja": ("司会", "推進派", "慎重派")}
@@ -29,14 +29,14 @@ _LENGTH = {"en": 90, "ja": 300}
 
 
 async def check(reply, debate, reading, caller):
-    language, shelf, said = language_of(debate["topic"]), Shelf(), Said()
+    language, shelf, said = language_of(debate["topic"]), SourceIndex(), Said()
     library, names = await shelf.library([Source(title="", text=reading)]), _NAMES[language]
     reviewer = Reviewer(library, debate["topic"], "\n".join(debate["openings"]), names, shelf.translations)
     for opening in debate["openings"]:
         said.add(opening)
 
     def through_gate():
-        gate = Gate(
+        gate = StatementChecker(
             Standards(language, _LENGTH[language], names[0], names[1:], (), said, reviewer, chairs=True)
         )
         gate.feed(reply)

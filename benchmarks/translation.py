@@ -12,14 +12,14 @@ from pathlib import Path
 from benchmarks.models import open_caller
 from bot.core.sources import Source
 from bot.engine.caller import Account
-from bot.engine.shelf import Shelf
+from bot.engine.source_index import SourceIndex
 
 _TOP = 5
 
 
 async def measure(options):
     lines = (options.data / "translations/ntrex.jsonl").read_text("utf-8").splitlines()
-    pairs, shelf = [json.loads(line) for line in lines], Shelf()
+    pairs, shelf = [json.loads(line) for line in lines], SourceIndex()
     other = "en" if options.query == "ja" else "ja"
     library = await shelf.library([Source(title="", text="\n".join(pair[other] for pair in pairs))])
 

@@ -11,11 +11,11 @@ import os
 import tempfile
 from pathlib import Path
 
-from bot.app import open_parts
 from bot.config import load_settings
 from bot.engine.caller import Account, Caller
-from bot.engine.rounds.judge import choose_in_both_orders
-from bot.formats.rounds import verdict
+from bot.features.debate.judging import verdict
+from bot.features.debate.judging.judge import choose_in_both_orders
+from bot.startup import open_dependencies
 
 
 async def judge_pair(caller: Caller, pair: dict[str, str]) -> dict[str, object]:
@@ -72,8 +72,8 @@ async def run(pairs: list[dict], out: Path, model: str) -> None:
             "MOOTHALL_SEARCH": "none",
             "MOOTHALL_CAPS": "off",
         }
-        async with open_parts(load_settings(environ=dict(os.environ) | own)) as parts:
-            caller = parts.speaker
+        async with open_dependencies(load_settings(environ=dict(os.environ) | own)) as deps:
+            caller = deps.speaker
             if done and done[0]["model"] != caller.info.name:
                 raise SystemExit(f"{out} holds the results of {done[0]['model']}. Name another file.")
             for pair in pairs[len(done) :]:

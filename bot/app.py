@@ -1,116 +1,37 @@
-"""Builds the engine's parts from the settings, and closes them again."""
+"""The features that Moothall has. No other shared code names one."""
 
-from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, aclosing, asynccontextmanager
-from functools import partial
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
 
-from bot.adapters.feeds import FeedReader
-from bot.adapters.folders import TaskFolders
-from bot.adapters.models import ModelAccess, identify_model, open_model
-from bot.adapters.models.access import Progress, ignore_progress
-from bot.adapters.painter import paint
-from bot.adapters.presets import PresetFiles
-from bot.adapters.references import ReferenceReader
-from bot.adapters.search import SearchAccess, open_search
-from bot.adapters.toolbox import McpToolbox
-from bot.config import Settings
-from bot.discord_ui.options import DiscordOptions
-from bot.engine.caller import Caller
-from bot.engine.models import Models
-from bot.engine.parts import Defaults, Parts
-from bot.engine.policies import Policies
-from bot.engine.ports import Clock
-from bot.engine.research.ports import Workshop
-from bot.store import open_store
-from bot.views.strings import explain
+FEATURES: tuple[str, ...] = (
+    "bot.features.debate",
+    "bot.features.inquiry",
+    "bot.features.research",
+    "bot.features.schedule",
+    "bot.features.experiment",
+)
 
 
-@asynccontextmanager
-async def open_parts(settings: Settings, on_progress: Progress = ignore_progress) -> AsyncIterator[Parts]:
-    access = _model_access(settings, on_progress)
-    clock = Clock()
-    async with AsyncExitStack() as stack:
-        store = await stack.enter_async_context(open_store(settings.database_url, settings.home))
-        policies = Policies(store.memory, settings.caps)
+def load(feature: str, part: str, name: str) -> Any:
+    """`name` from the feature's module `part`, or None. A feature in a single file has every part in it.
 
-        def open_caller(name: str) -> Caller:
-            model = open_model(name, access)
-            stack.push_async_callback(model.close)
-            return Caller(
-                model, store.ledger, policies, clock, settings.rpm_for(name), settings.slots_for(name)
-            )
-
-        identify = partial(identify_model, access=access)
-        models = Models(open_caller, settings.model, settings.judge_model, identify, settings.member_models)
-        # A missing key or address is named now, and not in the middle of a debate.
-        models.offered()
-        models.judge()
-        folders = TaskFolders(settings.home)
-        toolbox = McpToolbox(settings.mcp_config, folders, settings.personas)
-        await stack.enter_async_context(aclosing(toolbox))
-        yield Parts(
-            store=store,
-            policies=policies,
-            presets=PresetFiles(settings.personas),
-            reader=await stack.enter_async_context(ReferenceReader(settings.allow_hosts)),
-            search=await stack.enter_async_context(open_search(search_access(settings))),
-            feeds=FeedReader(settings.allow_hosts, {"en": settings.feeds_en, "ja": settings.feeds_ja}),
-            painter=paint,
-            models=models,
-            clock=clock,
-            workshop=Workshop(
-                folders, toolbox, explain, settings.research_steps, settings.research_minutes * 60
-            ),
-            defaults=Defaults(
-                settings.history_depth, settings.language, grounding="google" in settings.search
-            ),
-        )
+    Parts are imported only when they are asked for, so that `--help` loads no engine and no front end.
+    """
+    module = import_module(feature)
+    if hasattr(module, "__path__"):
+        if find_spec(f"{feature}.{part}") is None:
+            return None
+        module = import_module(f"{feature}.{part}")
+    return getattr(module, name, None)
 
 
-def _model_access(settings: Settings, on_progress: Progress) -> ModelAccess:
-    return ModelAccess(
-        cache=settings.cache / "models",
-        gemini_key=settings.gemini_key,
-        gemini_base_url=settings.gemini_base_url,
-        vertex=settings.vertex,
-        vertex_project=settings.vertex_project,
-        vertex_location=settings.vertex_location,
-        openai_base_url=settings.openai_base_url,
-        openai_key=settings.openai_key,
-        servers=settings.model_servers,
-        timeout=settings.model_timeout,
-        context_tokens=settings.context_tokens,
-        reading_tokens=settings.reading_tokens,
-        prompts=settings.prompts,
-        prices=settings.prices,
-        on_progress=on_progress,
-    )
+def load_all(part: str, name: str) -> list[Any]:
+    return [found for feature in FEATURES if (found := load(feature, part, name))]
 
 
-def search_access(settings: Settings) -> SearchAccess:
-    return SearchAccess(
-        services=settings.search,
-        contact=settings.contact,
-        openalex_key=settings.openalex_key,
-        tavily_key=settings.tavily_key,
-        wikipedia_url=settings.wikipedia_url,
-        openalex_url=settings.openalex_url,
-        crossref_url=settings.crossref_url,
-        arxiv_url=settings.arxiv_url,
-        tavily_url=settings.tavily_url,
-        searxng_url=settings.searxng_url,
-    )
-
-
-def discord_options(settings: Settings) -> DiscordOptions:
-    return DiscordOptions(
-        token=settings.discord_token,
-        api_url=settings.discord_api_url,
-        gateway_url=settings.discord_gateway_url,
-        servers=frozenset(settings.servers),
-        shard_count=settings.shard_count,
-        shard_ids=settings.shard_ids,
-        pace=settings.pace,
-        idle_hours=settings.idle_hours,
-        retention_days=settings.retention_days,
-    )
+def data_folders(name: str) -> list[Path]:
+    """The folders of that name, such as `strings`, that features have."""
+    folders = (Path(str(import_module(feature).__file__)).with_name(name) for feature in FEATURES)
+    return [folder for folder in folders if folder.is_dir()]

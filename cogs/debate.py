@@ -1,6 +1,7 @@
 """`/debate …`, and the buttons that do the same."""
 
 import asyncio
+import logging
 from contextlib import suppress
 from typing import cast
 
@@ -10,25 +11,37 @@ from discord.app_commands import Choice, Range
 from discord.ext import commands
 
 from bot.core.cast import LEVELS, MAX_ROUNDS, Level
-from bot.core.events.participation import MAX_TURN_MINUTES, SIDES
+from bot.core.errors import StoreError
+from bot.core.feature import formats
 from bot.core.language import Language, language_of_locale
-from bot.discord_ui.access import actor_of, member_of, visible_history
+from bot.discord_ui.access import actor_of, member_of, require_role, visible_history
 from bot.discord_ui.client import Moothall
 from bot.discord_ui.commands import LANGUAGES, choice, described
-from bot.discord_ui.exporting import reply_with_export
 from bot.discord_ui.markup import render
 from bot.discord_ui.opening import home_for
-from bot.discord_ui.replies import Interaction, acknowledge, language_for, reply, reply_with
-from bot.discord_ui.saying import LONGEST_SAID, require_open, say_for_member
+from bot.discord_ui.options import FRONT
+from bot.discord_ui.replies import (
+    Interaction,
+    acknowledge,
+    language_for,
+    reply,
+    reply_with,
+    reply_with_export,
+)
+from bot.discord_ui.say_command import LONGEST_SAID, require_open, say_for_member
 from bot.discord_ui.sending import DEADLINE, DISCORD_ERRORS, arguments
-from bot.discord_ui.taking_part import TakingPart
-from bot.discord_ui.task_access import require_tool_role
 from bot.discord_ui.threads import closure, link_to
-from bot.views.exports.files import KINDS
+from bot.features.debate.discord import TakingPart
+from bot.features.debate.events import MAX_TURN_MINUTES, SIDES
+from bot.features.debate.service import Debates
+from bot.views.exports.files import export_kinds
 from bot.views.post import Line, Post, notice
 from bot.views.sources import check_post, sources_post
 from bot.views.status import history_line, history_post, status_post, title_of
 from bot.views.strings import say
+
+log = logging.getLogger(__name__)
+_IDLE_INTERVAL = 600
 
 
 class Debate(commands.GroupCog, group_name="debate", group_description=described("debate")):
@@ -38,6 +51,10 @@ class Debate(commands.GroupCog, group_name="debate", group_description=described
         bot.buttons.update({"stop": self._stop, "pause": self._pause, "continue": self._resume})
         bot.buttons["thinking"] = self._reveal_thinking
         self._taking_part = TakingPart(bot)
+
+    async def cog_load(self) -> None:
+        if self.bot.options.idle_hours:
+            self.bot.tasks.start(self._close_idle_debates())
 
     @app_commands.command(description=described("start"))
     @app_commands.describe(
@@ -67,7 +84,7 @@ class Debate(commands.GroupCog, group_name="debate", group_description=described
         await acknowledge(interaction)
         server, starter = await self.bot.admit(interaction), member_of(interaction.user)
         channel = home_for(interaction, await self.service.policies.settings(server))
-        opened = await self.service.debates.plan(
+        opened = await self.service.of(Debates).plan(
             server,
             starter,
             topic,
@@ -78,10 +95,9 @@ class Debate(commands.GroupCog, group_name="debate", group_description=described
             readings_only=sources == "readings",
             level=cast(Level, level),
         )
-        references = [await self.service.parts.reader.read_url(url)] if url else []
+        references = [await self.service.read_url(url)] if url else []
         if research:
-            task = await self.service.state((await self.bot.discussion(interaction, research)).id)
-            references += await self.service.research.findings(task)
+            references += await self.service.findings((await self.bot.discussion(interaction, research)).id)
         _, place = await self.bot.starter.start(channel, opened, references)
         await reply(
             interaction, Post((Line(say(language_for(interaction), "discord.started"), url=link_to(place)),))
@@ -100,7 +116,7 @@ class Debate(commands.GroupCog, group_name="debate", group_description=described
         if not self.bot.options.allows(interaction.guild_id):
             return []
         headers = await visible_history(interaction, self.service, str(interaction.guild_id), typed)
-        tasks = (header for header in headers if header.format == "research")
+        tasks = (header for header in headers if formats()[header.format].findings)
         return [Choice(name=history_line(language_for(interaction), h), value=h.id) for h in tasks]
 
     @start.autocomplete("preset")
@@ -134,7 +150,7 @@ class Debate(commands.GroupCog, group_name="debate", group_description=described
     async def fetch_url(self, interaction: Interaction, url: str) -> None:
         header = await self.bot.enter(interaction)
         await require_open(self.bot, interaction, header)
-        document = await self.service.parts.reader.read_url(url)
+        document = await self.service.read_url(url)
         await self.service.discussions.add_reference(header.id, member_of(interaction.user), document)
         await reply_with(interaction, "discord.reference_added", title=document.title)
 
@@ -155,7 +171,7 @@ class Debate(commands.GroupCog, group_name="debate", group_description=described
     async def order(self, interaction: Interaction, text: str) -> None:
         header = await self.bot.enter(interaction)
         await self.bot.admit(interaction)
-        await self.service.debates.order(header.id, actor_of(interaction, header), text)
+        await self.service.of(Debates).order(header.id, actor_of(interaction, header), text)
         await reply_with(interaction, "chair.order_taken")
 
     @app_commands.command(name="reveal-thinking", description=described("reveal_thinking"))
@@ -198,7 +214,7 @@ class Debate(commands.GroupCog, group_name="debate", group_description=described
 
     @app_commands.command(description=described("exports.command"))
     @app_commands.describe(format=described("exports.format"), id=described("id"))
-    @app_commands.choices(format=[Choice(name=kind, value=kind) for kind in KINDS])
+    @app_commands.choices(format=[Choice(name=kind, value=kind) for kind in export_kinds()])
     async def export(self, interaction: Interaction, format: str = "md", id: str = "") -> None:
         await reply_with_export(interaction, self.service, await self.bot.enter(interaction, id), format)
 
@@ -228,8 +244,7 @@ class Debate(commands.GroupCog, group_name="debate", group_description=described
 
     async def _stop(self, interaction: Interaction, discussion: str) -> None:
         header = await self.bot.enter(interaction, discussion)
-        desk = self.service.research if header.format == "research" else self.service.discussions
-        await desk.stop(header.id, actor_of(interaction, header))
+        await self.service.discussions.stop(header.id, actor_of(interaction, header))
         await reply_with(interaction, "discord.stopped")
 
     async def _pause(self, interaction: Interaction, discussion: str) -> None:
@@ -240,7 +255,7 @@ class Debate(commands.GroupCog, group_name="debate", group_description=described
     async def _resume(self, interaction: Interaction, discussion: str, rounds: int | None = None) -> None:
         header = await self.bot.enter(interaction, discussion)
         await self.bot.admit(interaction)
-        await require_tool_role(self.service, header, interaction.user)
+        await require_role(self.service, header, interaction.user)
         await self.service.discussions.resume(header.id, actor_of(interaction, header), rounds)
         done = Line(say(language_for(interaction), "discord.continued"), url=link_to(header.place))
         await reply(interaction, Post((done,)))
@@ -248,10 +263,24 @@ class Debate(commands.GroupCog, group_name="debate", group_description=described
     async def _reveal_thinking(self, interaction: Interaction, discussion: str) -> None:
         header = await self.bot.enter(interaction, discussion)
         await self.bot.admit(interaction)
-        number, is_coming = await self.service.debates.reveal_thinking(header.id, member_of(interaction.user))
+        number, is_coming = await self.service.of(Debates).reveal_thinking(
+            header.id, member_of(interaction.user)
+        )
         await reply_with(
             interaction, "discord.will_reveal" if is_coming else "discord.will_reveal_later", round=number
         )
+
+    async def _close_idle_debates(self) -> None:
+        while True:
+            # First, so that what members wrote while the bot was down has been read.
+            await asyncio.sleep(_IDLE_INTERVAL)
+            servers = [
+                str(g.id) for g in self.bot.guilds if self.bot.options.allows(g.id) and not g.unavailable
+            ]
+            try:
+                await self.service.of(Debates).close_idle(FRONT, servers, self.bot.options.idle_hours)
+            except StoreError as error:
+                log.warning("Idle debates could not be closed yet: %s", error.key)
 
 
 async def setup(bot: Moothall) -> None:

@@ -13,13 +13,13 @@ from bot.core.language import Language, language_of_locale, shorten
 from bot.discord_ui.access import member_of, require_organiser
 from bot.discord_ui.client import Moothall
 from bot.discord_ui.commands import LANGUAGES, described
-from bot.discord_ui.inquiry_buttons import InquiryButtons
 from bot.discord_ui.opening import home_for, open_thread
-from bot.discord_ui.private_threads import open_private_thread, require_private_threads
 from bot.discord_ui.replies import Interaction, acknowledge, language_for, reply
 from bot.discord_ui.threads import link_to
-from bot.views.inquiry.nodes import caption, title
-from bot.views.inquiry.posts import news_title, reopened_post
+from bot.features.inquiry.discord import InquiryButtons
+from bot.features.inquiry.private_threads import open_private_thread, require_private_threads
+from bot.features.inquiry.service import Inquiries
+from bot.features.inquiry.views import caption, news_title, reopened_post, title
 from bot.views.post import Line, Post
 from bot.views.strings import say
 
@@ -59,13 +59,15 @@ class Inquiry(commands.GroupCog, group_name="inquiry", group_description=describ
         if private:
             assert isinstance(interaction.user, discord.Member)
             require_private_threads(channel, interaction.user, language_for(interaction))
-        references = [await service.parts.reader.read_url(url)] if url else []
+        references = [await service.read_url(url)] if url else []
         topic = topic.strip() or (references[0].title if references else "")
         locale = language_of_locale(channel.guild.preferred_locale.value)
         spoken = await service.discussions.language(server, topic, cast(Language | None, language), locale)
-        name = topic or news_title(spoken, service.parts.clock.now())
-        opened = await service.inquiries.plan(server, member_of(interaction.user), name, spoken, not topic)
-        make_thread = partial(open_private_thread, service.store.memory) if private else open_thread
+        name = topic or news_title(spoken, service.now())
+        opened = await service.of(Inquiries).plan(
+            server, member_of(interaction.user), name, spoken, not topic
+        )
+        make_thread = partial(open_private_thread, service) if private else open_thread
         _, place = await self.bot.starter.start(channel, opened, references, make_thread)
         started = say(language_for(interaction), "inquiry.started_private" if private else "inquiry.started")
         await reply(interaction, Post((Line(started, url=link_to(place)),)))
@@ -102,12 +104,12 @@ class Inquiry(commands.GroupCog, group_name="inquiry", group_description=describ
         await acknowledge(interaction)
         require_organiser(interaction)
         server, language = self.bot.server_of(interaction), language_for(interaction)
-        newsstand = self.service.inquiries.newsstand
+        server_feeds = self.service.feeds
         if add:
-            await newsstand.add_feed(server, add.strip())
+            await server_feeds.add_feed(server, add.strip())
         if remove is not None:
-            await newsstand.remove_feed(server, remove)
-        feeds = await newsstand.feeds(server)
+            await server_feeds.remove_feed(server, remove)
+        feeds = await server_feeds.feeds(server)
         heading = Line(say(language, "inquiry.own_feeds" if feeds else "inquiry.default_feeds"))
         await reply(interaction, Post((heading, *(Line(f"{n}. {url}") for n, url in enumerate(feeds, 1)))))
 

@@ -7,20 +7,20 @@ from discord import app_commands
 from discord.app_commands import Choice, Range
 from discord.ext import commands
 
+from bot.core.feature import features
 from bot.core.findings import finding
 from bot.discord_ui.access import is_organiser, require_organiser, visible
-from bot.discord_ui.checkup import check_channel, check_intent, check_schedule
 from bot.discord_ui.client import Moothall
 from bot.discord_ui.commands import LANGUAGES, ChannelId, choice, described
+from bot.discord_ui.doctor import check_channel, check_intent
+from bot.discord_ui.edit_posts import revise_posts
 from bot.discord_ui.opening import channel_of
 from bot.discord_ui.options import FRONT
 from bot.discord_ui.replies import Interaction, acknowledge, language_for, reply, reply_with
-from bot.discord_ui.revising import revise_posts
 from bot.discord_ui.settings import RESETTABLE, SERVER_CAPS, Changes, changed, settings_post
-from bot.views.common import what_is_searched, where_text_goes
-from bot.views.doctor import findings_post
 from bot.views.post import Button, notice
-from bot.views.status import usage_post
+from bot.views.posts import cause_text, what_is_searched, where_text_goes
+from bot.views.status import findings_post, usage_post
 from bot.views.strings import say
 
 
@@ -44,8 +44,9 @@ class General(commands.GroupCog, group_name="moothall", group_description=descri
             finding("ok", "doctor.token", name=self.bot.user.name),
             check_intent(self.bot.intents.message_content),
             *check_channel(channel, settings, language),
-            *check_schedule(interaction.user, await self.service.schedules.load(server), settings, language),
         ]
+        for check in self.bot.checks:
+            findings += await check(interaction)
         # Trying the model counts against the server's caps, which no member may use up this way.
         if is_organiser(interaction):
             findings += await self.service.check(server, language)
@@ -69,7 +70,7 @@ class General(commands.GroupCog, group_name="moothall", group_description=descri
             sent=" ".join(
                 (
                     where_text_goes(language, self.service.discussions.recipients),
-                    *what_is_searched(language, self.service.parts.search_recipients),
+                    *what_is_searched(language, self.service.search_recipients),
                 )
             ),
             retention=say(language, "discord.retention" if days else "discord.no_retention", days=days),
@@ -122,7 +123,7 @@ class General(commands.GroupCog, group_name="moothall", group_description=descri
         server, policies = self.bot.server_of(interaction), self.service.policies
         allowed, removed = (role.id if role else None for role in (allow_role, remove_role))
         if preset is not None:
-            preset = (await self.service.parts.presets.preset(preset, "en")).name
+            preset = (await self.service.preset(preset, "en")).name
         changes = Changes(
             allow_channel, remove_channel, allowed, removed, language, pace, preset, cap, limit, reset
         )
@@ -144,14 +145,14 @@ class General(commands.GroupCog, group_name="moothall", group_description=descri
         """Anyone may, on any server that the bot is in, whatever its settings say."""
         await interaction.response.defer()
         member, language = str(interaction.user.id), language_for(interaction)
-        votes = await self.service.schedules.forget(member)
+        others = [await feature.on_forget(self.service, member) for feature in features()]
         erased = await self.service.privacy.forget(member)
         said = [say(language, "discord.forgotten", count=len(erased))] if erased else []
-        said += [say(language, "schedule.votes_forgotten")] if votes else []
+        said += [cause_text(language, cause) for cause in others if cause]
         await reply(interaction, notice("\n".join(said) or say(language, "discord.nothing_to_forget")))
         for rewritten in erased:
             if rewritten.header.place.front == FRONT:
-                self.bot.tasks.start(revise_posts(self.bot.theatre, rewritten, relayed=True))
+                self.bot.tasks.start(revise_posts(self.bot.context, rewritten, relayed=True))
 
 
 async def setup(bot: Moothall) -> None:

@@ -26,8 +26,7 @@ def _described(key: str) -> app_commands.locale_str:
 class Personas(commands.GroupCog, group_name="persona", group_description=_described("group")):
     def __init__(self, bot: Moothall) -> None:
         self.bot = bot
-        self.personas = bot.service.debates.personas
-        self.models = bot.service.parts.models
+        self.personas = bot.service.personas
 
     @app_commands.command(description=_described("add"))
     @app_commands.describe(name=_described("name_to_add"))
@@ -41,7 +40,7 @@ class Personas(commands.GroupCog, group_name="persona", group_description=_descr
                     old = await self.personas.find(server, name)
         except TimeoutError:
             raise StoreError("store.timeout") from None
-        form = build_form(language_for(interaction), self.models.offered(), name or "", old)
+        form = build_form(language_for(interaction), self.bot.service.offered_models(), name or "", old)
         await interaction.response.send_modal(form)
 
     @commands.Cog.listener()
@@ -56,7 +55,9 @@ class Personas(commands.GroupCog, group_name="persona", group_description=_descr
     async def list_all(self, interaction: Interaction) -> None:
         await acknowledge(interaction)
         cast = await self.personas.cast(self.bot.server_of(interaction))
-        await reply(interaction, cast_post(language_for(interaction), cast, self.models.offered()))
+        await reply(
+            interaction, cast_post(language_for(interaction), cast, self.bot.service.offered_models())
+        )
 
     @app_commands.command(description=_described("show"))
     @app_commands.describe(name=_described("name"))
@@ -64,7 +65,7 @@ class Personas(commands.GroupCog, group_name="persona", group_description=_descr
         await acknowledge(interaction)
         if (persona := await self.personas.find(self.bot.server_of(interaction), name)) is None:
             raise MoothallError("persona.unknown", name=name[:LONGEST_NAME])
-        card = persona_card(language_for(interaction), persona, self.models.offered())
+        card = persona_card(language_for(interaction), persona, self.bot.service.offered_models())
         await reply(interaction, Post(card=card))
 
     @app_commands.command(description=_described("remove"))
@@ -74,7 +75,7 @@ class Personas(commands.GroupCog, group_name="persona", group_description=_descr
         language = language_for(interaction)
         persona = await self.personas.remove(self.bot.server_of(interaction), name, *_who(interaction))
         # Shown once more, so that a slip can be undone.
-        card = persona_card(language, persona, self.models.offered())
+        card = persona_card(language, persona, self.bot.service.offered_models())
         await reply(
             interaction, Post((Line(say(language, "persona.removed", name=persona.name)),), card=card)
         )
@@ -90,7 +91,7 @@ class Personas(commands.GroupCog, group_name="persona", group_description=_descr
 
     async def _save(self, interaction: Interaction) -> None:
         await acknowledge(interaction)
-        language, models = language_for(interaction), self.models.offered()
+        language, models = language_for(interaction), self.bot.service.offered_models()
         form = read_form(interaction, models)
         try:
             server = await self.bot.admit(interaction)

@@ -9,24 +9,26 @@ from discord.ext import commands
 
 from bot.core.errors import MoothallError
 from bot.core.language import language_of_locale
-from bot.discord_ui.access import member_of, require_organiser
+from bot.discord_ui.access import holds, member_of, require_organiser
+from bot.discord_ui.attachments import upload_of
 from bot.discord_ui.client import Moothall
 from bot.discord_ui.commands import described
 from bot.discord_ui.opening import home_for
 from bot.discord_ui.replies import Interaction, acknowledge, language_for, reply, reply_with
-from bot.discord_ui.task_access import holds
-from bot.discord_ui.task_files import upload_of
 from bot.discord_ui.threads import link_to
+from bot.features.research.service import Research
+from bot.features.research.views import trace_page
 from bot.views.post import Line, Post
-from bot.views.research.trace import trace_page
 from bot.views.strings import say
 
 
-class Research(commands.GroupCog, group_name="research", group_description=described("research.about_group")):
+class ResearchCommands(
+    commands.GroupCog, group_name="research", group_description=described("research.about_group")
+):
     def __init__(self, bot: Moothall) -> None:
         self.bot = bot
         self.service = bot.service
-        self.research = bot.service.research
+        self.research = bot.service.of(Research)
         self.research.can_ask = True
         bot.buttons["steps"] = self._show_steps
         bot.buttons["steps_page"] = self._turn_page
@@ -49,7 +51,7 @@ class Research(commands.GroupCog, group_name="research", group_description=descr
             locale=language_of_locale(channel.guild.preferred_locale.value),
             tool_role=role if holds(interaction.user, role) else "",
         )
-        uploads = [await upload_of(self.service.parts, file)] if file else []
+        uploads = [await upload_of(self.service, opened.format, file)] if file else []
         begin = partial(self.research.start, opened, uploads=uploads)
         _, place = await self.bot.starter.start(channel, opened, begin=begin)
         started = Line(say(language_for(interaction), "research.started"), url=link_to(place))
@@ -73,8 +75,7 @@ class Research(commands.GroupCog, group_name="research", group_description=descr
             await self.research.access.allow(server, str(role.id) if role else "")
         allowed = await self.research.access.role(server)
         role = role or (interaction.guild.get_role(int(allowed)) if allowed and interaction.guild else None)
-        _, workers = await self.service.parts.workshop.toolbox.team(language, "for_members")
-        servers = ", ".join(dict.fromkeys(name for worker in workers for name in worker.servers))
+        servers = ", ".join(await self.research.members_servers(language))
         text = partial(say, language)
         lines = (
             text("research.tools_on", role=role.name if role else allowed)
@@ -102,4 +103,4 @@ class Research(commands.GroupCog, group_name="research", group_description=descr
 
 
 async def setup(bot: Moothall) -> None:
-    await bot.add_cog(Research(bot))
+    await bot.add_cog(ResearchCommands(bot))

@@ -5,16 +5,19 @@ from discord import app_commands
 from discord.app_commands import Choice, Range
 from discord.ext import commands
 
+from bot.core.findings import Finding
 from bot.core.language import shorten
-from bot.core.schedule import DAYS, MAX_MOTION, MAX_VOTE_HOURS
-from bot.core.weeks import zones_like
 from bot.discord_ui.access import is_organiser, require_organiser
 from bot.discord_ui.client import Moothall
 from bot.discord_ui.commands import ChannelId, choice, described
-from bot.discord_ui.replies import Interaction, acknowledge, reply, reply_with
-from bot.discord_ui.schedule import organising
-from bot.discord_ui.schedule.timekeeper import Timekeeper
-from bot.views.schedule import VOTE_ACTION
+from bot.discord_ui.replies import Interaction, acknowledge, language_for, reply, reply_with
+from bot.features.schedule.discord import settings
+from bot.features.schedule.discord.channels import check_schedule
+from bot.features.schedule.discord.scheduler import Scheduler
+from bot.features.schedule.service import Schedules
+from bot.features.schedule.state import DAYS, MAX_MOTION, MAX_VOTE_HOURS
+from bot.features.schedule.views import VOTE_ACTION
+from bot.features.schedule.weeks import zones_like
 
 _OPTIONS = (
     *("channel", "day", "time", "timezone", "vote_hours", "action"),
@@ -25,11 +28,12 @@ _OPTIONS = (
 class Weekly(commands.Cog):
     def __init__(self, bot: Moothall) -> None:
         self.bot = bot
-        self.timekeeper = Timekeeper(bot)
+        self.scheduler = Scheduler(bot)
         bot.buttons[VOTE_ACTION] = self._vote
+        bot.checks.append(self._check)
 
     async def cog_load(self) -> None:
-        self.bot.tasks.start(self.timekeeper.run())
+        self.bot.tasks.start(self.scheduler.run())
 
     @app_commands.command(description=described("schedule.command"))
     @app_commands.describe(**{name: described(f"schedule.option_{name}") for name in _OPTIONS})
@@ -55,12 +59,12 @@ class Weekly(commands.Cog):
         await acknowledge(interaction)
         self.bot.server_of(interaction)
         require_organiser(interaction)
-        added = (add_motion, *await organising.motions_in(add_motions))
-        edit = organising.Edit(
+        added = (add_motion, *await settings.motions_in(add_motions))
+        edit = settings.Edit(
             str(channel or ""), day, time, timezone, vote_hours, added, remove_motion, action
         )
-        post = await organising.organise(self.bot, interaction, edit, add_feed.strip(), remove_feed)
-        self.timekeeper.wake()
+        post = await settings.organise(self.bot, interaction, edit, add_feed.strip(), remove_feed)
+        self.scheduler.wake()
         await reply(interaction, post)
 
     @schedule.autocomplete("timezone")
@@ -71,7 +75,7 @@ class Weekly(commands.Cog):
     async def suggest_motions(self, interaction: Interaction, typed: str) -> list[Choice[int]]:
         if not (self.bot.options.allows(interaction.guild_id) and is_organiser(interaction)):
             return []
-        motions = (await self.bot.service.schedules.load(str(interaction.guild_id))).motions
+        motions = (await self.bot.service.of(Schedules).load(str(interaction.guild_id))).motions
         names = {number: f"{number}. {motion}" for number, motion in enumerate(motions, 1)}
         wanted = str(typed).strip().casefold()
         return [
@@ -80,20 +84,27 @@ class Weekly(commands.Cog):
 
     @commands.Cog.listener()
     async def on_guild_channel_delete(self, channel: discord.abc.GuildChannel) -> None:
-        self.bot.tasks.start(organising.channel_deleted(self.bot, channel.guild.id, channel.id))
+        self.bot.tasks.start(settings.channel_deleted(self.bot, channel.guild.id, channel.id))
 
     @commands.Cog.listener()
     async def on_guild_remove(self, guild: discord.Guild) -> None:
-        self.bot.tasks.start(organising.removed_from(self.bot, guild.id))
+        self.bot.tasks.start(settings.removed_from(self.bot, guild.id))
 
     @commands.Cog.listener()
     async def on_guild_join(self, guild: discord.Guild) -> None:
-        self.bot.tasks.start(organising.invited_to(self.bot, guild.id))
+        self.bot.tasks.start(settings.invited_to(self.bot, guild.id))
+
+    async def _check(self, interaction: Interaction) -> list[Finding]:
+        service, server = self.bot.service, self.bot.server_of(interaction)
+        schedule, settings = await service.of(Schedules).load(server), await service.policies.settings(server)
+        return check_schedule(interaction.user, schedule, settings, language_for(interaction))
 
     async def _vote(self, interaction: Interaction, subject: str) -> None:
         await acknowledge(interaction)
         server, (ballot, _, index) = await self.bot.admit(interaction), subject.partition(":")
-        motion = await self.bot.service.schedules.vote(server, ballot, str(interaction.user.id), int(index))
+        motion = await self.bot.service.of(Schedules).vote(
+            server, ballot, str(interaction.user.id), int(index)
+        )
         await reply_with(interaction, "schedule.voted", motion=motion)
 
 

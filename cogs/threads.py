@@ -39,20 +39,20 @@ class Threads(commands.Cog):
             metadata["archived"] or metadata.get("locked")
         ):
             self.bot.tasks.start(
-                self.bot.closings.thread_closed(event.thread_id, metadata.get("locked", False))
+                self.bot.lifecycle.thread_closed(event.thread_id, metadata.get("locked", False))
             )
 
     @commands.Cog.listener()
     async def on_raw_thread_delete(self, event: discord.RawThreadDeleteEvent) -> None:
-        self.bot.tasks.start(self.bot.closings.thread_deleted(event.thread_id))
+        self.bot.tasks.start(self.bot.lifecycle.thread_deleted(event.thread_id))
 
     @commands.Cog.listener()
     async def on_guild_channel_delete(self, channel: discord.abc.GuildChannel) -> None:
-        self.bot.tasks.start(self.bot.closings.channel_deleted(channel.guild.id, channel.id))
+        self.bot.tasks.start(self.bot.lifecycle.channel_deleted(channel.guild.id, channel.id))
 
     @commands.Cog.listener()
     async def on_guild_remove(self, guild: discord.Guild) -> None:
-        self.bot.tasks.start(self.bot.closings.removed_from(guild.id))
+        self.bot.tasks.start(self.bot.lifecycle.removed_from(guild.id))
 
     @commands.Cog.listener("on_guild_available")
     @commands.Cog.listener("on_guild_join")

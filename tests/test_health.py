@@ -22,7 +22,7 @@ async def hall(monkeypatch):
         await hall.start_bot()
         await bots[0].wait_until_ready()
         async with (
-            serve_health(hall.parts, "127.0.0.1", port) as health,
+            serve_health(hall.deps, "127.0.0.1", port) as health,
             aiohttp.ClientSession(f"http://127.0.0.1:{port}") as hall.probe,
         ):
             assert await healthz(hall) == (503, {"discord": False, "database": True})
@@ -53,7 +53,7 @@ async def test_metrics_count_and_name_nobody(hall):
     await hall.rested_debate(rounds=1)
     samples = await metrics(hall)
     values = {sample.name: sample.value for sample in samples}
-    assert values["moothall_today_calls"] == hall.model.count >= 3
+    assert values["moothall_today_calls"] == hall.model.count + hall.model.positions_asked >= 4
     assert values["moothall_servers"] == values["moothall_discord_up"] == values["moothall_database_up"] == 1
     assert {label for sample in samples for label in sample.labels} <= {"shard"}
 
@@ -70,7 +70,7 @@ async def test_a_database_that_fails_or_hangs_is_reported(hall, monkeypatch):
 
     monkeypatch.setattr(health_module, "_DATABASE_SECONDS", 0.05)
     for fault in (fail, hang):
-        monkeypatch.setattr(hall.parts.store.ledger, "spent_by_day", fault)
+        monkeypatch.setattr(hall.deps.store.ledger, "spent_by_day", fault)
         assert await healthz(hall) == (503, {"discord": True, "database": False})
         assert {sample.name: sample.value for sample in await metrics(hall)}["moothall_database_up"] == 0
     assert len(queries) == 1
@@ -78,5 +78,5 @@ async def test_a_database_that_fails_or_hangs_is_reported(hall, monkeypatch):
 
 async def test_a_taken_port_is_named(hall):
     with pytest.raises(SetupError, match="health_port"):
-        async with serve_health(hall.parts, "127.0.0.1", hall.port):
+        async with serve_health(hall.deps, "127.0.0.1", hall.port):
             pass

@@ -3,8 +3,8 @@
 import pytest
 
 from bot.adapters.models.embedded.model import EmbeddedModel
-from bot.core.events import Contributed, Passed, Spoke
-from bot.core.events.closing import Recapped
+from bot.core.events import Contributed, Passed, Statement
+from bot.features.debate.events import Recapped
 from tests.standins.hall import has, is_statement, open_hall
 from tests.standins.models.download import small_model_path
 from tests.standins.web import PARAGRAPHS, TITLE, Site
@@ -45,14 +45,16 @@ async def test_from_start_through_a_reply_and_a_page_to_stop(gguf_path, monkeypa
         await (await hall.mika.command(thread, "debate stop")).reply(SLOWEST)
         ending = await thread.wait_for(has("Mika ended the debate"), SLOWEST)
         recap = await thread.wait_for(has("Recap"), SLOWEST, after=ending)
-        [header] = await hall.parts.store.catalogue.history(None, 10)
-        records = (await hall.parts.store.log.load(header.id)).records
-        spent = await hall.parts.store.ledger.spent(header.id)
+        [header] = await hall.deps.store.catalogue.history(None, 10)
+        records = (await hall.deps.store.log.load(header.id)).records
+        spent = await hall.deps.store.ledger.spent(header.id)
 
     events = [record.event for record in records]
     [point] = [record for record in records if isinstance(record.event, Contributed)]
-    [answer] = [event for event in events if isinstance(event, Spoke | Passed) and point.seq in event.answers]
-    statements = [event for event in events if isinstance(event, Spoke)]
+    [answer] = [
+        event for event in events if isinstance(event, Statement | Passed) and point.seq in event.answers
+    ]
+    statements = [event for event in events if isinstance(event, Statement)]
     posts = list(filter(is_statement, thread.messages))
     assert answer.speaker == point.event.addressee == statements[0].speaker
     assert len(posts) == len(statements) and all(statement.text for statement in statements)

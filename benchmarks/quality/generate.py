@@ -13,12 +13,10 @@ from benchmarks.quality.options import build_parser
 
 async def hold_all(options):
     with product.recording() as notes:
-        async with open_engine(options.model) as parts:
+        async with open_engine(options.model) as deps:
             for number in options.motions:
                 if not (path := transcripts.path_of(options.out, number)).exists():
-                    transcripts.save(
-                        path, await product.debate(parts, load_case(options.data, number), notes)
-                    )
+                    transcripts.save(path, await product.debate(deps, load_case(options.data, number), notes))
                     print(path, flush=True)
 
 

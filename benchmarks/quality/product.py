@@ -9,14 +9,15 @@ from unittest.mock import patch
 from benchmarks.quality.cases import ROUNDS, SPEAKERS
 from benchmarks.quality.transcripts import Turn
 from bot.core.discussion import Place
-from bot.core.document import Document
-from bot.core.events import Contributed, Member, Passed, Spoke
-from bot.engine.rounds.writer import Writer
+from bot.core.events import Contributed, Member, Passed, Statement
+from bot.core.sources import Document
 from bot.engine.service import Service
+from bot.features.debate.service import Debates
+from bot.features.debate.statement.writer import Writer
 
 
 class Audience:
-    """A stage. No step starts until it has shown the last, so each point arrives exactly when due."""
+    """An output. No step starts until it has shown the last, so each point arrives exactly when due."""
 
     streams = False
     burst_seconds = 0
@@ -27,7 +28,7 @@ class Audience:
         self._turns = 0
 
     async def show(self, state, record, doubtful):
-        if isinstance(record.event, Spoke | Passed):
+        if isinstance(record.event, Statement | Passed):
             self._turns += 1
             for point in (point for point in self._points if point.after == self._turns):
                 author = Member(id=point.member, name=point.member)
@@ -46,17 +47,17 @@ class Audience:
         pass
 
 
-async def debate(parts, case, notes):
+async def debate(deps, case, notes):
     """`notes` comes from `recording`."""
     audience = Audience(case.points)
-    service = audience.service = Service(parts, lambda header: audience)
+    service = audience.service = Service(deps, lambda header: audience)
     references = [Document(case.title, case.reference)] if case.reference else []
     try:
-        opened = await service.debates.plan("", Member(id="0", name="Chair"), case.motion, rounds=ROUNDS)
+        opened = await service.of(Debates).plan("", Member(id="0", name="Chair"), case.motion, rounds=ROUNDS)
         # Scoring comes after the last statement, so it can change none of them.
         opened = opened.model_copy(update={"preset": opened.preset.model_copy(update={"judge": None})})
         discussion = await service.discussions.start(opened, Place("benchmark"), references)
-        await service.sessions.until_quiet(discussion)
+        await service.until_quiet(discussion)
         state = await service.state(discussion)
     finally:
         await service.close()

@@ -3,22 +3,12 @@
 import io
 import os
 import sys
+from itertools import chain
 
 import typer
 
-from bot.cli import (
-    debate,
-    discord_bot,
-    doctor,
-    experiment,
-    export,
-    inquiry,
-    personas,
-    records,
-    references,
-    research,
-    serve,
-)
+from bot.app import load_all
+from bot.cli import doctor, personas, records, references, serving
 
 
 def main() -> None:
@@ -39,18 +29,14 @@ def build_app() -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     for command in (
-        discord_bot.start,
-        discord_bot.run,
-        debate.debate,
-        inquiry.inquiry,
-        research.research,
-        research.tools,
-        debate.resume,
-        serve.serve,
-        experiment.experiment,
+        serving.start,
+        serving.run,
+        *chain(*load_all("cli", "COMMANDS")),
+        records.resume,
+        serving.serve,
         records.history,
         records.delete,
-        export.export,
+        records.export,
         records.usage,
         references.read,
         references.check,

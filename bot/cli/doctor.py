@@ -23,7 +23,7 @@ async def _examine(context: "Context") -> int:
     from bot.cli.launch import FAILURE
     from bot.core.findings import finding
     from bot.terminal.screen import Screen
-    from bot.views.doctor import findings_post
+    from bot.views.status import findings_post
 
     findings = [finding("ok", "doctor.settings"), *await _discord(context)]
     Screen().post(findings_post(context.language, findings))
@@ -37,27 +37,28 @@ async def _discord(context: "Context") -> "list[Finding]":
 
     if not context.settings.discord_token:
         return [finding("warning", "doctor.no_token")]
-    from bot.app import discord_options
-    from bot.discord_ui.checkup import check_account
+    from bot.discord_ui.doctor import check_account
+    from bot.startup import discord_options
 
     return await check_account(discord_options(context.settings), context.language)
 
 
 async def _engine(context: "Context") -> "list[Finding]":
-    from bot.app import open_parts
     from bot.core.errors import MoothallError
     from bot.core.events import Cause
     from bot.core.findings import Finding
-    from bot.engine.checkup import check_engine
-    from bot.engine.rounds.judge import Judge
-    from bot.terminal.progress import ModelProgress
+    from bot.engine.service import Service
+    from bot.startup import open_dependencies
+    from bot.terminal.output import TerminalOutput
+    from bot.terminal.screen import ModelProgress
 
     progress = ModelProgress(context.language)
     try:
-        async with open_parts(context.settings, progress) as parts:
+        async with open_dependencies(context.settings, progress) as deps:
             with progress:
-                return await check_engine(
-                    parts, Judge(parts.models, parts.store.memory), "", context.language
+                service = Service(
+                    deps, lambda header: TerminalOutput(as_json=False, interactive=False, pace=0)
                 )
+                return await service.check("", context.language)
     except MoothallError as error:
         return [Finding("problem", Cause.of(error))]

@@ -1,10 +1,12 @@
-"""Commands for stored discussions. They need no model."""
+"""Commands for stored discussions. Only `resume` needs a model."""
 
+from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bot.cli.options import AsJson, Id
+from bot.cli.options import AsJson, Id, ModelOption
 
 if TYPE_CHECKING:
     from bot.cli.launch import Context
@@ -44,15 +46,18 @@ def history(
 
 def delete(discussion: Id) -> None:
     """Delete a stored discussion for good."""
-    from bot.adapters.folders import TaskFolders
     from bot.cli.launch import launch, tell
     from bot.core.errors import MoothallError
+    from bot.core.feature import formats
+    from bot.startup import open_resources
     from bot.store import open_store
     from bot.views.strings import say
 
     async def work(context: "Context") -> None:
         async with open_store(context.settings.database_url, context.settings.home) as store:
-            await TaskFolders(context.settings.home).remove(discussion)
+            async with open_resources(context.settings) as resources:
+                for each in formats().values():
+                    await each.on_delete(resources, discussion)
             if not await store.log.delete(discussion):
                 raise MoothallError("errors.unknown_discussion", id=discussion)
             await store.log.purge()
@@ -66,7 +71,7 @@ def usage() -> None:
     import time
 
     from bot.cli.launch import launch
-    from bot.engine.reports import usage_report
+    from bot.engine.service import usage_report
     from bot.store import open_store
     from bot.terminal.screen import Screen
     from bot.views.status import usage_post
@@ -76,3 +81,68 @@ def usage() -> None:
             Screen().post(usage_post(context.language, await usage_report(store, None, time.time())))
 
     launch(work)
+
+
+def export(
+    discussion: Id,
+    kind: Annotated[
+        str, typer.Option("--format", metavar="FORMAT", help="md, json or html; argdown or png for a map.")
+    ] = "md",
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="Instead of standard output.")] = None,
+) -> None:
+    """Export a stored discussion."""
+    import asyncio
+
+    from bot.adapters.painter import paint
+    from bot.cli.launch import launch, tell
+    from bot.core.discussion import message_links
+    from bot.core.errors import MoothallError
+    from bot.store import open_store
+    from bot.views.exports.document import ExportContext
+    from bot.views.exports.files import export as make
+    from bot.views.strings import say
+
+    async def work(context: "Context") -> None:
+        async with open_store(context.settings.database_url, context.settings.home) as store:
+            stored, receipts = await store.log.load(discussion), await store.log.receipts(discussion)
+        if stored is None:
+            raise MoothallError("errors.unknown_discussion", id=discussion)
+        made_with = ExportContext(message_links(stored.header.place, receipts), paint)
+        file = await asyncio.to_thread(make, stored, kind.lower(), made_with)
+        # A picture would garble the terminal.
+        path = out or (Path(file.name) if file.name.endswith(".png") else None)
+        await asyncio.to_thread(_write, file.content, path)
+        if path:
+            tell(say(context.language, "exports.written", path=path))
+
+    launch(work)
+
+
+def _write(content: bytes, path: Path | None) -> None:
+    import sys
+
+    from bot.core.errors import MoothallError
+
+    try:
+        if path:
+            path.write_bytes(content)
+        else:
+            sys.stdout.write(content.decode())
+            sys.stdout.flush()
+    except OSError as error:
+        raise MoothallError(
+            "exports.unwritable", path=str(path or "stdout"), cause=error.strerror or ""
+        ) from None
+
+
+def resume(
+    discussion: Id,
+    rounds: Annotated[int | None, typer.Option(help="Add this many rounds.")] = None,
+    model: ModelOption = None,
+    as_json: AsJson = False,
+) -> None:
+    """Go on with a discussion where it left off."""
+    from bot.cli.launch import launch
+    from bot.cli.terminal import resume_discussion
+
+    launch(partial(resume_discussion, discussion=discussion, rounds=rounds, as_json=as_json), model=model)

@@ -8,7 +8,7 @@ from bot.cli.options import AsJson
 
 if TYPE_CHECKING:
     from bot.cli.launch import Context
-    from bot.core.document import Document
+    from bot.core.sources import Document
 
 Reference = Annotated[str, typer.Argument(metavar="URL_OR_FILE")]
 
@@ -16,7 +16,7 @@ Reference = Annotated[str, typer.Argument(metavar="URL_OR_FILE")]
 def read(source: Reference, as_json: AsJson = False) -> None:
     """Show what the agents would get from a reference."""
     from bot.cli.launch import launch
-    from bot.core.document import PAGE_BREAK
+    from bot.core.sources import PAGE_BREAK
     from bot.terminal.screen import Screen, print_json
 
     async def work(context: "Context") -> None:
@@ -39,7 +39,7 @@ def check(
     """Look for a quotation in a reference. The exit status is 1 when it is not found."""
     from bot.cli.launch import FAILURE, launch
     from bot.core.sources import Source
-    from bot.engine.shelf import check_quote
+    from bot.engine.source_index import check_quote
     from bot.terminal.screen import Screen, print_json
     from bot.views.sources import check_post
 
@@ -66,7 +66,7 @@ def check(
 
 async def _document(context: "Context", source: str) -> "Document":
     from bot.adapters.references import ReferenceReader
-    from bot.terminal.sitting import read_source
+    from bot.terminal.repl import read_source
 
     async with ReferenceReader(context.settings.allow_hosts) as reader:
         return await read_source(reader, source)

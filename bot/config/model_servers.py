@@ -7,8 +7,7 @@ from typing import Any
 from bot.config import values
 from bot.config.sources import Entry
 from bot.core.errors import SetupError
-from bot.core.model_names import SERVER_NAME
-from bot.core.model_servers import ModelServer
+from bot.core.model_names import SERVER_NAME, ModelServer
 
 _SOURCE = "moothall.toml"
 

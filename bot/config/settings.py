@@ -13,8 +13,7 @@ from bot.config import values
 from bot.core.errors import SetupError
 from bot.core.frozen import Frozen
 from bot.core.language import Language
-from bot.core.model_names import parse_model_name
-from bot.core.model_servers import ModelServer
+from bot.core.model_names import ModelServer, parse_model_name
 from bot.core.policy import DEFAULT_CAPS, Caps
 
 PREFIX = "MOOTHALL_"

@@ -11,9 +11,8 @@ from dotenv.parser import parse_stream
 
 from bot.config.settings import PREFIX, VARIABLES, toml_key
 from bot.config.values import narrow
-from bot.core.decoding import decode_text
 from bot.core.errors import SetupError
-from bot.core.toml_text import BadToml, parse_toml
+from bot.core.text_files import BadToml, decode_text, parse_toml
 
 _BY_TOML_KEY = {toml_key(variable): variable for variable in VARIABLES}
 _INVISIBLE = re.compile("[\u200b-\u200f\u2060\ufeff]")

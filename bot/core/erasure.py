@@ -13,7 +13,7 @@ from bot.core.events import (
     Record,
     ReferenceAdded,
     Restarted,
-    Spoke,
+    Statement,
 )
 
 
@@ -68,7 +68,9 @@ def _unnamed(records: Sequence[Record], erased: Sequence[Event]) -> Iterator[Eve
     may_be_named = False
     for event in erased:
         may_be_named |= isinstance(event, Contributed) and event.author is None
-        answered = {names[seq] for seq in event.answers if seq in names} if isinstance(event, Spoke) else ()
+        answered = (
+            {names[seq] for seq in event.answers if seq in names} if isinstance(event, Statement) else ()
+        )
         yield event.reworded(partial(without_names, names={*answered, *(leaving if may_be_named else ())}))
 
 
@@ -89,6 +91,6 @@ def _model_texts(records: Sequence[Record]) -> list[str]:
 
 
 def _standing_words(event: Event) -> str:
-    if isinstance(event, Spoke):
+    if isinstance(event, Statement):
         return event.text
     return f"{event.words()} {event.subject()}" if isinstance(event, Authored) else event.subject()

@@ -2,11 +2,23 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 SERVER_NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,31}")
 _PROVIDERS = ("gemini", "openai", "local")
 _LONGEST = 300
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ModelServer:
+    """A limit that is None follows the general setting."""
+
+    base_url: str = field(repr=False)
+    key_variable: str = ""
+    key: str = field(default="", repr=False)
+    context_tokens: int | None = None
+    slots: int | None = None
+    rpm: int | None = None
 
 
 @dataclass(frozen=True, slots=True)

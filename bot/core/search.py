@@ -1,9 +1,20 @@
-"""What searches bring back."""
+"""What searches and news feeds bring back."""
 
 from dataclasses import dataclass
 
-from bot.core.document import Document
 from bot.core.events import Cause
+from bot.core.frozen import Frozen
+from bot.core.sources import Document
+
+
+class Work(Frozen):
+    title: str
+    authors: tuple[str, ...]
+    year: int | None
+    doi: str
+    """Bare, as in 10.1000/xyz; empty if it has none."""
+    url: str
+    service: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,3 +30,25 @@ class Results:
     hits: tuple[Hit, ...]
     failures: tuple[Cause, ...] = ()
     """One for each service that failed or was too slow."""
+
+
+class Headline(Frozen):
+    title: str
+    summary: str = ""
+    url: str = ""
+    outlet: str
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    headline: Headline
+    identities: frozenset[str]
+    """Two items that share one are the same, whatever their dates."""
+
+
+@dataclass(frozen=True, slots=True)
+class News:
+    items: tuple[Item, ...]
+    """Each feed's first, then each feed's second, and so on."""
+    silent: tuple[str, ...] = ()
+    """The hosts of the feeds that gave nothing."""

@@ -1,9 +1,23 @@
-"""Sources, and what statements take from them."""
+"""Documents, the sources that they become, and what statements take from them."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Literal, Self
 
 from bot.core.frozen import Frozen
+
+PAGE_BREAK = "\f"
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    title: str
+    text: str
+    """Paragraphs on lines of their own. A PDF's pages are separated by `PAGE_BREAK`."""
+    url: str = ""
+    """Where members can open it, after redirects; empty for a local file."""
+    date: str = ""
+    """The day of publication, as 2024-05-31; empty when the document does not state it."""
 
 
 class Source(Frozen):
@@ -41,3 +55,19 @@ class GroundedBy(Frozen):
 
     def reworded(self, change: Callable[[str], str]) -> Self:
         return self.model_copy(update={"queries": tuple(map(change, self.queries))})
+
+
+@dataclass(frozen=True, slots=True)
+class Upload:
+    """A file as a member gave it."""
+
+    name: str
+    content: bytes
+
+
+class MadeFile(Frozen):
+    """A file that a discussion hands over."""
+
+    name: str
+    size: int
+    digest: str

@@ -23,36 +23,9 @@ class Turn:
 
 
 @dataclass(frozen=True, slots=True)
-class Frame(Step):
-    """Turn the topic into a motion with two positions."""
-
-
-@dataclass(frozen=True, slots=True)
-class Search(Step):
-    speakers: tuple[Persona, ...]
-    round: int
-
-
-@dataclass(frozen=True, slots=True)
 class Speak(Step):
     turns: tuple[Turn, ...]
     """More than one are written at the same time, and shown in this order."""
-
-
-@dataclass(frozen=True, slots=True)
-class Evaluate(Step):
-    first_round: int
-    last_round: int
-
-
-@dataclass(frozen=True, slots=True)
-class Compare(Step):
-    """Judge which side argued better."""
-
-
-@dataclass(frozen=True, slots=True)
-class Summarise(Step):
-    by_model: bool
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,14 +9,16 @@ import discord
 from bot.core.discussion import Header
 from bot.core.errors import MoothallError
 from bot.core.events import Member
+from bot.core.feature import formats
 from bot.core.policy import ServerSettings
-from bot.discord_ui.private_threads import is_invited, is_private
 from bot.discord_ui.replies import Interaction
+from bot.discord_ui.sending import DISCORD_ERRORS
 from bot.engine.discussions import Actor
 from bot.engine.service import Service
 
 _HISTORY_LENGTH = 15
 _HISTORY_PAGE = 200
+_LOOKUP_SECONDS = 2.5
 
 
 def member_of(user: discord.User | discord.Member) -> Member:
@@ -70,7 +72,7 @@ async def may_see(interaction: Interaction, service: Service, header: Header) ->
     held = parent.permissions_for(user)
     if not (held.view_channel and held.read_message_history):
         return False
-    if held.manage_threads or not await is_private(service.store.memory, header.place.thread):
+    if held.manage_threads or not await service.is_private(header.place.thread):
         return True
     return await is_invited(interaction.client, header.place.thread, user.id)
 
@@ -86,12 +88,30 @@ async def visible_history(
     """The latest discussions that the member can see, with `words` in their ID or topic."""
     wanted, offset = words.strip().casefold(), 0
     found: list[Header] = []
-    while len(found) < _HISTORY_LENGTH and (
-        page := await service.store.catalogue.history(server, _HISTORY_PAGE, offset)
-    ):
+    while len(found) < _HISTORY_LENGTH and (page := await service.history(server, _HISTORY_PAGE, offset)):
         matching = [header for header in page if wanted in f"{header.id} {header.title}".casefold()]
         while matching and (room := _HISTORY_LENGTH - len(found)):
             found += await visible(interaction, service, matching[:room])
             del matching[:room]
         offset += len(page)
     return found
+
+
+def holds(user: discord.User | discord.Member, role: str) -> bool:
+    return bool(role) and has_role(user, ServerSettings(roles=(role,)))
+
+
+async def require_role(service: Service, header: Header, user: discord.User | discord.Member) -> None:
+    """Some discussions may be added to only by members with a certain role."""
+    role = await formats()[header.format].required_role(service, header.id)
+    if role and not holds(user, role):
+        raise MoothallError("discord.needs_role")
+
+
+async def is_invited(client: discord.Client, thread: str, user: int) -> bool:
+    """In doubt, no."""
+    try:
+        await asyncio.wait_for(client.http.get_thread_member(thread, user), _LOOKUP_SECONDS)
+    except DISCORD_ERRORS:
+        return False
+    return True

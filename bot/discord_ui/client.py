@@ -1,35 +1,42 @@
-"""The Discord client, which owns the engine's service and everything that talks to Discord."""
+"""The Discord client: it connects, owns the engine's service and loads the commands."""
 
 import asyncio
 import logging
-from typing import Any
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from typing import Any, Protocol
 
 import discord
+import yarl
 from discord import app_commands
 from discord.ext import commands
 
 from bot.core.discussion import Header
-from bot.core.errors import MoothallError, StoreError
+from bot.core.errors import MoothallError, SetupError, StoreError
+from bot.core.feature import features
+from bot.core.findings import Finding
 from bot.discord_ui.access import has_role, may_see
 from bot.discord_ui.buttons import ActionButton, ActionMenu, Handler
-from bot.discord_ui.closings import Closings
 from bot.discord_ui.commands import sync_if_changed
-from bot.discord_ui.identities import Identities
 from bot.discord_ui.listening import Listener
+from bot.discord_ui.opening import Starter
 from bot.discord_ui.options import FRONT, DiscordOptions
+from bot.discord_ui.output import DiscordContext, ThreadOutput
+from bot.discord_ui.permissions import invite_url
 from bot.discord_ui.recovering import Recovery
 from bot.discord_ui.replies import Interaction, acknowledge, reply_with_error
-from bot.discord_ui.sending import NO_PINGS, GlobalGate
-from bot.discord_ui.stage import Theatre, ThreadStage
-from bot.discord_ui.starting import Starter
-from bot.engine.parts import Parts
+from bot.discord_ui.sending import DISCORD_ERRORS, NO_PINGS, GlobalGate, is_passing
+from bot.discord_ui.thread_lifecycle import ThreadLifecycle
+from bot.discord_ui.webhooks import Webhooks
+from bot.engine.dependencies import Dependencies
 from bot.engine.service import Service
 from bot.engine.tasks import Tasks
 
 log = logging.getLogger(__name__)
-_COGS = ("debate", "inquiry", "moothall", "persona", "research", "schedule", "threads")
+_COGS = ("cogs.moothall", "cogs.persona", "cogs.threads")
 _RETENTION_INTERVAL = 3600
-_IDLE_INTERVAL = 600
+_AUTHENTICATION_FAILED = 4004
 
 
 class _Tree(app_commands.CommandTree["Moothall"]):
@@ -38,7 +45,7 @@ class _Tree(app_commands.CommandTree["Moothall"]):
 
 
 class Moothall(commands.AutoShardedBot):
-    def __init__(self, parts: Parts, options: DiscordOptions, message_content: bool) -> None:
+    def __init__(self, deps: Dependencies, options: DiscordOptions, message_content: bool) -> None:
         shards: dict[str, Any] = {
             "shard_count": options.shard_count,
             "shard_ids": list(options.shard_ids) or None,
@@ -58,29 +65,29 @@ class Moothall(commands.AutoShardedBot):
         self.options = options
         self.tasks = Tasks()
         self.buttons: dict[str, Handler] = {}
-        self.theatre = Theatre(self, Identities(self, parts.presets), parts, options.pace)
-        self.service = Service(parts, lambda header: ThreadStage(self.theatre, header))
+        self.checks: list[Callable[[Interaction], Awaitable[list[Finding]]]] = []
+        """Cogs' own lines for `/moothall doctor`."""
+        self.context = DiscordContext(self, Webhooks(self, deps.presets), deps, options.pace)
+        self.service = Service(deps, lambda header: ThreadOutput(self.context, header))
         self.starter = Starter(self.service)
-        self.listener = Listener(self.service, self.theatre)
-        self.closings = Closings(self.service)
-        self.recovery = Recovery(self.theatre, self.service, self.listener, self.closings)
+        self.listener = Listener(self.service, self.context)
+        self.lifecycle = ThreadLifecycle(self.service)
+        self.recovery = Recovery(self.context, self.service, self.listener, self.lifecycle)
 
     async def setup_hook(self) -> None:
         self.http._global_over = GlobalGate()
         self.add_dynamic_items(ActionButton, ActionMenu)
-        for cog in _COGS:
-            await self.load_extension(f"cogs.{cog}")
-        await sync_if_changed(self.tree, self.service.store.memory)
+        for cog in (*_COGS, *(cog for feature in features() for cog in feature.cogs)):
+            await import_module(cog).setup(self)
+        await sync_if_changed(self.tree, self.context.deps.store.memory)
         if self.options.retention_days:
             self.tasks.start(self._expire_text())
-        if self.options.idle_hours:
-            self.tasks.start(self._close_idle_debates())
 
     async def close(self) -> None:
         """discord.py calls this after a fatal close code too. The engine stops while it can still post."""
         await self.tasks.close()
         await self.service.close()
-        await self.theatre.identities.close()
+        await self.context.webhooks.close()
         await super().close()
 
     def dispatch(self, event: str, /, *args: Any, **kwargs: Any) -> None:
@@ -119,13 +126,12 @@ class Moothall(commands.AutoShardedBot):
     async def discussion(self, interaction: Interaction, discussion: str | None = None) -> Header:
         """The one with that ID, or else this thread's. One that the member cannot see does not exist."""
         self.server_of(interaction)
-        catalogue = self.service.store.catalogue
         if not discussion:
-            headers = await catalogue.in_threads([str(interaction.channel_id)])
+            headers = await self.service.in_threads([str(interaction.channel_id)])
             if not headers:
                 raise MoothallError("discord.not_a_debate")
             return headers[0]
-        header = await catalogue.header(discussion.strip().lower())
+        header = await self.service.header(discussion.strip().lower())
         if header is None or not await may_see(interaction, self.service, header):
             raise MoothallError("errors.unknown_discussion", id=discussion[:40])
         return header
@@ -135,7 +141,7 @@ class Moothall(commands.AutoShardedBot):
         return await self.discussion(interaction, discussion)
 
     async def preset_choices(self, typed: str) -> list[app_commands.Choice[str]]:
-        names = [name for name in await self.service.parts.presets.names() if typed.strip().lower() in name]
+        names = [name for name in await self.service.preset_names() if typed.strip().lower() in name]
         return [app_commands.Choice(name=name, value=name) for name in names[:25]]
 
     async def _expire_text(self) -> None:
@@ -146,12 +152,51 @@ class Moothall(commands.AutoShardedBot):
                 log.warning("Old text could not be erased yet: %s", error.key)
             await asyncio.sleep(_RETENTION_INTERVAL)
 
-    async def _close_idle_debates(self) -> None:
-        while True:
-            # First, so that what members wrote while the bot was down has been read.
-            await asyncio.sleep(_IDLE_INTERVAL)
-            servers = [str(g.id) for g in self.guilds if self.options.allows(g.id) and not g.unavailable]
-            try:
-                await self.service.debates.close_idle(FRONT, servers, self.options.idle_hours)
-            except StoreError as error:
-                log.warning("Idle debates could not be closed yet: %s", error.key)
+
+class Announcer(Protocol):
+    def __call__(self, key: str, **values: str) -> None: ...
+
+
+async def run_bot(
+    deps: Dependencies,
+    options: DiscordOptions,
+    announce: Announcer,
+    watch: Callable[[Moothall], None] = lambda bot: None,
+) -> None:
+    """Until cancelled, or until Discord closes the connection with a code that no retry would mend."""
+    with talking_to_discord(options):
+        try:
+            async with Moothall(deps, options, message_content=True) as bot:
+                watch(bot)
+                await bot.login(options.token)
+                assert bot.application_id
+                announce("terminal.invite", url=invite_url(bot.application_id))
+                await bot.connect()
+        except discord.PrivilegedIntentsRequired:
+            announce("discord.no_intent")
+            async with Moothall(deps, options, message_content=False) as bot:
+                watch(bot)
+                await bot.start(options.token)
+
+
+@contextmanager
+def talking_to_discord(options: DiscordOptions) -> Iterator[None]:
+    # discord.py has no other way to be given these addresses.
+    if options.api_url:
+        discord.http.Route.BASE = options.api_url.rstrip("/")
+    if options.gateway_url:
+        discord.gateway.DiscordWebSocket.DEFAULT_GATEWAY = yarl.URL(options.gateway_url)
+    # It would otherwise warn that voice, which we do not use, is unavailable.
+    discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
+    try:
+        yield
+    except discord.LoginFailure:
+        raise SetupError("discord.bad_token") from None
+    except discord.ConnectionClosed as error:
+        if error.code == _AUTHENTICATION_FAILED:
+            raise SetupError("discord.bad_token") from None
+        raise SetupError("discord.closed", code=error.code) from None
+    except (discord.GatewayNotFound, *DISCORD_ERRORS) as error:
+        if isinstance(error, discord.HTTPException) and not is_passing(error):
+            raise MoothallError("discord.rejected", status=error.status, code=error.code) from None
+        raise MoothallError("discord.unreachable") from None

@@ -7,7 +7,7 @@ from typing import Any
 import discord
 from discord import app_commands
 
-from bot.engine.store_port import Memory
+from bot.engine.store_port import KeyValues
 from bot.views.strings import say
 
 
@@ -56,7 +56,7 @@ class Translator(app_commands.Translator):
         return say("ja", key) if key and locale is discord.Locale.japanese else None
 
 
-async def sync_if_changed(tree: app_commands.CommandTree[Any], memory: Memory) -> None:
+async def sync_if_changed(tree: app_commands.CommandTree[Any], memory: KeyValues) -> None:
     """Discord rations command creations, so a restart alone registers nothing."""
     translator = Translator()
     await tree.set_translator(translator)

@@ -15,7 +15,7 @@ from prometheus_client.exposition import choose_encoder
 from bot.core.errors import SetupError, StoreError
 from bot.core.spending import Spent
 from bot.discord_ui.client import Moothall
-from bot.engine.parts import Parts
+from bot.engine.dependencies import Dependencies
 from bot.engine.tasks import Tasks
 
 # Shorter than the store's own deadline, so that a probe gets an answer and not a timeout.
@@ -23,8 +23,8 @@ _DATABASE_SECONDS = 3.0
 
 
 class Health:
-    def __init__(self, parts: Parts, tasks: Tasks) -> None:
-        self._parts = parts
+    def __init__(self, deps: Dependencies, tasks: Tasks) -> None:
+        self._deps = deps
         self._tasks = tasks
         self._bot: Moothall | None = None
         self._query: asyncio.Task[Spent | None] | None = None
@@ -52,9 +52,9 @@ class Health:
         return _Reading(self._bot, done.pop().result() if done else None)
 
     async def _spent_today(self) -> Spent | None:
-        now = self._parts.clock.now()
+        now = self._deps.clock.now()
         try:
-            days = dict(await self._parts.store.ledger.spent_by_day(None, now))
+            days = dict(await self._deps.store.ledger.spent_by_day(None, now))
         except StoreError:
             return None
         return days.get(datetime.fromtimestamp(now, UTC).date().isoformat(), Spent())
@@ -78,7 +78,7 @@ class _Reading:
         yield _gauge("database_up", "Whether the database answers", self.today is not None)
         if bot := self.bot:
             yield _gauge("servers", "Discord servers on this process's shards", len(bot.guilds))
-            yield _gauge("live_discussions", "Discussions at work in this process", len(bot.service.sessions))
+            yield _gauge("live_discussions", "Discussions at work in this process", bot.service.live_count)
             latency = GaugeMetricFamily(
                 "moothall_gateway_latency_seconds", "The last heartbeat's round trip", labels=["shard"]
             )
@@ -102,10 +102,10 @@ def _gauge(name: str, meaning: str, value: float) -> GaugeMetricFamily:
 
 
 @asynccontextmanager
-async def serve_health(parts: Parts, host: str, port: int) -> AsyncIterator[Health]:
+async def serve_health(deps: Dependencies, host: str, port: int) -> AsyncIterator[Health]:
     """Port 0 serves nothing."""
     tasks = Tasks()
-    health, app = Health(parts, tasks), web.Application()
+    health, app = Health(deps, tasks), web.Application()
     app.add_routes([web.get("/healthz", health.healthz), web.get("/metrics", health.metrics)])
     runner = web.AppRunner(app, access_log=None, shutdown_timeout=1)
     await runner.setup()

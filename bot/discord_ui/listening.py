@@ -2,8 +2,10 @@
 
 import asyncio
 import re
+from collections import deque
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
+from datetime import timedelta
 from functools import partial
 from weakref import WeakValueDictionary
 
@@ -12,20 +14,45 @@ import discord
 from bot.core.discussion import Header
 from bot.core.errors import MoothallError
 from bot.core.events import Contributed, Member, ReferenceAdded
-from bot.discord_ui.access import has_role, manages_threads, member_of
-from bot.discord_ui.identities import username
+from bot.core.feature import formats
+from bot.discord_ui.access import has_role, manages_threads, member_of, require_role
+from bot.discord_ui.attachments import upload_of
+from bot.discord_ui.edit_posts import revise_posts, until_delivered
+from bot.discord_ui.markup import render
+from bot.discord_ui.output import DiscordContext
 from bot.discord_ui.proxies import Original, Proxies
-from bot.discord_ui.refusals import Refusals
-from bot.discord_ui.revising import revise_posts, until_delivered
-from bot.discord_ui.stage import Theatre
-from bot.discord_ui.task_access import require_tool_role
-from bot.discord_ui.task_files import download, upload_of
+from bot.discord_ui.sending import DEADLINE, DISCORD_ERRORS, arguments
+from bot.discord_ui.webhooks import username
 from bot.engine.privacy import Rewritten
 from bot.engine.service import Service
+from bot.views.post import notice
+from bot.views.strings import explain
 
+# These would hold for a member's every message. Who was told stays in memory, out of the store.
+_SAID_ONCE = ("discord.unreadable", "discord.unlisted_role", "discord.media", "discord.needs_role")
+_REMEMBERED = 5000
+# Older messages are found by a restart, which has forgotten who was told.
+_FRESH = timedelta(minutes=5)
 _SPEECH = (discord.MessageType.default, discord.MessageType.reply)
 _CUSTOM_EMOJI = re.compile(r"<a?(:\w+:)\d+>")
 _MEDIA = ("image/", "audio/", "video/")
+
+
+class Refusals:
+    def __init__(self, service: Service) -> None:
+        self._service = service
+        self._told: deque[tuple[str, int, str]] = deque(maxlen=_REMEMBERED)
+
+    async def tell(self, discussion: str, message: discord.Message, error: MoothallError) -> None:
+        if error.key in _SAID_ONCE:
+            telling = (discussion, message.author.id, error.key)
+            if telling in self._told or message.created_at < discord.utils.utcnow() - _FRESH:
+                return
+            self._told.append(telling)
+        with suppress(MoothallError, *DISCORD_ERRORS):
+            language = (await self._service.state(discussion)).language
+            [part] = render(notice(explain(language, error)))
+            await asyncio.wait_for(message.reply(**arguments(part)), DEADLINE)
 
 
 def is_from_member(message: discord.Message) -> bool:
@@ -38,15 +65,15 @@ def text_of(message: discord.Message) -> str:
 
 
 def documents_of(message: discord.Message, format: str) -> list[discord.Attachment]:
-    if format == "research":  # Its tools may have a use for any file.
+    if formats()[format].files:
         return list(message.attachments)
     return [each for each in message.attachments if not (each.content_type or "").startswith(_MEDIA)]
 
 
 class Listener:
-    def __init__(self, service: Service, theatre: Theatre) -> None:
+    def __init__(self, service: Service, context: DiscordContext) -> None:
         self._service = service
-        self._theatre = theatre
+        self._context = context
         self._proxies = Proxies()
         self._refusals = Refusals(service)
         self._locks: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
@@ -55,9 +82,7 @@ class Listener:
     async def discussion_in(self, thread_id: int) -> AsyncIterator[Header | None]:
         """One at a time for a thread, so that a deletion never overtakes its message."""
         async with self._locks.setdefault(thread_id, asyncio.Lock()):
-            headers = await self._service.patiently(
-                lambda: self._service.store.catalogue.in_threads([str(thread_id)])
-            )
+            headers = await self._service.retrying(lambda: self._service.in_threads([str(thread_id)]))
             yield headers[0] if headers else None
 
     async def created(self, message: discord.Message) -> None:
@@ -83,7 +108,7 @@ class Listener:
     async def follow_edit(self, header: Header, message: discord.Message) -> None:
         privacy, message_id = self._service.privacy, str(message.id)
         await self.apply(lambda: privacy.edit_message(header.id, message_id, text_of(message)))
-        state = await self._service.patiently(lambda: self._service.state(header.id))
+        state = await self._service.retrying(lambda: self._service.state(header.id))
         added = (r.event for r in state.records if isinstance(r.event, ReferenceAdded))
         attached = [each for each in added if each.message_id == message_id and each.author]
         if len(attached) > len(documents_of(message, header.format)) and (author := attached[0].author):
@@ -101,23 +126,23 @@ class Listener:
             await self.apply(lambda: self._service.privacy.erase_messages(header.id, gone))
 
     async def take_in(self, header: Header, message: discord.Message) -> None:
-        settings = await self._service.patiently(lambda: self._service.policies.settings(header.place.server))
+        settings = await self._service.retrying(lambda: self._service.policies.settings(header.place.server))
         try:
             if not has_role(message.author, settings):
                 raise MoothallError("discord.unlisted_role")
-            await self._service.patiently(lambda: self._take_in(header, message))
+            await self._service.retrying(lambda: self._take_in(header, message))
         except MoothallError as error:
             await self._refusals.tell(header.id, message, error)
 
     async def apply(self, change: Callable[[], Awaitable[Rewritten | None]]) -> None:
-        if rewritten := await self._service.patiently(change):
-            await revise_posts(self._theatre, rewritten)
+        if rewritten := await self._service.retrying(change):
+            await revise_posts(self._context, rewritten)
 
     async def _take_in(self, header: Header, message: discord.Message) -> None:
         text, author = text_of(message), member_of(message.author)
-        if not text and not message.attachments and not self._theatre.client.intents.message_content:
+        if not text and not message.attachments and not self._context.client.intents.message_content:
             raise MoothallError("discord.unreadable")
-        await require_tool_role(self._service, header, message.author)
+        await require_role(self._service, header, message.author)
         # First, so that the answer to the message can draw on them.
         refusals = await self._add_documents(header, message, author)
         if len(message.attachments) > len(documents_of(message, header.format)):
@@ -138,7 +163,7 @@ class Listener:
             raise refusals[0]
 
     def _is_foreign_webhook(self, message: discord.Message) -> bool:
-        return bool(message.webhook_id) and message.application_id != self._theatre.client.application_id
+        return bool(message.webhook_id) and message.application_id != self._context.client.application_id
 
     async def _add_documents(
         self, header: Header, message: discord.Message, author: Member
@@ -147,37 +172,30 @@ class Listener:
         refusals = []
         for attachment in documents_of(message, header.format):
             try:
-                add = await self._read(header, attachment, author)
-                await self._service.patiently(partial(add, str(message.id)))
+                upload = await upload_of(self._service, header.format, attachment)
+                await self._service.retrying(
+                    partial(self._service.attach, header, author, upload, str(message.id))
+                )
             except MoothallError as error:
                 refusals.append(error)
         return refusals
-
-    async def _read(
-        self, header: Header, attachment: discord.Attachment, author: Member
-    ) -> Callable[[str], Awaitable[None]]:
-        """Returns what logs it, given the message's ID."""
-        service, reader = self._service, self._service.parts.reader
-        if header.format == "research":
-            return partial(
-                service.research.add_file, header.id, author, await upload_of(service.parts, attachment)
-            )
-        reader.check_size(attachment.size)
-        document = await reader.read_bytes(await download(attachment), attachment.filename)
-        return partial(service.discussions.add_reference, header.id, author, document)
 
     async def _replied_to(self, header: Header, message: discord.Message) -> tuple[str, int]:
         """The persona and the event."""
         if message.type is not discord.MessageType.reply or message.reference is None:
             return "", 0
         answered = message.reference.resolved
-        if header.format == "inquiry" and isinstance(answered, discord.Message) and answered.author.bot:
+        if (
+            formats()[header.format].replies_only
+            and isinstance(answered, discord.Message)
+            and answered.author.bot
+        ):
             # Without its post's receipt, a note would be dropped as loose talk.
-            await until_delivered(self._theatre, header.id, min(header.delivered + 1, header.last_seq))
+            await until_delivered(self._context, header.id, min(header.delivered + 1, header.last_seq))
         state = await self._service.state(header.id)
-        for receipt in await self._service.store.log.receipts(header.id):
+        for receipt in await self._service.receipts(header.id):
             if receipt.message_id == str(message.reference.message_id):
-                post = self._theatre.post_for(state, state.record(receipt.seq))
+                post = self._context.post_for(state, state.record(receipt.seq))
                 return post.speaker.id if post and post.speaker else "", receipt.seq
         # A reply can overtake the receipt.
         name = answered.author.name if isinstance(answered, discord.Message) and answered.webhook_id else None

@@ -1,24 +1,32 @@
-"""Opens a public thread for a new discussion."""
+"""From a command to a running discussion in a thread of its own."""
 
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from typing import Final
+from weakref import WeakValueDictionary
 
 import discord
 
+from bot.core.discussion import Place
 from bot.core.errors import MoothallError
-from bot.core.events import Opening
+from bot.core.events import Event, Opening
 from bot.core.language import shorten
 from bot.core.policy import ServerSettings
+from bot.core.sources import Document
 from bot.discord_ui.markup import Part, render
+from bot.discord_ui.options import FRONT
 from bot.discord_ui.permissions import Parent, permission_error
 from bot.discord_ui.replies import Interaction, language_for
-from bot.discord_ui.sending import DISCORD_ERRORS, arguments
+from bot.discord_ui.sending import DEADLINE, DISCORD_ERRORS, arguments
+from bot.engine.service import Service
 from bot.views.post import notice
 from bot.views.posts import announcement_text
 
 _NAME_LIMIT = 100
 # Minutes. An idle debate's recap cannot be posted once its thread is archived.
 ARCHIVE_AFTER: Final = 10080
+OpenThread = Callable[[Parent, Opening], Awaitable[discord.Thread]]
 
 
 def channel_of(interaction: Interaction) -> Parent:
@@ -91,3 +99,33 @@ def tags_for(forum: Parent) -> list[discord.ForumTag]:
         tag for tag in usable if any(word in tag.name.casefold() for word in ("debate", "討論", "議論"))
     ]
     return (fitting or usable)[:1]
+
+
+class Starter:
+    def __init__(self, service: Service) -> None:
+        self._service = service
+        self._servers: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
+
+    async def start(
+        self,
+        channel: Parent,
+        opening: Event,
+        references: Sequence[Document] = (),
+        make_thread: OpenThread = open_thread,
+        begin: Callable[[Place], Awaitable[str]] | None = None,
+    ) -> tuple[str, Place]:
+        assert isinstance(opening, Opening) and opening.author
+        server = str(channel.guild.id)
+        # One at a time, or starts that pass the caps together would each leave an empty thread.
+        async with self._servers.setdefault(channel.guild.id, asyncio.Lock()):
+            await self._service.discussions.check_room(server, opening.author)
+            thread = await asyncio.wait_for(make_thread(channel, opening), DEADLINE)
+            place = Place(FRONT, server, str(channel.id), str(thread.id))
+            try:
+                if begin:
+                    return await begin(place), place
+                return await self._service.discussions.start(opening, place, references), place
+            except MoothallError:
+                with suppress(*DISCORD_ERRORS):
+                    await asyncio.wait_for(thread.edit(archived=True), DEADLINE)
+                raise

@@ -6,11 +6,11 @@ from contextlib import contextmanager, suppress
 
 import discord
 
-from bot.discord_ui.hints import HINT_PREFIX
-from bot.discord_ui.identities import Identities
 from bot.discord_ui.markup import Part
 from bot.discord_ui.sending import DEADLINE, NO_PINGS, is_passing
 from bot.discord_ui.threads import parent_of
+from bot.discord_ui.typing_indicator import HINT_PREFIX
+from bot.discord_ui.webhooks import Webhooks
 from bot.engine.store_port import LogStore
 
 Words = tuple[str, ...]
@@ -19,12 +19,10 @@ Words = tuple[str, ...]
 class Reconciler:
     """One post is in flight at a time, so one of ours without a receipt is either that one or a copy."""
 
-    def __init__(
-        self, discussion: str, store: LogStore, identities: Identities, application: int | None
-    ) -> None:
+    def __init__(self, discussion: str, store: LogStore, webhooks: Webhooks, application: int | None) -> None:
         self._discussion = discussion
         self._store = store
-        self._identities = identities
+        self._webhooks = webhooks
         self._application = application
         self._watch_after: int | None = None
         self._watch_until = 0.0
@@ -93,7 +91,7 @@ class Reconciler:
         """Only its webhook may change a post, or read it without the message-content intent."""
         if not post.webhook_id or (post.id in recorded and _words_in(post)):
             return post
-        if webhook := await self._identities.by_id(parent_of(thread), post.webhook_id):
+        if webhook := await self._webhooks.by_id(parent_of(thread), post.webhook_id):
             with suppress(discord.NotFound):
                 return await webhook.fetch_message(post.id, thread=thread)
         return post

@@ -11,20 +11,21 @@ import discord
 from bot.core.discussion import Header
 from bot.core.errors import MoothallError
 from bot.core.events import Authored, Contributed, Ended, ReferenceAdded, Resumed
+from bot.core.feature import formats
 from bot.core.state import State
-from bot.discord_ui.closings import Closings
+from bot.discord_ui.edit_posts import revise_posts
 from bot.discord_ui.listening import Listener, documents_of, is_from_member, text_of
 from bot.discord_ui.options import FRONT
+from bot.discord_ui.output import DiscordContext
 from bot.discord_ui.reconciling import is_hint
 from bot.discord_ui.relayed import relayed_point
-from bot.discord_ui.revising import revise_posts
 from bot.discord_ui.sending import DEADLINE, DISCORD_ERRORS, is_passing
-from bot.discord_ui.stage import Theatre
+from bot.discord_ui.thread_lifecycle import ThreadLifecycle
 from bot.discord_ui.threads import closure, find_thread, meaning_of
-from bot.engine.patience import backoff
+from bot.engine.outbox import DeliveryDelayed, PlaceClosed
 from bot.engine.privacy import Rewritten
+from bot.engine.retry import backoff
 from bot.engine.service import Service
-from bot.engine.stage import DeliveryDelayed, PlaceClosed
 
 log = logging.getLogger(__name__)
 # Leaves most of Discord's request limit to the debates that are already going again.
@@ -33,24 +34,28 @@ _RELAY_SECONDS = 30
 
 
 class Recovery:
-    def __init__(self, theatre: Theatre, service: Service, listener: Listener, closings: Closings) -> None:
-        self._theatre = theatre
-        self._client = theatre.client
+    def __init__(
+        self, context: DiscordContext, service: Service, listener: Listener, lifecycle: ThreadLifecycle
+    ) -> None:
+        self._context = context
+        self._client = context.client
         self._service = service
         self._listener = listener
-        self._closings = closings
+        self._lifecycle = lifecycle
         self._slots = asyncio.Semaphore(_AT_ONCE)
         self._started_at = discord.utils.utcnow()
 
     async def catch_up(self, guild: discord.Guild) -> None:
         """Looks at unfinished discussions and open threads only, however many are stored."""
-        catalogue = self._service.store.catalogue
         threads = [str(thread.id) for thread in guild.threads if thread.owner_id == guild.me.id]
 
         async def candidates() -> list[Header]:
-            return [*await catalogue.unfinished(FRONT, [str(guild.id)]), *await catalogue.in_threads(threads)]
+            return [
+                *await self._service.unfinished(FRONT, [str(guild.id)]),
+                *await self._service.in_threads(threads),
+            ]
 
-        headers = {header.id: header for header in await self._service.patiently(candidates)}
+        headers = {header.id: header for header in await self._service.retrying(candidates)}
         await asyncio.gather(*map(self._keep_trying, headers.values()))
 
     async def _keep_trying(self, header: Header) -> None:
@@ -58,7 +63,7 @@ class Recovery:
         while True:
             try:
                 async with self._slots:
-                    return await self._service.patiently(partial(self._recover, header))
+                    return await self._service.retrying(partial(self._recover, header))
             except PlaceClosed as reason:
                 return await self._close(header, reason)
             except MoothallError as error:
@@ -72,7 +77,7 @@ class Recovery:
     async def _close(self, header: Header, reason: PlaceClosed) -> None:
         # Thousands at once would wait for the database past its deadline, and all try again.
         async with self._slots:
-            await self._closings.close(header, reason)
+            await self._lifecycle.close(header, reason)
 
     async def _recover(self, header: Header) -> None:
         async with self._listener.discussion_in(int(header.place.thread)):
@@ -80,7 +85,7 @@ class Recovery:
                 thread = await find_thread(self._client, header.place)
                 # From the start, since edits and deletions were missed too.
                 messages = [message async for message in thread.history(limit=None, oldest_first=True)]
-            was_live = header.id in self._service.sessions
+            was_live = self._service.is_live(header.id)
             async with self._service.held(header.id) as state:
                 relayed = _relayed_unheard(state, messages)
                 changes = await self._follow_changes(state, messages)
@@ -89,13 +94,13 @@ class Recovery:
                 for point in relayed:
                     with suppress(MoothallError):
                         contribute = partial(self._service.discussions.contribute, header.id, point)
-                        await self._service.patiently(contribute)
+                        await self._service.retrying(contribute)
                 # Last, since what was just taken in may call for an answer.
                 if closed := closure(thread):
                     await self._service.shut_out(header.id, closed)
             # Only now, since revising waits for a post that is due, and none is sent while it is held.
             for rewritten in filter(None, changes):
-                await self._service.patiently(partial(revise_posts, self._theatre, rewritten))
+                await self._service.retrying(partial(revise_posts, self._context, rewritten))
             for message in self._edited(state, messages):
                 await self._listener.follow_edit(header, message)
         for hint in filter(is_hint, messages):
@@ -105,7 +110,7 @@ class Recovery:
 
     async def _take_in(self, header: Header, message: discord.Message) -> None:
         settings = await self._service.policies.settings(header.place.server)
-        needs_roles = settings.roles or header.format == "research"
+        needs_roles = settings.roles or await formats()[header.format].required_role(self._service, header.id)
         if message.guild and (needs_roles or str(message.author.id) != header.starter):
             # History, unlike the gateway, does not say which roles an author has.
             with suppress(discord.NotFound):
@@ -124,7 +129,7 @@ class Recovery:
         # An empty history means that we may not read it, not that everything was deleted.
         if messages and (gone := _logged(state) - {str(message.id) for message in messages}):
             changes.append(partial(privacy.erase_messages, state.id, gone))
-        return [await self._service.patiently(change) for change in changes]
+        return [await self._service.retrying(change) for change in changes]
 
     def _edited(self, state: State, messages: list[discord.Message]) -> list[discord.Message]:
         logged, client = _logged(state), self._client

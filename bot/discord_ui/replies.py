@@ -1,5 +1,6 @@
 """Answers to interactions. They concern one person, so they are ephemeral unless said otherwise."""
 
+import asyncio
 import logging
 from contextlib import suppress
 from typing import Any
@@ -7,11 +8,15 @@ from typing import Any
 import discord
 from discord import app_commands
 
+from bot.core.discussion import Header, message_links
 from bot.core.errors import MoothallError
 from bot.core.language import Language, language_of_locale
 from bot.discord_ui.markup import render
 from bot.discord_ui.sending import DISCORD_ERRORS, NO_PINGS, arguments
-from bot.views.post import Post, notice
+from bot.engine.service import Service
+from bot.views.exports.document import ExportContext
+from bot.views.exports.files import export
+from bot.views.post import File, Line, Post, notice
 from bot.views.strings import explain, say
 
 log = logging.getLogger(__name__)
@@ -56,3 +61,24 @@ async def reply_with_error(interaction: Interaction, error: Exception) -> None:
         cause = MoothallError("discord.failed" if isinstance(cause, DISCORD_ERRORS) else "errors.bug")
     with suppress(*DISCORD_ERRORS):
         await reply(interaction, notice(explain(language_for(interaction), cause)))
+
+
+async def exported(service: Service, header: Header, kind: str, focus: int = 0) -> File:
+    stored = await service.stored(header.id)
+    context = ExportContext(
+        message_links(header.place, await service.receipts(header.id)), service.paint, focus
+    )
+    return await asyncio.to_thread(export, stored, kind, context)
+
+
+def require_attachments(interaction: Interaction) -> None:
+    if not interaction.app_permissions.attach_files:
+        raise MoothallError("exports.cannot_attach")
+
+
+async def reply_with_export(interaction: Interaction, service: Service, header: Header, kind: str) -> None:
+    require_attachments(interaction)
+    file = await exported(service, header, kind)
+    if len(file.content) > interaction.filesize_limit:
+        raise MoothallError("exports.too_large", id=header.id, kind=kind)
+    await reply(interaction, Post((Line(say(language_for(interaction), "exports.here")),), files=(file,)))

@@ -5,7 +5,7 @@ import discord
 from bot.core.discussion import Place
 from bot.discord_ui.permissions import Parent, permission_error
 from bot.discord_ui.sending import THREAD_ARCHIVED, THREAD_LOCKED, UNKNOWN_CHANNEL, UNKNOWN_SERVER
-from bot.engine.stage import DeliveryDelayed, PlaceClosed, PlaceGone
+from bot.engine.outbox import DeliveryDelayed, PlaceClosed, PlaceGone
 
 
 async def find_thread(client: discord.Client, place: Place) -> discord.Thread:

@@ -1,8 +1,9 @@
 """The one way to a model: every call is capped, limited, counted and, where that can help, retried."""
 
 import logging
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Hashable, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Protocol
 
 from bot.core.errors import Fault, ModelError, StoreError
@@ -17,7 +18,6 @@ from bot.engine.ports import Clock, Model
 from bot.engine.store_port import Ledger
 
 log = logging.getLogger(__name__)
-
 _RETRY_SECONDS = {
     Fault.MINUTE_QUOTA: (20, 40, 60),
     Fault.OVERLOADED: (3, 10, 30),
@@ -41,7 +41,7 @@ class Account:
     signal: Callable[[Signal], None] = lambda signal: None
 
 
-class Listener(Protocol):
+class StreamListener(Protocol):
     def feed(self, text: str) -> None: ...
 
     def start_over(self) -> None:
@@ -80,7 +80,7 @@ class Caller:
         account: Account,
         purpose: str,
         request: ModelRequest,
-        listener: Listener | None = None,
+        listener: StreamListener | None = None,
         give_up_on: Container[Fault] = (),
     ) -> Reply:
         """Raises `ModelError`, `CapError` or `StoreError`."""
@@ -109,7 +109,7 @@ class Caller:
         await self._clock.sleep(seconds)
 
     async def _call_once(
-        self, account: Account, purpose: str, request: ModelRequest, listener: Listener | None
+        self, account: Account, purpose: str, request: ModelRequest, listener: StreamListener | None
     ) -> Reply:
         input_tokens = estimate_tokens(request.system) + estimate_tokens(request.user + request.tool_text)
         cost = self._model.price(input_tokens, request.max_tokens)
@@ -144,3 +144,37 @@ class Caller:
         except StoreError:
             # The reply is paid for, so it must not be lost with the database.
             log.warning("Could not record a call's usage; its estimate stands")
+
+
+class Models:
+    def __init__(
+        self,
+        open_caller: Callable[[str], Caller],
+        default: str,
+        judge: str,
+        identify: Callable[[str], Hashable] = str,
+        for_members: Sequence[str] = (),
+    ) -> None:
+        """`identify` gives equal values for the names of one model."""
+        self._open_caller = open_caller
+        self._default = default
+        self._judge = judge
+        self._identify = cache(identify)
+        self._for_members = for_members
+        self._callers: dict[Hashable, Caller] = {}
+
+    def caller(self, name: str = "") -> Caller:
+        """Raises `SetupError` when a setting that the model needs is missing."""
+        name = name or self._default
+        if (model := self._identify(name)) not in self._callers:
+            self._callers[model] = self._open_caller(name)
+        return self._callers[model]
+
+    def offered(self) -> dict[str, str]:
+        """The models that members may choose, with the label that they see. The first, "", is the default."""
+        default = self.caller()
+        others = (name for name in self._for_members if self.caller(name) is not default)
+        return {name: self.caller(name).info.name for name in ("", *others)}
+
+    def judge(self, name: str = "") -> Caller:
+        return self.caller(name or self._judge)

@@ -4,18 +4,17 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from bot.core.branches import new_id
-from bot.core.discussion import Place, Stored
-from bot.core.document import Document
+from bot.core import controls
+from bot.core.discussion import Place, Stored, new_id
 from bot.core.errors import MoothallError, SetupError
 from bot.core.events import Contributed, Event, Member, Opening, Record, ReferenceAdded
+from bot.core.feature import format_of
 from bot.core.language import Language, language_of
 from bot.core.model import ModelInfo
+from bot.core.sources import Document
 from bot.core.state import State
-from bot.engine.parts import Parts
+from bot.engine.dependencies import Dependencies
 from bot.engine.sessions import Sessions
-from bot.formats import controls
-from bot.formats.rules import format_of
 
 MAX_REFERENCES = 20
 
@@ -35,22 +34,22 @@ class Actor:
 
 
 class Discussions:
-    def __init__(self, sessions: Sessions, parts: Parts) -> None:
+    def __init__(self, sessions: Sessions, deps: Dependencies) -> None:
         self._sessions = sessions
-        self._parts = parts
+        self._deps = deps
 
     @property
     def recipients(self) -> tuple[str, ...]:
         """Who receives members' text, unless a persona names a model of its own."""
-        return recipients_of((self._parts.speaker.info, self._parts.judge.info))
+        return recipients_of((self._deps.speaker.info, self._deps.judge.info))
 
     async def language(self, server: str, topic: str, chosen: Language | None, locale: Language) -> Language:
-        settings = await self._parts.policies.settings(server)
-        return chosen or language_of(topic) or settings.language or self._parts.defaults.language or locale
+        settings = await self._deps.policies.settings(server)
+        return chosen or language_of(topic) or settings.language or self._deps.defaults.language or locale
 
     async def check_room(self, server: str, starter: Member) -> None:
         """Raises `CapError` before a thread is opened or a model called."""
-        await self._parts.store.log.check_running(server, starter.id, await self._parts.policies.caps(server))
+        await self._deps.store.log.check_running(server, starter.id, await self._deps.policies.caps(server))
 
     async def start(
         self,
@@ -67,19 +66,17 @@ class Discussions:
         distinct: dict[str, Event] = {}
         for document in references:
             distinct.setdefault(document.text, _reference(document, opening.author))
-        now, events = self._parts.clock.now(), (opening, *distinct.values(), *inputs)
+        now, events = self._deps.clock.now(), (opening, *distinct.values(), *inputs)
         first, *rest = (Record(seq, now, event) for seq, event in enumerate(events, 1))
-        caps = await self._parts.policies.caps(place.server)
-        header = await self._parts.store.log.create(
-            discussion, place, first, self._sessions.owner, caps, rest
-        )
+        caps = await self._deps.policies.caps(place.server)
+        header = await self._deps.store.log.create(discussion, place, first, self._sessions.owner, caps, rest)
         async with self._sessions.open(discussion, Stored(header, [first, *rest], ())):
             return discussion
 
     async def submit(self, discussion: str, decide: Callable[[State], Event | None]) -> Record | None:
         """Log what `decide` makes of the state as it stands. It may be asked more than once."""
         async with self._sessions.open(discussion) as session:
-            caps = await self._parts.policies.caps(session.log.header.place.server)
+            caps = await self._deps.policies.caps(session.log.header.place.server)
             return await session.submit(decide, caps=caps)
 
     async def contribute(self, discussion: str, point: Contributed, manages: bool = False) -> None:
@@ -115,6 +112,7 @@ class Discussions:
         async with self._sessions.open(discussion) as session:
             actor.require_control(session.log.header.starter)
             await session.submit(lambda state: format_of(state).end(state, actor.member, None))
+            await format_of(session.state).on_stop(self._deps.resources, session)
 
     async def pause(self, discussion: str, actor: Actor) -> None:
         async with self._sessions.open(discussion) as session:
@@ -129,7 +127,7 @@ class Discussions:
 
     def require_language(self, state: State) -> None:
         """The operator may have changed the model since the discussion began."""
-        models = (self._parts.models.caller(persona.model).info for persona in state.cast)
+        models = (self._deps.models.caller(persona.model).info for persona in state.cast)
         require_language(state.language, models)
 
 

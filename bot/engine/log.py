@@ -6,11 +6,11 @@ from collections.abc import Callable, Sequence
 from bot.core.discussion import Stored
 from bot.core.errors import Conflict, MoothallError
 from bot.core.events import Event, Record
+from bot.core.feature import replay
 from bot.core.policy import Caps
 from bot.core.state import State
 from bot.engine.ports import Clock
 from bot.engine.store_port import LogStore
-from bot.formats.rules import fold
 
 
 class Lost(MoothallError):
@@ -25,7 +25,7 @@ class Log:
         self._store = store
         self._clock = clock
         self.header = stored.header
-        self.state = fold(stored.header.id, stored.records)
+        self.state = replay(stored.header.id, stored.records)
         self.drafts = stored.drafts
 
     async def append_input(
@@ -111,5 +111,5 @@ class Log:
 
     def _adopt(self, stored: Stored) -> None:
         self.header = stored.header
-        self.state = fold(stored.header.id, stored.records)
+        self.state = replay(stored.header.id, stored.records)
         self.drafts = stored.drafts

@@ -12,8 +12,8 @@ from bot.core import personas
 from bot.core.cast import Persona
 from bot.core.errors import MoothallError
 from bot.core.frozen import Frozen
-from bot.engine.models import Models
-from bot.engine.store_port import Memory
+from bot.engine.caller import Models
+from bot.engine.store_port import KeyValues
 
 MOST_PERSONAS = 8
 LONGEST_NAME = 32
@@ -44,7 +44,7 @@ class _Record(Frozen):
 
 
 class ServerPersonas:
-    def __init__(self, memory: Memory, models: Models) -> None:
+    def __init__(self, memory: KeyValues, models: Models) -> None:
         self._memory = memory
         self._models = models
         # A server belongs to one process, so a lock here is enough.

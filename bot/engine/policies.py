@@ -1,11 +1,11 @@
 """The operator's rules, and each server's within them."""
 
 from bot.core.policy import Caps, ServerSettings
-from bot.engine.store_port import Memory
+from bot.engine.store_port import KeyValues
 
 
 class Policies:
-    def __init__(self, memory: Memory, operator_caps: Caps) -> None:
+    def __init__(self, memory: KeyValues, operator_caps: Caps) -> None:
         self.operator_caps = operator_caps
         self._memory = memory
         # A server belongs to one process, so nobody else changes its settings.

@@ -7,13 +7,11 @@ from pathlib import Path
 from typing import Protocol
 
 from bot.core.cast import Persona, Preset
-from bot.core.document import Document
 from bot.core.events import Cause
 from bot.core.language import Language
 from bot.core.model import ModelInfo, ModelRequest, OnReading, Reply
-from bot.core.news import News
-from bot.core.search import Results
-from bot.core.works import Work
+from bot.core.search import News, Results, Work
+from bot.core.sources import Document
 
 
 class Model(Protocol):

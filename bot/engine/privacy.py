@@ -5,19 +5,19 @@ from collections.abc import Awaitable, Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from bot.core.controls import MAX_CONTRIBUTION
 from bot.core.discussion import Header
 from bot.core.erasure import amend, erase
 from bot.core.errors import MoothallError
 from bot.core.events import Authored, Contributed, Record, ReferenceAdded
+from bot.core.feature import format_of, formats
 from bot.core.state import State
+from bot.engine.dependencies import Resources
 from bot.engine.discussions import Actor
 from bot.engine.log import Log, Lost
 from bot.engine.ports import Clock
-from bot.engine.research.ports import Workshop
-from bot.engine.research.scrubbing import scrub
 from bot.engine.sessions import Sessions
 from bot.engine.store_port import Store
-from bot.formats.controls import MAX_CONTRIBUTION
 
 Change = Callable[[Sequence[Record]], Sequence[Record]]
 _DAY = 86_400
@@ -32,8 +32,8 @@ class Rewritten:
 
 
 class Privacy:
-    def __init__(self, sessions: Sessions, store: Store, clock: Clock, workshop: Workshop) -> None:
-        self._workshop = workshop
+    def __init__(self, sessions: Sessions, store: Store, clock: Clock, resources: Resources) -> None:
+        self._resources = resources
         self._sessions = sessions
         self._store = store
         self._clock = clock
@@ -94,9 +94,7 @@ class Privacy:
         await self._store.log.delete(discussion)
         self._purge_owed = True
         await self._sessions.drop(discussion)
-        if header.format == "research":
-            await self._workshop.toolbox.release(discussion)
-            await self._workshop.folders.remove(discussion)
+        await formats()[header.format].on_delete(self._resources, discussion)
         await self._purge()
 
     async def _amend(
@@ -149,7 +147,9 @@ class Privacy:
         self, log: Log, change: Change, rewrite: Callable[[Change], Awaitable[Sequence[Record]]]
     ) -> Sequence[Record]:
         """Files first, since only the log knows the words, and again for a tool that was still writing."""
-        scrub_files = partial(scrub, self._workshop, log.state.id, list(log.state.records), change)
+        scrub_files = partial(
+            format_of(log.state).on_erase, self._resources, log.state.id, list(log.state.records), change
+        )
         await scrub_files()
         if changed := await rewrite(change):
             await scrub_files()

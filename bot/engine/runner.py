@@ -2,50 +2,99 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from contextlib import suppress
 from functools import partial
-from typing import Any
+from typing import Any, Protocol, TypeVar, runtime_checkable
 
 from bot.core.errors import MoothallError, StoreError
-from bot.core.events import Cause, Evaluated, Event, Paused, Spoke
+from bot.core.events import Cause, Event, Paused, Statement
+from bot.core.feature import next_step
 from bot.core.signals import Idle, Signal, Working
+from bot.core.state import State
 from bot.core.steps import Announce, Speak, Step, Together
 from bot.engine.caller import Account
-from bot.engine.courier import Courier
-from bot.engine.crew import Crew
 from bot.engine.log import Log
-from bot.engine.patience import until_stored
-from bot.engine.performer import Performer
+from bot.engine.outbox import Outbox, Output
 from bot.engine.ports import Clock
-from bot.engine.stage import Stage
-from bot.formats.rules import next_step
+from bot.engine.retry import until_stored
+from bot.engine.tasks import cancel_and_wait
 
+S = TypeVar("S", bound=State, contravariant=True)
+Results = Sequence[Event]
 log = logging.getLogger(__name__)
 _LONGEST_BURST = 4
+
+
+class StepHandler(Protocol[S]):
+    """One for each live discussion. It may cache, but all that matters must be in the log."""
+
+    async def perform(self, state: S, step: Step, account: Account, streams: bool) -> Sequence[Event]:
+        """At least one event. A `MoothallError` pauses the discussion with that cause."""
+
+
+@runtime_checkable
+class ClosingHandler(Protocol[S]):
+    """A step handler that holds something, such as a process."""
+
+    async def close(self, state: S) -> None:
+        """The discussion has nothing more to do for now."""
+
+
+class ParallelSteps:
+    def __init__(
+        self, perform: Callable[[Step], Coroutine[Any, Any, Results]], on_done: Callable[[], None]
+    ) -> None:
+        self._perform = perform
+        self._on_done = on_done
+        self._working: dict[Step, tuple[int, asyncio.Task[Results]]] = {}
+
+    def collect(self, steps: Sequence[Step], epoch: int) -> tuple[int, Results] | None:
+        """A finished step's results, with the epoch in which it began. With none, starts what is new.
+
+        A pause comes last, since it would throw away the replies that are being paid for.
+        """
+        finished = {step: task.result() for step, (_, task) in self._working.items() if task.done()}
+        for step, results in finished.items():
+            if not isinstance(results[0], Paused):
+                return self._working.pop(step)[0], results
+        if finished and len(finished) == len(self._working):
+            step, results = finished.popitem()
+            began, self._working = self._working[step][0], {}
+            return began, results
+        for step in () if finished else steps:
+            if step not in self._working:
+                task = asyncio.create_task(self._perform(step))
+                task.add_done_callback(lambda _: self._on_done())
+                self._working[step] = epoch, task
+        return None
+
+    async def dismiss(self) -> None:
+        working, self._working = self._working, {}
+        await cancel_and_wait(*(task for _, task in working.values()))
 
 
 class Runner:
     def __init__(
         self,
         log: Log,
-        stage: Stage,
-        courier: Courier,
-        performer: Performer[Any],
+        output: Output,
+        outbox: Outbox,
+        handler: StepHandler[Any],
         clock: Clock,
         on_append: Callable[[], None],
     ) -> None:
         self.step: Step | None = None
         """The one being performed."""
         self._log = log
-        self._stage = stage
-        self._courier = courier
-        self._performer = performer
+        self._output = output
+        self._outbox = outbox
+        self._handler = handler
         self._clock = clock
         self._on_append = on_append
         self._changed = asyncio.Event()
         # Not a method, which the account would make into a reference cycle.
-        self._signal: Callable[[Signal], None] = lambda signal: stage.signal(log.state, signal)
+        self._signal: Callable[[Signal], None] = lambda signal: output.signal(log.state, signal)
         self._account = Account(log.header.id, log.header.place.server, self._signal)
 
     @property
@@ -58,17 +107,17 @@ class Runner:
 
     async def run(self) -> None:
         """Until the discussion has nothing to do."""
-        crew = Crew(
+        parallel = ParallelSteps(
             lambda step: until_stored(partial(self._try, step), self._clock, self._signal), self.nudge
         )
         try:
-            await self._run(crew)
+            await self._run(parallel)
         finally:
-            await crew.dismiss()
+            await parallel.dismiss()
 
-    async def _run(self, crew: Crew) -> None:
+    async def _run(self, parallel: ParallelSteps) -> None:
         while step := next_step(self._log.state):
-            if self._courier.behind:
+            if self._outbox.behind:
                 await self._doze(None)
             elif self._log.drafts:
                 await self._release(self._log.header.epoch, self._log.drafts)
@@ -77,13 +126,13 @@ class Runner:
             elif isinstance(step, Announce):
                 await self._announce(step)
             elif isinstance(step, Together):
-                await self._share_out(step, crew)
+                await self._share_out(step, parallel)
             else:
                 epoch = self._log.header.epoch
                 await self._release(epoch, await self._perform(step))
 
-    async def _share_out(self, step: Together, crew: Crew) -> None:
-        if finished := crew.collect(step.steps, self._log.header.epoch):
+    async def _share_out(self, step: Together, parallel: ParallelSteps) -> None:
+        if finished := parallel.collect(step.steps, self._log.header.epoch):
             return await self._release(*finished)
         self._signal(Working(0))
         try:
@@ -106,7 +155,7 @@ class Runner:
 
     async def _perform(self, step: Step) -> Sequence[Event]:
         self.step = step
-        self._signal(Working(self._courier.reading_seconds_left))
+        self._signal(Working(self._outbox.reading_seconds_left))
         try:
             return await until_stored(partial(self._try, step), self._clock, self._signal)
         finally:
@@ -115,7 +164,7 @@ class Runner:
 
     async def _try(self, step: Step) -> Sequence[Event]:
         try:
-            return await self._performer.perform(self._log.state, step, self._account, self._stage.streams)
+            return await self._handler.perform(self._log.state, step, self._account, self._output.streams)
         except StoreError:
             raise
         except MoothallError as error:
@@ -127,7 +176,7 @@ class Runner:
     async def _release(self, epoch: int, results: Sequence[Event]) -> None:
         """Logs the first result, or keeps them all as drafts while members are still reading."""
         first = results[0]
-        seconds = self._courier.reading_seconds_left if isinstance(first, Spoke | Evaluated) else 0
+        seconds = self._outbox.reading_seconds_left if first.paced else 0
         if not seconds:
             after = self._log.state.last_seq
             await self._write(partial(self._log.append_result, epoch, first, results[1:], after))
@@ -143,10 +192,10 @@ class Runner:
 
         The rewrite takes the point up, so it is never rewritten in its turn.
         """
-        return isinstance(draft, Spoke) and not draft.answers and bool(self._log.state.pending)
+        return isinstance(draft, Statement) and not draft.answers and bool(self._log.state.pending)
 
     def _burst_seconds_left(self) -> float:
-        state, burst = self._log.state, self._stage.burst_seconds
+        state, burst = self._log.state, self._output.burst_seconds
         if not state.pending:
             return 0
         oldest, newest = state.record(min(state.pending)).at, state.record(max(state.pending)).at

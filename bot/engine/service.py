@@ -1,80 +1,176 @@
 """The engine, as front ends see it."""
 
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Sequence
 from contextlib import asynccontextmanager
+from pathlib import Path
 from typing import Any, TypeVar
 
-from bot.core.discussion import Header
-from bot.core.errors import MoothallError
-from bot.core.findings import Finding
+from bot.core.cast import Persona, Preset
+from bot.core.diagram import Diagram, Slide
+from bot.core.discussion import Header, Place, Receipt, Stored, new_branch_id, new_id
+from bot.core.errors import Fault, MoothallError
+from bot.core.events import Cause, Member, Opening, Record
+from bot.core.feature import features, format_of, formats, replay
+from bot.core.findings import Finding, finding
 from bot.core.language import Language
-from bot.core.sources import Citation
+from bot.core.model import ModelInfo, ModelRequest
+from bot.core.sources import Citation, Document, Upload
 from bot.core.spending import Standing, UsageReport
 from bot.core.state import State
-from bot.engine.checkup import check_engine
+from bot.engine.caller import Account
+from bot.engine.dependencies import Dependencies
 from bot.engine.discussions import Discussions
-from bot.engine.inquiry.inquiries import Inquiries
-from bot.engine.inquiry.performer import InquiryPerformer
-from bot.engine.inquiry.relay import Relay
-from bot.engine.parts import Parts
-from bot.engine.patience import until_stored
-from bot.engine.performer import Performer
+from bot.engine.feeds import ServerFeeds
+from bot.engine.outbox import Output, PlaceClosed
+from bot.engine.personas import ServerPersonas
 from bot.engine.privacy import Privacy
-from bot.engine.reports import usage_report
-from bot.engine.research.desk import Research
-from bot.engine.rounds.debates import Debates
-from bot.engine.rounds.judge import Judge
-from bot.engine.rounds.participation import Participation
-from bot.engine.rounds.performer import RoundsPerformer
-from bot.engine.schedule.schedules import Schedules
+from bot.engine.retry import until_stored
 from bot.engine.sessions import Sessions
-from bot.engine.shelf import check_quote
-from bot.engine.stage import PlaceClosed, Stage
-from bot.formats.rules import fold
+from bot.engine.source_index import check_quote
+from bot.engine.store_port import Store
 
+_DAYS = 14
+_DISCUSSIONS = 10
 T = TypeVar("T")
+F = TypeVar("F", bound="FeatureService")
+_PING = ModelRequest("You answer in one word.", "Say hello.", max_tokens=16)
+
+
+async def usage_report(store: Store, server: str | None, now: float) -> UsageReport:
+    discussions = await store.ledger.spent_by_discussion(server, _DISCUSSIONS)
+    headers = [await store.catalogue.header(discussion) for discussion, _ in discussions]
+    return UsageReport(
+        days=await store.ledger.spent_by_day(server, (now // 86_400 - _DAYS + 1) * 86_400),
+        discussions=discussions,
+        headers={header.id: header for header in headers if header},
+    )
 
 
 class Service:
-    def __init__(self, parts: Parts, new_stage: Callable[[Header], Stage]) -> None:
-        self.parts = parts
-        self.store = parts.store
-        self.policies = parts.policies
-        self.judge = Judge(parts.models, parts.store.memory)
-        performers: dict[str, Callable[[], Performer[Any]]] = {
-            "rounds": lambda: RoundsPerformer(parts, self.judge),
-            "inquiry": lambda: InquiryPerformer(parts, self.inquiries.newsstand),
-            "research": lambda: self.research.performer(),
-        }
-        self.sessions: Sessions = Sessions(
-            parts.store.log,
-            parts.clock,
-            lambda header: performers[header.format](),
-            lambda header: Relay(new_stage(header), header.place, self.sessions),
+    def __init__(self, deps: Dependencies, new_output: Callable[[Header], Output]) -> None:
+        self._deps = deps
+        self._store = deps.store
+        self._sessions = Sessions(
+            deps.store.log,
+            deps.clock,
+            lambda header: formats()[header.format].handler(self),
+            new_output,
+            self._before_delivery,
         )
-        self.discussions = Discussions(self.sessions, parts)
-        self.debates = Debates(self.sessions, self.discussions, parts)
-        self.participation = Participation(self.sessions, self.discussions, parts)
-        self.inquiries: Inquiries = Inquiries(self.sessions, self.discussions, self.debates, parts)
-        self.schedules = Schedules(parts, self.inquiries.newsstand)
-        self.research: Research = Research(self.sessions, self.discussions, parts)
-        self.privacy = Privacy(self.sessions, parts.store, parts.clock, parts.workshop)
+        self._feature_services: dict[type, Any] = {}
+        self.discussions = Discussions(self._sessions, deps)
+        self.privacy = Privacy(self._sessions, deps.store, deps.clock, deps.resources)
+        self.policies = deps.policies
+        self.personas = ServerPersonas(deps.store.memory, deps.models)
+        self.feeds = ServerFeeds(deps.feeds, deps.store.memory)
+
+    def of(self, kind: type[F]) -> F:
+        """A feature's own service. There is one of each."""
+        if kind not in self._feature_services:
+            self._feature_services[kind] = kind(self, self._sessions, self._deps)
+        service: F = self._feature_services[kind]
+        return service
+
+    def now(self) -> float:
+        return self._deps.clock.now()
+
+    # Finding discussions.
+
+    async def header(self, discussion: str) -> Header | None:
+        return await self._store.catalogue.header(discussion)
+
+    async def in_threads(self, threads: Collection[str]) -> list[Header]:
+        return await self._store.catalogue.in_threads(threads)
+
+    async def unfinished(self, front: str, servers: Collection[str]) -> list[Header]:
+        return await self._store.catalogue.unfinished(front, servers)
+
+    async def history(self, server: str, limit: int, offset: int = 0) -> list[Header]:
+        return await self._store.catalogue.history(server, limit, offset)
+
+    async def stored(self, discussion: str) -> Stored:
+        if stored := await self._store.log.load(discussion):
+            return stored
+        raise MoothallError("errors.unknown_discussion", id=discussion)
+
+    async def receipts(self, discussion: str) -> list[Receipt]:
+        return await self._store.log.receipts(discussion)
 
     async def state(self, discussion: str) -> State:
         """For reading only: it takes nothing over and starts nothing."""
-        if session := self.sessions.live(discussion):
+        if session := self._sessions.live(discussion):
             return session.state
-        stored = await self.store.log.load(discussion)
-        if stored is None:
-            raise MoothallError("errors.unknown_discussion", id=discussion)
-        return fold(discussion, stored.records)
+        return replay(discussion, (await self.stored(discussion)).records)
+
+    async def mark_private(self, thread: str) -> None:
+        await self._store.memory.remember(f"private:{thread}", "yes")
+
+    async def is_private(self, thread: str) -> bool:
+        return await self._store.memory.recall(f"private:{thread}") is not None
+
+    # References and files.
+
+    async def read_url(self, url: str) -> Document:
+        return await self._deps.reader.read_url(url)
+
+    async def read_file(self, path: Path) -> Document:
+        """Never with a path that a member or a model chose."""
+        return await self._deps.reader.read_file(path)
+
+    def check_file_size(self, format: str, size: int) -> None:
+        """Refuses a file before it is downloaded."""
+        if files := formats()[format].files:
+            files.check_size(self._deps.resources, size)
+        else:
+            self._deps.reader.check_size(size)
+
+    async def attach(self, header: Header, by: Member, upload: Upload, message_id: str) -> None:
+        if files := formats()[header.format].files:
+            await files.add(self, header.id, by, upload, message_id)
+        else:
+            document = await self._deps.reader.read_bytes(upload.content, upload.name)
+            await self.discussions.add_reference(header.id, by, document, message_id)
+
+    async def findings(self, discussion: str) -> list[Document]:
+        state = await self.state(discussion)
+        if findings := format_of(state).findings:
+            return await findings(self, state)
+        raise MoothallError("errors.no_findings")
+
+    def paint(self, picture: Diagram | Slide) -> bytes:
+        """Blocks."""
+        return self._deps.painter(picture)
+
+    # Presets and models.
+
+    async def preset(self, name: str, language: Language) -> Preset:
+        return await self._deps.presets.preset(name, language)
+
+    async def preset_names(self) -> list[str]:
+        return await self._deps.presets.names()
+
+    def offered_models(self) -> dict[str, str]:
+        return self._deps.models.offered()
+
+    def model_info(self, persona: Persona, judges: bool = False) -> ModelInfo:
+        models = self._deps.models
+        return (models.judge if judges else models.caller)(persona.model).info
+
+    async def prepare_models(self, cast: Sequence[Persona]) -> list[ModelInfo]:
+        return [await self._deps.models.caller(persona.model).prepare() for persona in cast]
+
+    @property
+    def search_recipients(self) -> tuple[str, ...]:
+        return (*self._deps.search.names, *["Google"] * self._deps.defaults.grounding)
+
+    # Reports.
 
     async def standing(self, discussion: str) -> Standing:
         first = (await self.state(discussion)).cast[0]
-        speaker, ledger = self.parts.models.caller(first.model), self.store.ledger
+        speaker, ledger = self._deps.models.caller(first.model), self._store.ledger
         return Standing(
             model=speaker.info.name,
-            last_minute=await ledger.calls_since(speaker.info.name, self.parts.clock.now() - 60),
+            last_minute=await ledger.calls_since(speaker.info.name, self._deps.clock.now() - 60),
             per_minute=speaker.per_minute,
             spent=await ledger.spent(discussion),
         )
@@ -85,26 +181,86 @@ class Service:
         return await check_quote(state.sources, quote)
 
     async def usage(self, server: str) -> UsageReport:
-        return await usage_report(self.store, server, self.parts.clock.now())
+        return await usage_report(self._store, server, self._deps.clock.now())
 
     async def check(self, server: str, language: Language) -> list[Finding]:
-        return await check_engine(self.parts, self.judge, server, language)
+        """Tries the database and the models for real. Each check needs the one before it to pass."""
+        findings, speaker = [], self._deps.speaker
+        try:
+            await self._store.memory.recall("doctor")
+            findings.append(finding("ok", "doctor.store"))
+            await speaker.call(Account(server=server), "doctor", _PING, give_up_on=set(Fault))
+            findings.append(finding("ok", "doctor.model", model=speaker.info.name))
+            if speaker.info.small:
+                findings.append(finding("warning", "doctor.small_model", model=speaker.info.name))
+            for feature in features():
+                if found := await feature.check(self, server, language):
+                    findings.append(found)
+        except MoothallError as error:
+            findings.append(Finding("problem", Cause.of(error)))
+        return findings
+
+    # Running discussions.
+
+    @property
+    def live_count(self) -> int:
+        return len(self._sessions)
+
+    def is_live(self, discussion: str) -> bool:
+        return discussion in self._sessions
+
+    async def until_quiet(self, discussion: str) -> None:
+        await self._sessions.until_quiet(discussion)
+
+    async def create(self, opening: Opening, place: Place) -> str:
+        """Stores a discussion without starting it. It starts once it has been `held`."""
+        discussion, first = new_id(), Record(1, self.now(), opening)
+        caps = await self.policies.caps(place.server)
+        await self._store.log.create(discussion, place, first, self._sessions.owner, caps)
+        return discussion
+
+    async def branch(self, discussion: str, seq: int) -> str:
+        """The ID of a copy of its first `seq` events. Nothing runs until the copy has been `held`."""
+        copy = new_branch_id(discussion)
+        state = replay(copy, (await self.stored(discussion)).records[:seq])
+        if not await self._store.log.fork(discussion, seq, copy, state.status, self._sessions.owner):
+            raise MoothallError("errors.unknown_discussion", id=discussion)
+        await format_of(state).on_branch(self._deps.resources, discussion, state)
+        return copy
 
     @asynccontextmanager
     async def held(self, discussion: str) -> AsyncIterator[State]:
         """Whatever was left undone goes on when the block ends, and not before."""
-        async with self.sessions.open(discussion) as session:
+        async with self._sessions.open(discussion) as session:
             yield session.state
-            if not session.courier.behind and not session.runner.has_work:
-                await session.courier.mark(session.state.last_seq)
+            if not session.outbox.behind and not session.runner.has_work:
+                await session.outbox.mark(session.state.last_seq)
 
     async def shut_out(self, discussion: str, reason: PlaceClosed) -> None:
-        async with self.sessions.open(discussion) as session:
+        async with self._sessions.open(discussion) as session:
             await session.shut_out(reason)
 
-    async def patiently(self, work: Callable[[], Awaitable[T]]) -> T:
+    async def retrying(self, work: Callable[[], Awaitable[T]]) -> T:
         """For an input that will not come again: it is held until the database is back."""
-        return await until_stored(work, self.parts.clock, lambda signal: None)
+        return await until_stored(work, self._deps.clock, lambda signal: None)
 
     async def close(self) -> None:
-        await self.sessions.close()
+        await self._sessions.close()
+
+    async def drop(self, discussion: str) -> None:
+        """Stops work on it here, without logging anything."""
+        await self._sessions.drop(discussion)
+
+    async def _before_delivery(self, place: Place, state: State, record: Record) -> None:
+        for feature in features():
+            await feature.before_delivery(self, place, state, record)
+
+
+class FeatureService:
+    """The base of a feature's own service. Unlike a front end, it may use the engine's insides."""
+
+    def __init__(self, service: Service, sessions: Sessions, deps: Dependencies) -> None:
+        self._service = service
+        self._discussions = service.discussions
+        self._sessions = sessions
+        self._deps = deps

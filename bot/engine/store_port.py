@@ -5,15 +5,16 @@ Each raises `StoreError` when the database cannot be used.
 """
 
 from collections.abc import Collection, Sequence
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
-from bot.core.branches import Exchange
-from bot.core.discussion import Header, Place, Receipt, Status, Stored
+from bot.core.discussion import Exchange, Header, Place, Receipt, Status, Stored
 from bot.core.events import Event, Record
 from bot.core.model import Usage
 from bot.core.policy import Caps, ServerSettings
 from bot.core.spending import Call, Reservation, Spent, WindowFull
-from bot.engine.schedule.ports import ScheduleStore
+
+if TYPE_CHECKING:
+    from bot.store.database import Database
 
 
 class LogStore(Protocol):
@@ -132,7 +133,7 @@ class Ledger(Protocol):
         """ISO dates in UTC, most recent first."""
 
 
-class Memory(Protocol):
+class KeyValues(Protocol):
     async def recall(self, key: str) -> str | None: ...
 
     async def remember(self, key: str, value: str) -> None: ...
@@ -163,7 +164,8 @@ class Store(Protocol):
     def ledger(self) -> Ledger: ...
 
     @property
-    def memory(self) -> Memory: ...
+    def memory(self) -> KeyValues: ...
 
     @property
-    def schedules(self) -> ScheduleStore: ...
+    def database(self) -> "Database":
+        """For a feature that has tables of its own."""

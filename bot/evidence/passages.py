@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from bot.core.document import PAGE_BREAK
 from bot.core.sentences import sentence_spans
+from bot.core.sources import PAGE_BREAK
 
 MIN_CHARS = 80
 """A shorter passage takes in the next sentence, so a heading or "She was 78." never stands alone."""

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import accumulate, islice
 
-from bot.core.document import PAGE_BREAK
 from bot.core.sentences import sentence_spans
+from bot.core.sources import PAGE_BREAK
 from bot.evidence.matching.edges import is_edge
 from bot.evidence.matching.folding import QUOTE, UNSPACED, fold, skeleton
 from bot.evidence.matching.gaps import marks, same_wording

@@ -5,14 +5,23 @@ import zlib
 from collections.abc import Callable
 from typing import Protocol, TypeVar
 
-from sqlalchemy import BigInteger, Connection, bindparam, func, select
+from sqlalchemy import BigInteger, Connection, Table, TextClause, bindparam, func, select, text
 
 from bot.core.errors import StoreError
 
 T = TypeVar("T")
 Work = Callable[[Connection], T]
-
 _ADVISORY_LOCK = select(func.pg_advisory_xact_lock(bindparam("key", type_=BigInteger)))
+
+
+def replace_into(table: Table) -> TextClause:
+    names = table.c.keys()
+    key = table.primary_key.columns.keys()
+    changes = ", ".join(f"{name} = excluded.{name}" for name in names if name not in key)
+    return text(
+        f"INSERT INTO {table.name} ({', '.join(names)}) VALUES (:{', :'.join(names)}) "
+        f"ON CONFLICT ({', '.join(key)}) DO UPDATE SET {changes}"
+    ).bindparams(*(bindparam(column.name, type_=column.type) for column in table.c))
 
 
 class Database(Protocol):

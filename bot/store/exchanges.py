@@ -5,7 +5,7 @@ from dataclasses import asdict, fields
 
 from sqlalchemy import Connection, select
 
-from bot.core.branches import Exchange
+from bot.core.discussion import Exchange
 from bot.store.database import Database
 from bot.store.schema import discussions, exchanges
 

@@ -1,20 +1,23 @@
 """Every model call, counted before it is made."""
 
+from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import Connection, Executable, bindparam, func, select
+from sqlalchemy import Connection, Executable, bindparam, func, select, text
 
-from bot.core.branches import root_of
+from bot.core.discussion import root_of
+from bot.core.errors import CapError
 from bot.core.model import Usage
 from bot.core.policy import Caps
 from bot.core.spending import Call, Reservation, Spent, WindowFull
-from bot.store import tallies
 from bot.store.database import Database, take_turn
-from bot.store.schema import AMOUNTS, calls
+from bot.store.schema import AMOUNTS, AnyText, calls
 from bot.store.schema import tallies as tally_table
 
+NANO = 10**9
+_CAP_PREFIXES = {"discussion": "debate", "server": "server_day", "overall": "day"}
 WINDOW = 60.0
-
 _tally = tally_table.c
 _TALLIES = select(_tally.period, *_tally[AMOUNTS])
 _DISCUSSIONS = _TALLIES.where(_tally.scope == "discussion")
@@ -34,6 +37,63 @@ _NTH_NEWEST = (
 )
 
 
+def _addition(*keys: str, returning: str = "") -> Executable:
+    """One statement adds to every tally. Its fixed order of rows keeps PostgreSQL's locks from crossing."""
+    values = ", ".join(f"({key}, :at, :{', :'.join(AMOUNTS)})" for key in keys)
+    sums = ", ".join(f"{name} = tallies.{name} + excluded.{name}" for name in AMOUNTS)
+    return text(
+        f"INSERT INTO tallies (scope, period, server, last_at, {', '.join(AMOUNTS)}) VALUES {values} "
+        f"ON CONFLICT (scope, period, server) DO UPDATE SET {sums}, last_at = "
+        "CASE WHEN excluded.last_at > tallies.last_at THEN excluded.last_at ELSE tallies.last_at END "
+        + returning
+    ).bindparams(
+        *(bindparam(name, type_=AnyText) for name in ("server", "discussion") if f":{name}" in values)
+    )
+
+
+_DAYS = ("'overall', :day, ''", "'server', :day, :server")
+_ALL = (*_DAYS, "'discussion', :discussion, :server")
+_TOTALS = "RETURNING scope, calls, nanodollars"
+# By whether the call belongs to a discussion.
+_ADD = {False: _addition(*_DAYS, returning=_TOTALS), True: _addition(*_ALL, returning=_TOTALS)}
+_CORRECT = {False: _addition(*_DAYS), True: _addition(*_ALL)}
+
+
+def day_of(at: float) -> str:
+    return datetime.fromtimestamp(at, UTC).date().isoformat()
+
+
+def spent_from(amounts: Sequence[int]) -> Spent:
+    calls, input_tokens, output_tokens, nanodollars, unpriced, estimated = amounts
+    return Spent(calls, input_tokens, output_tokens, nanodollars / NANO, unpriced, estimated)
+
+
+def add(connection: Connection, call: Call, amounts: Mapping[str, int]) -> dict[str, tuple[int, float]]:
+    """Returns each scope's calls and dollars afterwards."""
+    totals = connection.execute(_ADD[bool(call.discussion)], _values(call, amounts))
+    return {scope: (calls, nanodollars / NANO) for scope, calls, nanodollars in totals.all()}
+
+
+def correct(connection: Connection, call: Call, differences: Mapping[str, int]) -> None:
+    connection.execute(_CORRECT[bool(call.discussion)], _values(call, differences))
+
+
+def _values(call: Call, amounts: Mapping[str, int]) -> dict[str, object]:
+    root = root_of(call.discussion)
+    return {"day": day_of(call.at), "server": call.server, "discussion": root, "at": call.at, **amounts}
+
+
+def check_caps(call: Call, totals: Mapping[str, tuple[int, float]], caps: Caps) -> None:
+    """`totals` include the call. The narrowest cap that they pass is the one named."""
+    for scope, prefix in _CAP_PREFIXES.items():
+        if scope not in totals or (scope == "server" and not call.server):
+            continue
+        for cap, total in zip((f"{prefix}_calls", f"{prefix}_cost"), totals[scope], strict=True):
+            limit = getattr(caps, cap)
+            if limit is not None and total > limit:
+                raise CapError(cap, limit)
+
+
 class _MustWait(Exception):
     """Raised to roll the tallies back."""
 
@@ -51,7 +111,7 @@ class SqlLedger:
 
         def work(connection: Connection) -> Reservation:
             # Adding first locks the tallies, so what is checked cannot change before the commit.
-            tallies.check_caps(call, tallies.add(connection, call, _amounts(**usage)), caps)
+            check_caps(call, add(connection, call, _amounts(**usage)), caps)
             if per_minute > 0:
                 _check_window(connection, call, per_minute)
             return Reservation(connection.execute(_ADD_CALL, row | usage).scalar_one(), call)
@@ -72,9 +132,7 @@ class SqlLedger:
                 return
             before, after = _amounts(*stored), _amounts(**columns)
             connection.execute(_SETTLE, key | columns)
-            tallies.correct(
-                connection, reservation.call, {each: after[each] - before[each] for each in AMOUNTS}
-            )
+            correct(connection, reservation.call, {each: after[each] - before[each] for each in AMOUNTS})
 
         await self._database.write(work)
 
@@ -105,13 +163,13 @@ class SqlLedger:
         query = _TALLIES.where(
             _tally.scope == ("overall" if server is None else "server"),
             _tally.server == (server or ""),
-            _tally.period >= tallies.day_of(max(since, 0)),
+            _tally.period >= day_of(max(since, 0)),
         )
         return await self._tallies(query.order_by(_tally.period.desc()))
 
     async def _tallies(self, query: Executable) -> list[tuple[str, Spent]]:
         return await self._database.read(
-            lambda connection: [(row[0], tallies.spent_from(row[1:])) for row in connection.execute(query)]
+            lambda connection: [(row[0], spent_from(row[1:])) for row in connection.execute(query)]
         )
 
 
@@ -128,7 +186,7 @@ def _usage_columns(usage: Usage, estimated: bool) -> dict[str, Any]:
     return {
         "input_tokens": usage.input_tokens,
         "output_tokens": usage.output_tokens,
-        "nanodollars": None if usage.cost is None else round(usage.cost * tallies.NANO),
+        "nanodollars": None if usage.cost is None else round(usage.cost * NANO),
         "estimated": estimated,
     }
 

@@ -11,16 +11,17 @@ from typing import Any
 from sqlalchemy import Boolean, Connection, Executable, Integer, bindparam, case, exists, literal, select
 from sqlalchemy.exc import IntegrityError
 
-from bot.core.branches import BRANCH_MARK, root_of
-from bot.core.discussion import Header, Place, Receipt, Status, Stored
-from bot.core.errors import Conflict
+from bot.core.discussion import BRANCH_MARK, Header, Place, Receipt, Status, Stored, root_of
+from bot.core.errors import CapError, Conflict
 from bot.core.events import Event, Record
 from bot.core.policy import Caps
-from bot.store import rows, running
-from bot.store.database import Database
-from bot.store.schema import HAS_AUTHOR, AnyText, discussions, events, exchanges, receipts
-from bot.store.upsert import replace_into
+from bot.store import rows
+from bot.store.database import Database, replace_into, take_turn
+from bot.store.schema import HAS_AUTHOR, IS_RUNNING, AnyText, discussions, events, exchanges, receipts
 
+_STARTERS = select(discussions.c.starter).where(
+    IS_RUNNING, discussions.c.server == bindparam("server"), discussions.c.id != bindparam("besides")
+)
 # Statements are built once. An update also sets each column that it is given a value for when it is run.
 _own = discussions.c
 _ID = bindparam("target", type_=AnyText)
@@ -53,6 +54,23 @@ _RECEIPTS = (
 )
 
 
+def check_room(connection: Connection, server: str, member: str, caps: Caps, besides: str = "") -> None:
+    if not server or (caps.member_debates is None and caps.server_debates is None):
+        return
+    starters = list(connection.scalars(_STARTERS, {"server": server, "besides": besides}))
+    # An erased starter is nobody in particular, so such debates do not add up to one member's.
+    if member and caps.member_debates is not None and starters.count(member) >= caps.member_debates:
+        raise CapError("member_debates", caps.member_debates)
+    if caps.server_debates is not None and len(starters) >= caps.server_debates:
+        raise CapError("server_debates", caps.server_debates)
+
+
+def admit(connection: Connection, discussion: str, server: str, member: str, caps: Caps) -> None:
+    """Check a discussion that this transaction has just set running."""
+    take_turn(connection, f"running {server}")
+    check_room(connection, server, member, caps, besides=discussion)
+
+
 class SqlLog:
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -77,7 +95,7 @@ class SqlLog:
 
         def work(connection: Connection) -> Header:
             _insert(connection, columns)
-            running.admit(connection, discussion, place.server, header.starter, caps)
+            admit(connection, discussion, place.server, header.starter, caps)
             for record in records:
                 _add_event(connection, discussion, record)
             return header
@@ -106,7 +124,7 @@ class SqlLog:
         return await self._database.write(work)
 
     async def check_running(self, server: str, member: str, caps: Caps) -> None:
-        await self._database.read(lambda connection: running.check_room(connection, server, member, caps))
+        await self._database.read(lambda connection: check_room(connection, server, member, caps))
 
     async def load(self, discussion: str) -> Stored | None:
         def work(connection: Connection) -> Stored | None:
@@ -145,7 +163,7 @@ class SqlLog:
         def work(connection: Connection) -> Header:
             [delivered] = _change(connection, _APPEND, header, columns)
             if caps is not None and status == "running" and header.status != "running":
-                running.admit(connection, header.id, header.place.server, header.starter, caps)
+                admit(connection, header.id, header.place.server, header.starter, caps)
             _add_event(connection, header.id, record)
             return replace(header, delivered=delivered, **changes)
 

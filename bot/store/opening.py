@@ -9,11 +9,10 @@ from bot.core.errors import SetupError
 from bot.store.catalogue import SqlCatalogue
 from bot.store.database import Database
 from bot.store.exchanges import SqlExchanges
+from bot.store.key_values import SqlKeyValues
 from bot.store.ledger import SqlLedger
 from bot.store.log import SqlLog
-from bot.store.memory import SqlMemory
 from bot.store.postgres_url import parse_url
-from bot.store.schedules import SqlSchedules
 from bot.store.sqlite import Sqlite
 from bot.store.versions import stored_revision
 
@@ -22,18 +21,17 @@ DEADLINE = 10.0
 
 class SqlStore:
     def __init__(self, database: Database) -> None:
-        self._database = database
+        self.database = database
         self.location = database.location
         self.log = SqlLog(database)
         self.catalogue = SqlCatalogue(database)
         self.exchanges = SqlExchanges(database)
         self.ledger = SqlLedger(database)
-        self.memory = SqlMemory(database)
-        self.schedules = SqlSchedules(database)
+        self.memory = SqlKeyValues(database)
 
     async def ping(self) -> None:
         """Raise `StoreError` unless the database answers."""
-        await self._database.read(stored_revision)
+        await self.database.read(stored_revision)
 
 
 @asynccontextmanager

@@ -3,13 +3,16 @@
 import json
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any, TypeVar
+from functools import cache, reduce
+from operator import or_
+from typing import Annotated, Any, TypeVar
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import Field, TypeAdapter, ValidationError
 
 from bot.core.discussion import Header, Place
 from bot.core.errors import StoreError
-from bot.core.events import EVENT_VERSION, EVENTS, Authored, Event, Opening, Record
+from bot.core.events import EVENT_VERSION, Authored, Event, Opening, Record
+from bot.core.feature import event_classes
 from bot.store.schema import discussions
 
 T = TypeVar("T")
@@ -52,7 +55,13 @@ def from_json(adapter: TypeAdapter[T], body: str) -> T:
 def event_from(version: int, body: str) -> Event:
     if version > EVENT_VERSION:
         raise StoreError("store.newer_event", found=version, known=EVENT_VERSION)
-    return from_json(EVENTS, body)
+    return from_json(_adapter(event_classes()), body)
+
+
+@cache
+def _adapter(classes: tuple[type[Event], ...]) -> TypeAdapter[Event]:
+    any_event: Any = reduce(or_, classes)
+    return TypeAdapter(Annotated[any_event, Field(discriminator="kind")])
 
 
 def drafts_from(version: int, lines: str) -> tuple[Event, ...]:

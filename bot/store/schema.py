@@ -60,6 +60,7 @@ def _padding() -> Column[bytes]:
     return Column("padding", LargeBinary)
 
 
+VERSION_TABLE = "moothall_version"
 metadata = MetaData()
 
 discussions = Table(

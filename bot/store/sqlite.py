@@ -3,17 +3,100 @@
 import asyncio
 import sqlite3
 import time
-from contextlib import closing
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Any
+
+from sqlalchemy import Connection
 
 from bot.core.errors import SetupError, StoreError
 from bot.store.database import T, Work, to_the_end
-from bot.store.sqlite_batches import Batches
-from bot.store.sqlite_worker import Worker, connect, result_code
+from bot.store.sqlite_worker import SqliteThread, connect, result_code
 from bot.store.versions import bring_up_to_date, is_current
 
+_GATHERING_SECONDS = 0.02
+# Other processes need the lock too, and the first of a batch waits for the last.
+_LARGEST_BATCH = 32
 PAGE_SIZE = 512  # The smallest, because erasable rows are padded by a page: see `schema`.
+
+
+@dataclass(slots=True)
+class _Job:
+    work: Work[Any]
+    until: float
+    future: asyncio.Future[Any]
+    result: Any = None
+    error: Exception | None = None
+
+
+class Batches:
+    def __init__(self, worker: SqliteThread) -> None:
+        self._worker = worker
+        self._gathered: list[_Job] = []
+        self._unanswered = 0
+        self._is_busy = False
+
+    async def run(self, work: Work[T]) -> T:
+        loop, until = asyncio.get_running_loop(), self._worker.until()
+        future: asyncio.Future[T] = loop.create_future()
+        if not self._gathered:
+            loop.call_later(_GATHERING_SECONDS if self._is_busy else 0, self.flush)
+        self._gathered.append(_Job(work, until, future))
+        self._unanswered += 1
+        try:
+            return await self._worker.watch(future)
+        finally:
+            self._unanswered -= 1
+
+    def flush(self) -> None:
+        jobs, self._gathered = self._gathered, []
+        # A writer that is alone would wait for company in vain.
+        self._is_busy = self._unanswered > 1
+        for start in range(0, len(jobs), _LARGEST_BATCH):
+            self._worker.start(partial(self._commit, jobs[start : start + _LARGEST_BATCH]))
+
+    # The rest runs in the worker's thread.
+
+    def _commit(self, jobs: Sequence[_Job]) -> None:
+        if len(jobs) > 1 and self._commit_together(jobs):
+            _answer(jobs)
+            return
+        for job in jobs:
+            try:
+                job.result = self._worker.attempt(partial(self._worker.transact, job.work), job.until)
+            except Exception as error:
+                job.error = error
+            _answer([job])
+
+    def _commit_together(self, jobs: Sequence[_Job]) -> bool:
+        """If anything fails all is rolled back, and each job then succeeds or fails by itself."""
+
+        def work(connection: Connection) -> bool:
+            for job in jobs:
+                if time.monotonic() >= job.until:
+                    raise StoreError("store.timeout")
+                job.result = job.work(connection)
+            return True
+
+        with suppress(Exception):
+            return self._worker.transact(work)
+        return False
+
+
+def _answer(jobs: Sequence[_Job]) -> None:
+    def on_the_loop() -> None:
+        for job in jobs:
+            if job.future.cancelled():
+                continue
+            if job.error:
+                job.future.set_exception(job.error)
+            else:
+                job.future.set_result(job.result)
+
+    jobs[0].future.get_loop().call_soon_threadsafe(on_the_loop)
 
 
 class Sqlite:
@@ -21,8 +104,8 @@ class Sqlite:
         self._path = path.absolute()
         self._deadline = deadline
         self.location = str(self._path)
-        self._writer = Worker(self._path, "BEGIN IMMEDIATE", deadline)
-        self._reader = Worker(self._path, "BEGIN", deadline)
+        self._writer = SqliteThread(self._path, "BEGIN IMMEDIATE", deadline)
+        self._reader = SqliteThread(self._path, "BEGIN", deadline)
         self._writes = Batches(self._writer)
 
     async def open(self) -> None:

@@ -52,7 +52,7 @@ def result_code(error: Exception) -> int:
     return int(getattr(getattr(error, "orig", error), "sqlite_errorcode", 0)) & 0xFF
 
 
-class Worker:
+class SqliteThread:
     def __init__(self, path: Path, begin: str, deadline: float) -> None:
         self._path = path
         self._begin = begin

@@ -4,11 +4,10 @@ from sqlalchemy import Connection, inspect, text
 
 from bot.core.errors import SetupError
 from bot.store.database import take_turn
-from bot.store.schema import metadata
+from bot.store.schema import VERSION_TABLE, metadata
 
 REVISIONS = ("0001",)
 """Every file in `migrations/versions`, oldest first."""
-VERSION_TABLE = "moothall_version"
 
 
 def stored_revision(connection: Connection) -> str:

@@ -7,7 +7,7 @@ import threading
 from collections.abc import AsyncGenerator, Callable
 from contextlib import suppress
 
-from bot.core.decoding import decode_text
+from bot.core.text_files import decode_text
 
 QUIT = "/quit"
 

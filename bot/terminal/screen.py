@@ -1,4 +1,4 @@
-"""Draws posts in a terminal."""
+"""Draws posts and progress bars in a terminal."""
 
 import errno
 import json
@@ -6,16 +6,19 @@ import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
+from types import TracebackType
+from typing import Any, Self
 
 from rich.console import Console, Group
 from rich.padding import Padding
 from rich.panel import Panel
+from rich.progress import BarColumn, Progress, TaskID, TaskProgressColumn, TextColumn, TimeRemainingColumn
 from rich.text import Text
 
 from bot.core.cast import Persona
-from bot.engine.stage import PlaceClosed
+from bot.engine.outbox import PlaceClosed
 from bot.views.post import Card, Line, Post, display_name
+from bot.views.strings import say
 
 _WIDEST = 100
 _STYLES = {"text": "", "heading": "bold", "note": "dim", "quote": "italic"}
@@ -101,3 +104,34 @@ def _line(line: Line) -> Text:
 
 def _text(text: str, style: str) -> Text:
     return Text(_CONTROL.sub("", text), style)
+
+
+class ModelProgress:
+    """Call it from any thread. Bars are drawn only inside `with`; elsewhere each stage gets a line."""
+
+    def __init__(self, language: str) -> None:
+        self._language = language
+        self._console = Console(stderr=True)
+        columns = TextColumn("{task.description}"), BarColumn(), TaskProgressColumn(), TimeRemainingColumn()
+        self._bars = Progress(*columns, console=self._console, transient=True, redirect_stdout=False)
+        self._stages: dict[tuple[str, int], TaskID] = {}
+
+    def __enter__(self) -> Self:
+        if self._console.is_terminal:
+            self._bars.start()
+        return self
+
+    def __exit__(self, *_: type[BaseException] | BaseException | TracebackType | None) -> None:
+        if self._bars.live.is_started:
+            self._bars.stop()
+
+    def __call__(self, stage: str, done: int, total: int) -> None:
+        # With the total, since a second download follows one that the hub refused.
+        if (stage, total) not in self._stages:
+            size = f"{total / 1e9:.1f} GB" if total >= 1e9 else f"{total / 1e6:.0f} MB"
+            description = say(self._language, f"terminal.{stage}", size=size)
+            self._stages[stage, total] = self._bars.add_task(description, visible=total > 0)
+            # A stage without a total is a notice, which must outlast the bars.
+            if not total or not self._bars.live.is_started:
+                self._console.print(f"{description}…" if total else description, soft_wrap=True)
+        self._bars.update(self._stages[stage, total], completed=done, total=total)

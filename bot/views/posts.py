@@ -1,29 +1,128 @@
 """Any discussion's events, as posts and as JSON Lines."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from bot.core.events import Opening, Record
+from bot.core.events import (
+    Authored,
+    Cause,
+    Contributed,
+    Ended,
+    Noticed,
+    Opening,
+    Paused,
+    Record,
+    ReferenceAdded,
+    Resumed,
+)
+from bot.core.feature import format_of, formats
+from bot.core.language import shorten
 from bot.core.state import State
-from bot.views.common import common_line
-from bot.views.debate.view import DEBATE
-from bot.views.inquiry.view import INQUIRY
-from bot.views.post import Post
-from bot.views.research.view import RESEARCH
+from bot.views.post import Button, Card, Line, Post, notice, plain_text
 from bot.views.strings import say
-from bot.views.view import View
 
-VIEWS: dict[str, View[Any]] = {"rounds": DEBATE, "inquiry": INQUIRY, "research": RESEARCH}
+_QUOTE_LENGTH = {"en": 80, "ja": 40}
+_PREVIEW_LENGTH = {"en": 280, "ja": 140}
+_MOST_UNANSWERED = 10
+
+
+def common_post(state: State, record: Record, area: str) -> Post | None:
+    """`area` is the strings file with this format's words for pausing, continuing and ending."""
+    match event := record.event:
+        case ReferenceAdded() if event.text:
+            return _reference(state, record.seq, event)
+        case Paused():
+            go_on = Button("continue", say(state.language, "debate.button_continue"), primary=True)
+            stop = Button("stop", say(state.language, "debate.button_stop"))
+            return notice(_halt(state, f"{area}.paused", event), go_on, stop)
+        case Resumed():
+            return notice(
+                say(state.language, f"{area}.resumed", name=author_name(state, event), rounds=event.rounds)
+            )
+        case Ended():
+            return Post((Line(_halt(state, f"{area}.ended", event)), *unanswered(state, event.unanswered)))
+        case Noticed():
+            return notice(tell(state, event.cause))
+        case _:
+            return None
+
+
+def common_line(state: State, record: Record, post: Post | None) -> dict[str, Any] | None:
+    match event := record.event:
+        case Contributed():
+            return {"speaker": author_name(state, event), "text": event.text}
+        case ReferenceAdded():
+            return {"speaker": author_name(state, event), "text": event.title, "url": event.url}
+        case _:
+            return {"kind": "notice", "event": event.kind, "text": plain_text(post)} if post else None
+
+
+def tell(state: State, cause: Cause) -> str:
+    return cause_text(state.language, cause)
+
+
+def cause_text(language: str, cause: Cause | None) -> str:
+    """A stored cause may name a string that a later release has dropped or changed."""
+    if cause is None:
+        return ""
+    try:
+        return say(language, cause.key, **cause.values)
+    except KeyError:
+        return cause.key
+
+
+def author_name(state: State, event: Authored) -> str:
+    return event.author.name if event.author else say(state.language, "debate.someone")
+
+
+def where_text_goes(language: str, recipients: Sequence[str]) -> str:
+    key = "debate.sent_to" if recipients else "debate.stays_local"
+    return say(language, key, recipients=", ".join(recipients))
+
+
+def what_is_searched(language: str, services: Sequence[str]) -> list[str]:
+    return [say(language, "sources.searched", services=", ".join(services))] if services else []
+
+
+def unanswered(state: State, points: Sequence[int]) -> tuple[Line, ...]:
+    lines = quotes(state, points)
+    if len(lines) > _MOST_UNANSWERED:
+        lines = (*lines[:_MOST_UNANSWERED], Line(f"… +{len(lines) - _MOST_UNANSWERED}"))
+    return (Line(say(state.language, "debate.unanswered")), *lines) if lines else ()
+
+
+def quotes(state: State, points: Sequence[int]) -> tuple[Line, ...]:
+    lines = []
+    for seq in points:
+        if (point := state.contributions[seq]).text:
+            excerpt = shorten(point.text, _QUOTE_LENGTH[state.language])
+            quote = say(state.language, "debate.quote", name=author_name(state, point), text=excerpt)
+            lines.append(Line(quote, "quote", point.link, seq))
+    return tuple(lines)
+
+
+def _reference(state: State, seq: int, added: ReferenceAdded) -> Post:
+    length, [number] = _PREVIEW_LENGTH[state.language], state.source_numbers[seq]
+    credit = say(state.language, "debate.reference", number=number, name=author_name(state, added))
+    preview = Line(shorten(added.text[: length * 4].removeprefix(added.title), length))
+    return Post(card=Card(f"📎 {added.title}", (preview, Line(credit, "note")), url=added.url))
+
+
+def _halt(state: State, key: str, event: Paused | Ended) -> str:
+    if event.cause:
+        return say(state.language, key, cause=tell(state, event.cause))
+    return say(state.language, f"{key}_by", name=author_name(state, event))
 
 
 def post_for(state: State, record: Record, how_to_join: str = "") -> Post | None:
     """None for an event that shows nothing, or that members wrote themselves."""
-    return VIEWS[state.opened.format].post(state, record, how_to_join)
+    return format_of(state).post(state, record, how_to_join)
 
 
 def json_line(state: State, record: Record) -> dict[str, Any] | None:
     """What `--json` prints. Programs rely on these fields."""
-    fields = VIEWS[state.opened.format].line(state, record) or common_line(
+    fields = format_of(state).json_fields(state, record) or common_line(
         state, record, post_for(state, record)
     )
     if fields is None:
@@ -37,12 +136,12 @@ def json_line(state: State, record: Record) -> dict[str, Any] | None:
 
 
 def progress(language: str, state: State) -> str:
-    return VIEWS[state.opened.format].progress(language, state)
+    return format_of(state).progress(language, state)
 
 
 def announcement_text(opening: Opening) -> str:
     text = partial(say, opening.language)
     name = opening.author.name if opening.author else text("debate.someone")
     return text(
-        f"{VIEWS[opening.format].area}.opened", name=name, topic=opening.topic or text("debate.erased")
+        f"{formats()[opening.format].strings}.opened", name=name, topic=opening.topic or text("debate.erased")
     )

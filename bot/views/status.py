@@ -1,21 +1,28 @@
 """Answers to questions about discussions: where one stands, what there is, and what it has cost."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, datetime
 from functools import partial
 
 from bot.core.discussion import Header
+from bot.core.findings import Finding
 from bot.core.language import shorten
 from bot.core.signals import Waiting
 from bot.core.spending import Spent, Standing, UsageReport
 from bot.core.state import State
-from bot.views.common import tell
 from bot.views.post import Line, Post
-from bot.views.posts import progress
+from bot.views.posts import progress, tell
 from bot.views.strings import say
 
+_MARKS = {"ok": "✓", "warning": "!", "problem": "✗"}
 _TITLE_LENGTH = 60
+
+
+def findings_post(language: str, findings: Iterable[Finding]) -> Post:
+    return Post(
+        tuple(Line(f"{_MARKS[f.level]} {say(language, f.cause.key, **f.cause.values)}") for f in findings)
+    )
 
 
 def status_post(language: str, state: State, standing: Standing) -> Post:

@@ -126,7 +126,7 @@ async def test_a_debate_notes_retries_and_the_point_arrives_when_due(table, tmp_
     table.model.respond = lambda request: f"{request.guide.prefill} {table.debater.statement().lower()}"
     table.model.script += [table.model.respond, table.model.respond, "Thank you.", "Thank you."]
     with product.recording() as notes:
-        turns = await product.debate(table.service.parts, CASE, notes)
+        turns = await product.debate(table.service._deps, CASE, notes)
     assert [turn.text.startswith("Mika,") for turn in turns] == [False] * 3 + [True] + [False] * 5
     assert [turn.retries for turn in turns] == [0, 0, 1] + [0] * 6
     assert "ban zoos" in turns[0].text and "ban zoos" not in detectors.own_words(turns[0])

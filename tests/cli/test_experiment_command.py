@@ -10,8 +10,8 @@ from pathlib import Path
 import pytest
 from bs4 import BeautifulSoup
 
-from bot.experiment.notebook import Notebook
-from bot.experiment.samples import EXAMPLES
+from bot.features.experiment.progress import SavedProgress
+from bot.features.experiment.terminal import EXAMPLES
 from tests.standins.debater import Debater
 from tests.standins.models.script import Hang, Refuse
 from tests.standins.web import HOST, Site
@@ -164,7 +164,7 @@ def test_the_estimate_alone_calls_and_writes_nothing_and_warns_of_a_cap(moothall
     ],
 )
 def test_a_terminal_is_asked_before_money_is_spent(moothall, model, monkeypatch, price, flags, typed, runs):
-    monkeypatch.setattr("bot.cli.experimenting.is_interactive", lambda: True)
+    monkeypatch.setattr("bot.features.experiment.terminal.is_interactive", lambda: True)
     monkeypatch.setenv("MOOTHALL_PRICES", f"scripted={price}")
     plan({})
     result = moothall(*COMMAND, *flags, stdin=typed)
@@ -351,7 +351,7 @@ def test_a_transcript_s_name_keeps_to_what_the_system_can_spell(moothall, monkey
 
 def test_a_folder_that_is_in_use_or_someone_else_s_is_left_alone(moothall, model):
     plan({})
-    with Notebook(Path("out")).held():
+    with SavedProgress(Path("out")).held():
         assert "already running" in moothall(*COMMAND).err
     Path("out/results.csv").write_text("marks")
     assert "would overwrite" in moothall(*COMMAND).err

@@ -2,9 +2,9 @@ from pathlib import Path
 
 import pytest
 
-from bot.app import open_parts
 from bot.config import SettingsError, load_settings
 from bot.core.errors import SetupError
+from bot.startup import open_dependencies
 from bot.views.strings import explain
 
 LAB = '[model_servers.lab]\nbase_url = "http://127.0.0.1:9/v1"\n'
@@ -53,8 +53,8 @@ async def test_names_of_one_model_share_a_caller_and_each_server_has_its_limits(
         MOOTHALL_MODEL="openai:llama3:8b",
         MOOTHALL_MEMBER_MODELS="openai@lab:llama3:8b, openai@far:llama3:8b",
     )
-    async with open_parts(settings) as parts:
-        caller = parts.models.caller
+    async with open_dependencies(settings) as deps:
+        caller = deps.models.caller
         assert caller() is caller("llama3:8b") is caller("openai@lab:llama3:8b")
         assert caller("gemini:x") is caller("gemini:models/x") is not caller("x")
         other = caller("openai@far:llama3:8b")
@@ -64,6 +64,6 @@ async def test_names_of_one_model_share_a_caller_and_each_server_has_its_limits(
             2,
         )
         assert (caller().info.context_tokens, caller().per_minute) == (4096, 0)
-        assert list(parts.models.offered().values()) == ["openai:llama3:8b", "openai@far:llama3:8b"]
+        assert list(deps.models.offered().values()) == ["openai:llama3:8b", "openai@far:llama3:8b"]
         with pytest.raises(SetupError, match="no_server_key"):
             caller("openai@locked:x")

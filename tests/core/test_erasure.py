@@ -2,9 +2,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.core.erasure import amend, erase
-from bot.core.events import Contributed, Framed, Member, Ordered, Record, ReferenceAdded, Restarted, Searched
+from bot.core.events import Contributed, Member, Record, ReferenceAdded, Restarted
+from bot.core.feature import replay
 from bot.core.sources import Citation
-from bot.formats.rules import fold
+from bot.features.debate.events import Framed, Ordered, Searched
 from tests.store.samples import MIKA, opened, said, spoke
 
 REN = Member(id="2", name="Ren")
@@ -25,7 +26,7 @@ def after(records, changed):
 
 
 def statements(records, changed):
-    return [statement.text for statement in fold("d", after(records, changed)).statements]
+    return [statement.text for statement in replay("d", after(records, changed)).statements]
 
 
 def by(member):
@@ -118,7 +119,7 @@ def test_erasure_is_complete_final_and_keeps_the_order_and_others_points(events)
     erased = after(records, erase(records, by(REN)))
 
     assert not erase(erased, by(REN))
-    assert fold("d", erased).turns_taken == fold("d", records).turns_taken
+    assert replay("d", erased).turns_taken == replay("d", records).turns_taken
     for old, new in zip(records, erased, strict=True):
         assert (old.seq, old.event.kind) == (new.seq, new.event.kind)
         if isinstance(old.event, Contributed):

@@ -5,7 +5,7 @@ import weakref
 
 import pytest
 
-from bot.engine.session import Session
+from bot.engine.sessions import Session
 from tests.discord_ui.delivery.steps import at_the_chairs_turn
 from tests.engine.fakes import until
 from tests.standins.audit import is_rest
@@ -17,7 +17,7 @@ def parts_of_sessions(monkeypatch):
 
     def watched(self, *arguments):
         real(self, *arguments)
-        references.extend(map(weakref.ref, (self, self.runner, self.courier, self.log, self.stage)))
+        references.extend(map(weakref.ref, (self, self.runner, self.outbox, self.log, self.output)))
 
     monkeypatch.setattr(Session, "__init__", watched)
     gc.disable()

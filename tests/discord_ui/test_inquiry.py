@@ -8,9 +8,11 @@ from PIL import Image
 
 from bot.adapters.feeds import FeedReader
 from bot.adapters.references.worker import extract
-from bot.engine.inquiry.relay import Relay
+from bot.core.events import Rested
+from bot.engine.outbox import DeliveryDelayed
 from bot.engine.service import Service
-from bot.engine.stage import DeliveryDelayed
+from bot.features.debate.events import Opened
+from bot.features.inquiry.service import Inquiries
 from tests.standins.classroom import Classroom, is_node, rss
 from tests.standins.hall import has, is_rest
 from tests.standins.models.script import Hang
@@ -153,7 +155,7 @@ async def test_notes_questions_and_who_asked_leave_the_database(hall, way):
         await thread.wait_for(lambda message: message is case and "Zoltanka" not in message.text)
         assert not any(word in post.text for word in secrets for post in (note, question, case))
     else:
-        await Service(hall.parts, None).privacy.expire("discord", -1)
+        await Service(hall.deps, None).privacy.expire("discord", -1)
     assert not any(map(hall.on_disk, secrets))
     assert "erased" in await hall.press(hall.mika, note, "Key points")
     await hall.press(hall.mika, case, "Key points")
@@ -170,13 +172,14 @@ async def test_a_private_inquiry_and_its_debate_stay_private(hall, monkeypatch):
     thread = await with_questions(hall, "Secret ballots", private=True)
 
     # The bot goes down just as the debate is about to report its outcome.
-    async def fail(*_):
-        reporting.set()
-        raise DeliveryDelayed
+    async def fail(inquiries, place, state, record):
+        if isinstance(state.opened, Opened) and isinstance(record.event, Rested):
+            reporting.set()
+            raise DeliveryDelayed
 
     reporting = asyncio.Event()
     with monkeypatch.context() as patch:
-        patch.setattr(Relay, "_report", fail)
+        patch.setattr(Inquiries, "take_outcome", fail)
         patch.setattr("bot.engine.sessions._SHUTDOWN_GRACE", 0.01)
         await hall.press(hall.mika, await node(thread, 5), "Debate this")
         debate = await hall.channel.next_thread()
@@ -239,7 +242,7 @@ async def test_a_deleted_note_leaves_the_feedback_that_quotes_a_question_made_fr
 
 async def test_a_reply_that_overtakes_its_post_s_receipt_is_still_a_note(hall, monkeypatch):
     await hall.start_bot()
-    store, looked_up = hall.parts.store, asyncio.Event()
+    store, looked_up = hall.deps.store, asyncio.Event()
     thread = await inquire(hall, topic="Exams and AI tools")
     point, mark_delivered = await node(thread, 4), store.log.mark_delivered
     before = (await hall.state(thread)).last_seq

@@ -4,8 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.discord_ui.markup import escape, render
-from bot.discord_ui.splitting import split_message
+from bot.discord_ui.markup import escape, render, split_message
 from bot.views.post import Button, Card, Line, Post, notice
 
 PIECES = [

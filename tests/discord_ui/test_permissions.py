@@ -1,10 +1,10 @@
 import pytest
 
-from bot.discord_ui.checkup import check_account
-from bot.discord_ui.identities import MOST_WEBHOOKS
+from bot.discord_ui.doctor import check_account
 from bot.discord_ui.options import DiscordOptions
 from bot.discord_ui.permissions import NEEDED
-from bot.views.doctor import findings_post
+from bot.discord_ui.webhooks import MOST_WEBHOOKS
+from bot.views.status import findings_post
 from tests.standins.hall import TOPIC, has, is_statement
 from tests.standins.models.script import Refuse
 
@@ -62,7 +62,7 @@ async def test_in_a_nearly_full_channel_one_webhook_serves_every_name(hall):
 
 
 async def test_nine_agents_share_six_webhooks_and_a_banned_name_is_repaired(hall, monkeypatch):
-    panel = await hall.parts.presets.preset("panel", "en")
+    panel = await hall.deps.presets.preset("panel", "en")
     for cast in "abc":
         speakers = tuple(
             speaker.model_copy(update={"id": f"{cast}{number}", "name": f"Discord Historian {cast}{number}"})
@@ -72,7 +72,7 @@ async def test_nine_agents_share_six_webhooks_and_a_banned_name_is_repaired(hall
         async def preset(*_, speakers=speakers):
             return panel.model_copy(update={"speakers": speakers})
 
-        monkeypatch.setattr(hall.parts.presets, "preset", preset)
+        monkeypatch.setattr(hall.deps.presets, "preset", preset)
         thread = await hall.rested_debate(rounds=1)
 
     assert len(hall.channel.webhooks) == MOST_WEBHOOKS == 6

@@ -2,7 +2,7 @@ import asyncio
 import os
 from pathlib import Path
 
-from bot.discord_ui.hints import HINT_PREFIX
+from bot.discord_ui.typing_indicator import HINT_PREFIX
 from tests.standins.debater import Debater
 from tests.standins.hall import has
 from tests.standins.models.calls import openai_calls

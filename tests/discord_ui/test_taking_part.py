@@ -3,9 +3,7 @@ import json
 
 import pytest
 
-from bot.discord_ui import client
 from bot.engine.ports import Clock
-from bot.formats.rounds import closing
 from bot.views.post import plain_text
 from bot.views.posts import post_for
 from tests.standins.hall import TOPIC, has, is_rest, is_statement
@@ -59,7 +57,7 @@ async def test_votes_stay_private_survive_a_restart_and_end_as_counts(hall):
 
 
 async def test_under_five_voters_there_is_no_breakdown_and_the_wait_has_an_end(hall, monkeypatch):
-    monkeypatch.setattr(closing, "CLOSING_VOTE_SECONDS", 1)
+    monkeypatch.setattr("bot.features.debate.rules.CLOSING_VOTE_SECONDS", 1)
     thread = await hall.rested_debate(rounds=1)
     await vote(hall, thread, [*[("Agree", "Unsure")] * 4, ("Agree", None)])
 
@@ -102,7 +100,7 @@ async def test_the_recap_is_one_post_that_links_to_the_thread_and_follows_a_dele
 
 
 async def test_an_idle_debate_closes_by_itself(empty_hall, monkeypatch):
-    monkeypatch.setattr(client, "_IDLE_INTERVAL", 0.05)
+    monkeypatch.setattr("cogs.debate._IDLE_INTERVAL", 0.05)
     await empty_hall.start_bot(MOOTHALL_IDLE_HOURS="2")
     thread = await empty_hall.rested_debate(rounds=1)
     now = Clock.now

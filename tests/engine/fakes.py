@@ -4,10 +4,11 @@ import asyncio
 from collections import deque
 
 from bot.core.discussion import Receipt
-from bot.core.events import Framed, Spoke
+from bot.core.events import Statement
 from bot.core.model import ModelInfo, Reply, Usage
-from bot.core.steps import Frame
 from bot.engine.ports import Clock
+from bot.features.debate.events import Framed
+from bot.features.debate.rules import Frame
 from tests.store.samples import NOON
 
 USAGE = Usage(10, 5, 0.001)
@@ -66,7 +67,7 @@ class FakeModel:
         return Reply("So", USAGE)
 
 
-class FakePerformer:
+class FakeHandler:
     """Its statements are numbered as they are written. While `open` is clear, none is finished."""
 
     def __init__(self):
@@ -84,10 +85,12 @@ class FakePerformer:
         except asyncio.CancelledError:
             self.cancelled += 1
             raise
-        return (Spoke(speaker=turn.speaker.id, round=turn.round, text=text, answers=turn.answers, seen=seen),)
+        return (
+            Statement(speaker=turn.speaker.id, round=turn.round, text=text, answers=turn.answers, seen=seen),
+        )
 
 
-class FakeStage:
+class FakeOutput:
     """Raises what is in `faults`. While `open` is clear, a post hangs after it has arrived."""
 
     streams = False
@@ -103,10 +106,10 @@ class FakeStage:
 
     @property
     def statements(self):
-        return [event.text for event in self.shown if isinstance(event, Spoke)]
+        return [event.text for event in self.shown if isinstance(event, Statement)]
 
     async def reading_seconds(self, state, record):
-        return self.pace if isinstance(record.event, Spoke) else 0
+        return self.pace if isinstance(record.event, Statement) else 0
 
     async def show(self, state, record, doubtful):
         if self.faults:

@@ -5,7 +5,7 @@ import asyncio
 from bot.core.discussion import Place
 from bot.core.events import Record
 from bot.engine.sessions import Sessions
-from tests.engine.fakes import FakeClock, FakePerformer, FakeStage
+from tests.engine.fakes import FakeClock, FakeHandler, FakeOutput
 from tests.store.samples import NO_CAPS, NOON, PRESET, opened
 
 
@@ -20,9 +20,13 @@ async def logged(store):
 
 class Process:
     def __init__(self, store, pace=0):
-        self.clock, self.performer, self.stage = FakeClock(), FakePerformer(), FakeStage(pace)
+        self.clock, self.handler, self.output = FakeClock(), FakeHandler(), FakeOutput(pace)
         self.sessions = Sessions(
-            store.log, self.clock, lambda header: self.performer, lambda header: self.stage
+            store.log,
+            self.clock,
+            lambda header: self.handler,
+            lambda header: self.output,
+            lambda *_: asyncio.sleep(0),
         )
 
     @property

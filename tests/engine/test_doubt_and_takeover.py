@@ -5,9 +5,9 @@ import asyncio
 import pytest
 
 from bot.core.errors import StoreError
-from bot.core.events import Paused, Spoke
+from bot.core.events import Paused, Statement
 from bot.core.signals import Waiting
-from bot.engine.stage import DeliveryDelayed, PlaceClosed
+from bot.engine.outbox import DeliveryDelayed, PlaceClosed
 from tests.engine.fakes import until
 from tests.engine.rig import logged
 from tests.store.samples import MIKA, said
@@ -32,9 +32,9 @@ def fail_once(monkeypatch):
 
 async def writing_the_first(new_process, **options):
     process = new_process(**options)
-    process.performer.open.clear()
+    process.handler.open.clear()
     await process.take_up()
-    await until(lambda: process.performer.begun)
+    await until(lambda: process.handler.begun)
     return process
 
 
@@ -42,11 +42,11 @@ async def writing_the_first(new_process, **options):
 @pytest.mark.parametrize("method", ["append", "mark_delivered", "reading_seconds"])
 async def test_a_failed_write_is_told_and_waited_out(new_process, store, fail_once, method, committed):
     process = await writing_the_first(new_process)
-    fail_once(process.stage if method == "reading_seconds" else store.log, method, committed=committed)
-    process.performer.open.set()
+    fail_once(process.output if method == "reading_seconds" else store.log, method, committed=committed)
+    process.handler.open.set()
     await process.settle()
-    assert process.stage.statements == ["1", "2", "3"]
-    assert [s.detail.key for s in process.stage.signals if isinstance(s, Waiting)] == ["store.unreachable"]
+    assert process.output.statements == ["1", "2", "3"]
+    assert [s.detail.key for s in process.output.signals if isinstance(s, Waiting)] == ["store.unreachable"]
     assert not await store.catalogue.unfinished("discord", ["s"])
 
 
@@ -56,25 +56,25 @@ async def test_a_doubtful_result_that_a_members_input_brings_to_light_is_logged_
     process = await writing_the_first(new_process)
     fail_once(store.log, "append", committed=True)
     process.clock.running.clear()
-    process.performer.open.set()
+    process.handler.open.set()
     await until(lambda: process.clock.sleeps)
     await process.submit(said())
     process.clock.running.set()
     await process.settle()
-    assert [event.text for event in await logged(store) if isinstance(event, Spoke)] == ["1", "2", "3"]
+    assert [event.text for event in await logged(store) if isinstance(event, Statement)] == ["1", "2", "3"]
 
 
 async def test_a_doubtful_input_that_saving_a_draft_brings_to_light_is_shown(new_process, store, fail_once):
     process = await writing_the_first(new_process, pace=600)
-    process.performer.open.set()
-    process.performer.open.clear()
-    await until(lambda: process.performer.begun == 2)
+    process.handler.open.set()
+    process.handler.open.clear()
+    await until(lambda: process.handler.begun == 2)
     fail_once(store.log, "append", committed=True)
     with pytest.raises(StoreError):
         await process.submit(Paused(author=MIKA))
-    process.performer.open.set()
+    process.handler.open.set()
     await process.settle()
-    assert process.stage.shown[-1] == Paused(author=MIKA)
+    assert process.output.shown[-1] == Paused(author=MIKA)
 
 
 async def test_a_doubtful_pause_that_is_repeated_cancels_the_call(new_process, store, fail_once):
@@ -84,18 +84,18 @@ async def test_a_doubtful_pause_that_is_repeated_cancels_the_call(new_process, s
         with pytest.raises(StoreError):
             await session.shut_out(PlaceClosed("discord.locked"))
         await session.shut_out(PlaceClosed("discord.locked"))
-    assert process.performer.cancelled == 1
+    assert process.handler.cancelled == 1
 
 
 async def test_a_closed_place_is_recorded_once_the_database_is_back(new_process, store, fail_once):
     process = await writing_the_first(new_process)
-    process.stage.open.clear()
-    process.performer.open.set()
-    await until(lambda: process.stage.statements)
+    process.output.open.clear()
+    process.handler.open.set()
+    await until(lambda: process.output.statements)
     await process.submit(said())
-    process.stage.faults.append(PlaceClosed("discord.locked"))
+    process.output.faults.append(PlaceClosed("discord.locked"))
     fail_once(store.log, "append", committed=False)
-    process.stage.open.set()
+    process.output.open.set()
     await process.settle()
     assert (await logged(store))[-1].cause.key == "discord.locked"
 
@@ -103,47 +103,47 @@ async def test_a_closed_place_is_recorded_once_the_database_is_back(new_process,
 async def test_a_reply_to_a_process_that_was_replaced_is_dropped(new_process):
     old, new = await writing_the_first(new_process), new_process()
     await new.take_up()
-    old.performer.open.set()
+    old.handler.open.set()
     await old.settle()
     await new.settle()
-    assert (old.stage.statements, old.performer.begun, new.stage.statements) == ([], 1, ["1", "2", "3"])
+    assert (old.output.statements, old.handler.begun, new.output.statements) == ([], 1, ["1", "2", "3"])
 
 
 async def test_a_process_that_was_replaced_does_not_retry_its_post(new_process):
     old, new = await writing_the_first(new_process), new_process()
-    old.stage.faults.append(DeliveryDelayed())
+    old.output.faults.append(DeliveryDelayed())
     old.clock.running.clear()
-    old.performer.open.set()
+    old.handler.open.set()
     await until(lambda: old.clock.sleeps)
-    new.performer.begun = 1
+    new.handler.begun = 1
     await new.take_up()
     await new.settle()
     old.clock.running.set()
     await old.settle()
-    assert (old.stage.statements, old.performer.begun, new.stage.statements) == ([], 1, ["1", "2", "3"])
+    assert (old.output.statements, old.handler.begun, new.output.statements) == ([], 1, ["1", "2", "3"])
 
 
 @pytest.mark.parametrize("how", ["taken over", "deleted"])
 async def test_a_backlog_is_not_posted_once_it_is_no_longer_ours(new_process, store, how):
     old = await writing_the_first(new_process)
-    old.stage.open.clear()
-    old.performer.open.set()
-    await until(lambda: old.stage.statements)
+    old.output.open.clear()
+    old.handler.open.set()
+    await until(lambda: old.output.statements)
     await old.submit(Paused(author=MIKA))
     await (store.log.claim("d", "another") if how == "taken over" else store.log.delete("d"))
-    old.stage.open.set()
+    old.output.open.set()
     await old.settle()
-    assert isinstance(old.stage.shown[-1], Spoke)
+    assert isinstance(old.output.shown[-1], Statement)
 
 
 async def test_shutting_down_waits_for_the_post_in_flight(new_process, store):
     process = await writing_the_first(new_process)
-    process.stage.open.clear()
-    process.performer.open.set()
-    await until(lambda: process.stage.statements)
+    process.output.open.clear()
+    process.handler.open.set()
+    await until(lambda: process.output.statements)
     closing = asyncio.create_task(process.sessions.close())
     await until(lambda: not process.sessions.live("d"))
-    process.stage.open.set()
+    process.output.open.set()
     await closing
     header = await store.catalogue.header("d")
-    assert (header.status, header.delivered, process.performer.begun) == ("running", header.last_seq, 1)
+    assert (header.status, header.delivered, process.handler.begun) == ("running", header.last_seq, 1)

@@ -16,8 +16,8 @@ async def test_two_shards_share_budget_and_quota_and_one_is_replaced(postgres, t
         discord, model = hall.discord, hall.model
         guilds = [discord.add_guild(shard=shard) for shard in (0, 1)]
         places = [{"channel": guild.add_channel(), "by": guild.add_member("Mika")} for guild in guilds]
-        # A round takes three calls, so the seventh call is the day's last.
-        settings = hall.environment | {"MOOTHALL_DATABASE_URL": url, "MOOTHALL_CAP_DAY_CALLS": "7"}
+        # Framing takes one call and a round three, so the seventh statement is the day's last call.
+        settings = hall.environment | {"MOOTHALL_DATABASE_URL": url, "MOOTHALL_CAP_DAY_CALLS": "10"}
         async with (
             BotProcess(discord, settings, tmp_path, shard=0) as first,
             BotProcess(discord, settings, tmp_path, shard=1) as second,
@@ -36,13 +36,13 @@ async def test_two_shards_share_budget_and_quota_and_one_is_replaced(postgres, t
             assert model.count == 6
 
             capped = await hall.debate(rounds=1, **places[0])
-            await capped.wait_for(has("overall cap on model calls per day (7)"), PATIENCE)
+            await capped.wait_for(has("overall cap on model calls per day (10)"), PATIENCE)
             assert model.count == 7
 
-            # This shard has made three calls of the seven. They are dated ahead, so that none slides out.
+            # This shard has made four calls of the ten. They are dated ahead, so that none slides out.
             postgres.sql("UPDATE calls SET at = at + 1000", url)
             assert await second.stop() == 0
-            second.environment |= {"MOOTHALL_RPM": "4"}
+            second.environment |= {"MOOTHALL_RPM": "5"}
             await second.start()
             waiting = await hall.debate(rounds=1, **places[1])
             assert "limit on requests a minute" in (await waiting.wait_for(is_hint, PATIENCE)).text

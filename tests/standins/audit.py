@@ -1,7 +1,7 @@
 """Holds a thread against its discussion's log."""
 
-from bot.discord_ui.hints import HINT_PREFIX
-from bot.formats.rules import fold
+from bot.core.feature import replay
+from bot.discord_ui.typing_indicator import HINT_PREFIX
 from bot.views.posts import post_for
 
 
@@ -24,7 +24,7 @@ async def header_of(store, thread):
 
 async def state_of(store, thread):
     stored = await store.log.load((await header_of(store, thread)).id)
-    return fold(stored.header.id, stored.records)
+    return replay(stored.header.id, stored.records)
 
 
 async def audit(store, thread, rounds):

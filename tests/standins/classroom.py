@@ -5,7 +5,7 @@ import re
 from html import escape
 
 from bot.core.sentences import split_sentences
-from bot.formats.inquiry.prompts import ANGLES
+from bot.features.inquiry.requests import ANGLES
 from tests.standins.debater import _KANJI, _WORDS, Debater
 
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 import openai
 
-from bot.app import open_parts
+from bot.chat_api.routes import serving
 from bot.config import load_settings
-from bot.formats.rules import fold
-from bot.server.routes import serving
+from bot.core.feature import replay
+from bot.startup import open_dependencies
 
 TOPIC = "Should universities allow AI tools in exams?"
 
@@ -83,9 +83,9 @@ class Endpoint:
         self.environment |= variables
         settings = load_settings(environ=dict(os.environ) | self.environment)
         enter = self._stack.enter_async_context
-        self.parts = await enter(open_parts(settings))
-        await self.parts.speaker.prepare()
-        self.url = await enter(serving(self.parts, "127.0.0.1", 0, settings.api_key, "en"))
+        self.deps = await enter(open_dependencies(settings))
+        await self.deps.speaker.prepare()
+        self.url = await enter(serving(self.deps, "127.0.0.1", 0, settings.api_key, "en"))
         self.client = await enter(openai.AsyncOpenAI(base_url=self.url, api_key=settings.api_key or "none"))
 
     async def stop(self):
@@ -96,6 +96,6 @@ class Endpoint:
 
     async def states(self):
         """Of every stored discussion, the most recently active first."""
-        store = self.parts.store
+        store = self.deps.store
         headers = await store.catalogue.history(None, 1000)
-        return [fold(header.id, (await store.log.load(header.id)).records) for header in headers]
+        return [replay(header.id, (await store.log.load(header.id)).records) for header in headers]

@@ -9,11 +9,11 @@ from pathlib import Path
 
 import discord
 
-from bot.app import discord_options, open_parts
 from bot.config import load_settings
-from bot.discord_ui.running import run_bot
-from bot.discord_ui.stage import ThreadStage
-from bot.formats.rules import fold
+from bot.core.feature import replay
+from bot.discord_ui.client import run_bot
+from bot.discord_ui.output import ThreadOutput
+from bot.startup import discord_options, open_dependencies
 from tests.standins.debater import Debater
 from tests.standins.discord import LoopbackDiscord
 from tests.standins.models import LoopbackOpenAI
@@ -43,7 +43,7 @@ class Hall:
         self.ren = self.guild.add_member("Ren")
         self.organiser = self.guild.add_member("Organiser", permissions=["manage_guild", "manage_threads"])
         self.announced = []
-        self.parts = self.task = None
+        self.deps = self.task = None
         self.environment = {
             "DISCORD_TOKEN": server.token,
             "MOOTHALL_DISCORD_API_URL": server.api_url,
@@ -109,8 +109,8 @@ class Hall:
         return message, await thread.wait_for(has(message.jump_url))
 
     async def state(self, thread):
-        [header] = await self.parts.store.catalogue.in_threads([str(thread.id)])
-        return fold(header.id, (await self.parts.store.log.load(header.id)).records)
+        [header] = await self.deps.store.catalogue.in_threads([str(thread.id)])
+        return replay(header.id, (await self.deps.store.log.load(header.id)).records)
 
     async def points(self, thread):
         """The members' words that the store holds."""
@@ -126,16 +126,16 @@ class Hall:
 
     async def _run(self):
         settings = load_settings(environ=dict(os.environ) | self.environment)
-        async with open_parts(settings) as self.parts:
-            await self.parts.speaker.prepare()
+        async with open_dependencies(settings) as self.deps:
+            await self.deps.speaker.prepare()
             await run_bot(
-                self.parts, discord_options(settings), lambda key, **v: self.announced.append((key, v))
+                self.deps, discord_options(settings), lambda key, **v: self.announced.append((key, v))
             )
 
 
 @contextlib.asynccontextmanager
 async def open_hall(monkeypatch, **discord_options):
-    monkeypatch.setattr(ThreadStage, "burst_seconds", 0.2)
+    monkeypatch.setattr(ThreadOutput, "burst_seconds", 0.2)
     # discord.py waits five seconds before every identify but the first.
     monkeypatch.setattr(discord.Client, "before_identify_hook", lambda *_, **__: asyncio.sleep(0))
     debater = Debater()

@@ -7,18 +7,18 @@ from collections import deque
 
 from bot.adapters.presets import PresetFiles
 from bot.core.discussion import Place
-from bot.core.document import Document
-from bot.core.events import Contributed, Member, Spoke
+from bot.core.events import Contributed, Member, Statement
 from bot.core.model import ModelInfo, Reply, Usage
 from bot.core.policy import Caps
 from bot.core.search import Hit, Results
-from bot.engine.caller import Caller
+from bot.core.sources import Document
+from bot.engine.caller import Caller, Models
+from bot.engine.dependencies import Defaults, Dependencies, Resources
 from bot.engine.discussions import Actor
-from bot.engine.models import Models
-from bot.engine.parts import Defaults, Parts
 from bot.engine.policies import Policies
 from bot.engine.ports import Clock
 from bot.engine.service import Service
+from bot.features.debate.service import Debates
 from bot.store import open_store
 from bot.views.post import plain_text
 from bot.views.posts import post_for
@@ -78,7 +78,7 @@ class ScriptedSearch:
         return Results(tuple(Hit(document, "Encyclopedia") for document in documents), self.failures)
 
 
-class RecordingStage:
+class RecordingOutput:
     streams = False
     burst_seconds = 0
 
@@ -117,7 +117,7 @@ class Table:
         self.models = {}
         self.model = self.add_model("scripted")
         self.search = ScriptedSearch()
-        self.stage = RecordingStage()
+        self.output = RecordingOutput()
         self.presets = PresetFiles()
         self.defaults = Defaults()
         self.store = store
@@ -135,7 +135,7 @@ class Table:
         models = Models(
             lambda n: Caller(self.models[n], self.store.ledger, policies, clock, 0), "scripted", "scripted"
         )
-        parts = Parts(
+        deps = Dependencies(
             self.store,
             policies,
             self.presets,
@@ -144,16 +144,16 @@ class Table:
             models,
             clock,
             self.defaults,
-            None,
+            Resources(),
             None,
             None,
         )
-        self.service = Service(parts, lambda header: self.stage)
+        self.service = Service(deps, lambda header: self.output)
 
     async def begin(self, topic=TOPIC, readings=(), **options):
         if self.service is None:
             self.open_service()
-        opened = await self.service.debates.plan("", MIKA, topic, **options)
+        opened = await self.service.of(Debates).plan("", MIKA, topic, **options)
         documents = [
             Document(f"Reading {n}", text, f"https://read.test/{n}") for n, text in enumerate(readings, 1)
         ]
@@ -165,7 +165,7 @@ class Table:
         return await self.settled()
 
     async def settled(self):
-        await self.service.sessions.until_quiet(self.id)
+        await self.service.until_quiet(self.id)
         return await self.service.state(self.id)
 
     async def write(self, text, by=REN, **fields):
@@ -185,7 +185,7 @@ def events(state, kind):
 
 
 def turns(state):
-    return [(statement.round, statement.speaker) for statement in events(state, Spoke)]
+    return [(statement.round, statement.speaker) for statement in events(state, Statement)]
 
 
 def shown(state):

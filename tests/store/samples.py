@@ -3,12 +3,13 @@
 from bot.core import events
 from bot.core.cast import Criterion, Focus, Persona, Preset, Rubric
 from bot.core.discussion import Place
-from bot.core.events import Cause, Member, Record, closing, participation, research
-from bot.core.events.base import WrapUp
+from bot.core.events import Cause, Member, Record, WrapUp
 from bot.core.model import Usage
 from bot.core.policy import Caps
 from bot.core.sources import Citation, GroundedBy, Source
 from bot.core.spending import Call
+from bot.features.debate import events as debate
+from bot.features.research import events as research
 from tests.store.inquiry_samples import inquiry_events
 
 NOON = 1_767_268_800.0  # 2026-01-01 UTC
@@ -27,11 +28,11 @@ PRESET = Preset(
 
 
 def opened(topic="Should exams allow AI tools?", author=MIKA):
-    return events.Opened(author=author, topic=topic, language="en", preset=PRESET, rounds=3, history_depth=6)
+    return debate.Opened(author=author, topic=topic, language="en", preset=PRESET, rounds=3, history_depth=6)
 
 
 def spoke(text="They should."):
-    return events.Spoke(speaker="pro", round=1, text=text, seen=1)
+    return events.Statement(speaker="pro", round=1, text=text, seen=1)
 
 
 def said(text="What about the cost?", author=REN):
@@ -40,25 +41,25 @@ def said(text="What about the cost?", author=REN):
 
 def every_kind():
     cause = Cause(key="caps.debate_cost", values={"limit": 0.5, "calls": 3, "model": "m"})
-    measures = events.Measures(repetition=0.25, points=2, points_answered=1)
+    measures = debate.Measures(repetition=0.25, points=2, points_answered=1)
     found = Source(title="Exams", text="Exams test.", url="https://example.org/exams", credit="Wikipedia")
     citation = Citation(source=1, quote="One", result="found", context="One.", page=1, offset=0)
     grounded_by = GroundedBy(links=(("example.org", "https://example.org/g"),), queries=("exams",))
     return [
         opened(),
-        events.Framed(motion="Exams should allow AI tools", position_for="Yes", position_against="No"),
+        debate.Framed(motion="Exams should allow AI tools", position_for="Yes", position_against="No"),
         said("お金を払えない学生はどうなりますか？"),
         events.ReferenceAdded(author=MIKA, title="A study", text="One.\fTwo.", url="https://example.org/"),
-        events.Searched(speaker="pro", round=1, query="exams", sources=(found,), failures=(cause,)),
+        debate.Searched(speaker="pro", round=1, query="exams", sources=(found,), failures=(cause,)),
         spoke(),
-        events.Spoke(
+        events.Statement(
             speaker="pro", round=0, text='"One" [1 ✓]', seen=5, citations=(citation,), searched=True
         ),
-        events.Spoke(speaker="pro", round=0, text="Grounded.", seen=6, grounded_by=grounded_by),
-        events.Ordered(author=MIKA, text="Be brief"),
+        events.Statement(speaker="pro", round=0, text="Grounded.", seen=6, grounded_by=grounded_by),
+        debate.Ordered(author=MIKA, text="Be brief"),
         events.Passed(speaker="pro", round=1, cause=cause, answers=(3,)),
-        events.Evaluated(first_round=1, last_round=1, verdict="good", scores={"depth": 4}, measures=measures),
-        events.ThinkingRequested(author=REN, round=1),
+        debate.Evaluated(first_round=1, last_round=1, verdict="good", scores={"depth": 4}, measures=measures),
+        debate.ThinkingRequested(author=REN, round=1),
         events.Paused(cause=cause),
         events.Resumed(author=MIKA, rounds=6),
         events.Rested(rounds=6),
@@ -74,36 +75,36 @@ def every_kind():
 
 def participation_kinds():
     return [
-        participation.Voted(author=REN, ballot="first", stance="unsure"),
-        participation.SideTaken(author=REN, side="for", turn_seconds=300),
-        participation.FloorGiven(speaker="pro", round=2, seconds=300, team=(18,)),
-        participation.FloorClosed(speaker="pro", round=2, parts=(), forfeited=True),
+        debate.Voted(author=REN, ballot="first", stance="unsure"),
+        debate.SideTaken(author=REN, side="for", turn_seconds=300),
+        debate.FloorGiven(speaker="pro", round=2, seconds=300, team=(18,)),
+        debate.FloorClosed(speaker="pro", round=2, parts=(), forfeited=True),
     ]
 
 
 def closing_kinds(cause):
-    moves = (closing.Move(before="unsure", after="agree", count=5),)
+    moves = (debate.Move(before="unsure", after="agree", count=5),)
     return [
         events.Ended(author=MIKA, wrap_up=WrapUp(by_model=True, vote_seconds=120)),
-        closing.Judged(outcome="not_judged", cause=cause),
-        closing.Summarised(
+        debate.Judged(outcome="not_judged", cause=cause),
+        debate.Summarised(
             agreed="Cost matters.",
             questions=("Who pays?",),
             best={"for": 6},
             links={6: "https://example.org/6"},
         ),
-        closing.Recapped(
+        debate.Recapped(
             motion=2,
             summary=23,
             verdict=22,
             best=(6,),
             rounds=1,
             statements=3,
-            points=(closing.Point(seq=3, answer=None),),
+            points=(debate.Point(seq=3, answer=None),),
             sources={1: 1},
             source_events=(4,),
             evaluations=(11,),
-            tally=closing.Tally(twice=5, once=1, moves=moves),
+            tally=debate.Tally(twice=5, once=1, moves=moves),
         ),
     ]
 
@@ -125,7 +126,7 @@ def research_kinds(cause, found):
         research.ApprovalGiven(author=REN, asked=5, approved=True),
         research.ToolStarted(request=4, index=0, read_only=True),
         research.ToolFinished(request=4, index=0, outcome="done", text="Exams test.", sources=(found,)),
-        research.Stumbled(speaker="pro", text="Malformed."),
+        research.ReplyRejected(speaker="pro", text="Malformed."),
         research.Reported(worker="pro", text="Free."),
         research.Answered(text="Free.", seen=10, files=(made,), cut_short=cause),
     ]

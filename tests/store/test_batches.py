@@ -28,7 +28,7 @@ async def test_one_failure_neither_undoes_nor_repeats_its_neighbours(store):
 async def test_writes_share_a_commit_and_none_returns_before_it(tmp_path):
     statements = []
     async with open_store("", tmp_path) as store:
-        await store._database.write(
+        await store.database.write(
             lambda c: c.connection.driver_connection.set_trace_callback(statements.append)
         )
 

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from bot.core.branches import Exchange
+from bot.core.discussion import Exchange
 from bot.core.errors import CapError
 from bot.core.model import Usage
 from bot.core.policy import Caps

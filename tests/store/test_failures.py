@@ -38,10 +38,10 @@ async def failure(attempt):
 async def test_a_full_disk(tmp_path):
     async with open_store("", tmp_path) as store:
         header = await start(store)
-        await store._database.write(lambda c: c.scalar(text("PRAGMA max_page_count = 1")))
+        await store.database.write(lambda c: c.scalar(text("PRAGMA max_page_count = 1")))
         assert await failure(add(store, header, said("long " * 9999))) == "store.full"
         assert (await store.log.load("d")).header == header
-        await store._database.write(lambda c: c.scalar(text("PRAGMA max_page_count = 99999")))
+        await store.database.write(lambda c: c.scalar(text("PRAGMA max_page_count = 99999")))
         assert (await add(store, header, said("long " * 9999))).last_seq == 2
 
 
@@ -61,7 +61,7 @@ async def test_a_hung_disk(tmp_path):
         header = await start(store)
         disk = threading.Event()
         try:
-            hung = store._database.write(lambda _: disk.wait())
+            hung = store.database.write(lambda _: disk.wait())
             assert await asyncio.gather(failure(hung), failure(add(store, header))) == ["store.timeout"] * 2
         finally:
             disk.set()
@@ -95,7 +95,7 @@ async def test_postgres_hangs(postgres, tmp_path):
         assert set(keys) == {"store.timeout"}
         assert (await add(store, header)).last_seq == 2
         with postgres.frozen():
-            await store._database.close()
+            await store.database.close()
 
 
 async def test_postgres_refuses_a_row_and_quotes_it(postgres, tmp_path):

@@ -1,12 +1,12 @@
 import asyncio
 from dataclasses import replace
-from typing import get_args
 
 import pytest
 
 from bot.core.discussion import Header, Place, Receipt, Stored
 from bot.core.errors import CapError, Conflict, StoreError
-from bot.core.events import EVENT_VERSION, Event, Member, Record
+from bot.core.events import EVENT_VERSION, Member, Record
+from bot.core.feature import event_classes
 from bot.core.policy import Caps, ServerSettings
 from bot.store import rows
 from tests.store.samples import MIKA, NO_CAPS, NOON, REN, add, call, every_kind, opened, said, spoke, start
@@ -14,7 +14,7 @@ from tests.store.samples import MIKA, NO_CAPS, NOON, REN, add, call, every_kind,
 
 async def test_every_kind_of_event_comes_back_as_it_went_in(store):
     first, *rest = every_kind()
-    assert {type(event) for event in every_kind()} == set(get_args(Event))
+    assert {type(event) for event in every_kind()} == set(event_classes())
     header = await start(store, first=first)
     place = Place("discord", "s", "channel", "thread-d")
     assert header == Header("d", place, "rounds", first.topic, MIKA.id, "running", NOON, NOON, 1, 0, 0, "one")

@@ -100,7 +100,7 @@ async def test_migrations_produce_the_declared_schema(store, url, tmp_path):
         metadata.create_all(connection)
         assert migrated == describe(connection)
 
-    await store._database.write(compare)
+    await store.database.write(compare)
     assert (
         tuple(script.revision for script in migrations.scripts().walk_revisions())[::-1] == versions.REVISIONS
     )
@@ -121,7 +121,7 @@ async def test_a_failed_migration_leaves_nothing_behind(reopen, monkeypatch):
 
 async def test_a_newer_database_is_refused_untouched(reopen, url, tmp_path):
     async with reopen() as store:
-        await store._database.write(
+        await store.database.write(
             lambda c: c.execute(text("UPDATE moothall_version SET version_num = '9999'"))
         )
         crashed = shutil.copytree(tmp_path, tmp_path.with_name(f"{tmp_path.name}-with-its-log"))

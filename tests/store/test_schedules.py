@@ -1,9 +1,10 @@
 import asyncio
 import json
 
-from bot.core.schedule import Ballot, Motion, Schedule, Timing
-from bot.formats.schedule import rules
-from bot.formats.schedule.motions import mark_of
+from bot.features.schedule import rules
+from bot.features.schedule.motions import mark_of
+from bot.features.schedule.state import Ballot, Motion, Schedule, Timing
+from bot.features.schedule.store import SqlSchedules
 
 MOTIONS = tuple(Motion(text=text) for text in ("a\0", "b", "c"))
 BALLOT = Ballot(id="b1", week="2027-W01", channel="1", language="en", motions=MOTIONS, closes_at=100)
@@ -11,30 +12,39 @@ VOTING = Schedule(status="on", channel="1", timing=Timing(day=0, minute=0, zone=
 
 
 async def count(store, server):
-    counted = await store.schedules.change(server, lambda s, votes: (rules.counted(s, votes, 100), None), 100)
+    counted = await SqlSchedules(store.database).change(
+        server, lambda s, votes: (rules.counted(s, votes, 100), None), 100
+    )
     return counted.ballot.tally
 
 
 async def test_a_schedule_is_due_at_its_time_or_when_the_clock_is_set_back(store):
-    assert await store.schedules.load("s") == Schedule()
-    await store.schedules.change("s", lambda *_: (VOTING, 100), 50)
-    await store.schedules.change("idle", lambda *_: (VOTING, None), 50)
-    assert await store.schedules.load("s") == VOTING
-    assert [await store.schedules.due(now) for now in (49, 50, 99, 100)] == [["s"], [], [], ["s"]]
+    assert await SqlSchedules(store.database).load("s") == Schedule()
+    await SqlSchedules(store.database).change("s", lambda *_: (VOTING, 100), 50)
+    await SqlSchedules(store.database).change("idle", lambda *_: (VOTING, None), 50)
+    assert await SqlSchedules(store.database).load("s") == VOTING
+    assert [await SqlSchedules(store.database).due(now) for now in (49, 50, 99, 100)] == [
+        ["s"],
+        [],
+        [],
+        ["s"],
+    ]
 
 
 async def test_a_member_has_one_vote_until_it_is_counted_or_forgotten(store, reopen):
     for server in ("s", "t"):
-        await store.schedules.change(server, lambda *_: (VOTING, 100), 50)
-        assert await store.schedules.vote(server, "b1", "ren", 0, 60) == "a\0"
+        await SqlSchedules(store.database).change(server, lambda *_: (VOTING, 100), 50)
+        assert await SqlSchedules(store.database).vote(server, "b1", "ren", 0, 60) == "a\0"
     async with reopen() as other:
-        await asyncio.gather(*(each.schedules.vote("s", "b1", "mika", 2, 60) for each in (store, other) * 4))
+        await asyncio.gather(
+            *(SqlSchedules(each.database).vote("s", "b1", "mika", 2, 60) for each in (store, other) * 4)
+        )
     for ballot, choice, now in (("old", 0, 60), ("b1", 3, 60), ("b1", 0, 100)):
-        assert await store.schedules.vote("s", ballot, "mika", choice, now) is None
-    assert await store.schedules.forget("ren") == 2
+        assert await SqlSchedules(store.database).vote("s", ballot, "mika", choice, now) is None
+    assert await SqlSchedules(store.database).forget("ren") == 2
     assert (await count(store, "s"), await count(store, "t")) == ((0, 0, 1), (0, 0, 0))
-    assert await store.schedules.vote("s", "b1", "mika", 0, 60) is None
-    assert await store.schedules.forget("mika") == 0
+    assert await SqlSchedules(store.database).vote("s", "b1", "mika", 0, 60) is None
+    assert await SqlSchedules(store.database).forget("mika") == 0
 
 
 def test_a_schedule_of_format_1_is_still_read():

@@ -7,8 +7,8 @@ from dataclasses import replace
 
 from bot.core.errors import Fault, ModelError
 from bot.core.model import ModelRequest, Reply, ToolCall, Usage
-from bot.formats.replies import json_object, object_schema, text_field
-from bot.formats.wording import phrase
+from bot.core.prompts import phrase
+from bot.core.replies import json_object, object_schema, text_field
 
 _NO_TOOL = "none"
 

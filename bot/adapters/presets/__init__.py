@@ -7,9 +7,8 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from bot.adapters.presets.avatars import avatar_of
-from bot.adapters.presets.folder import BUILT_IN, Folder
+from bot.adapters.presets.folder import BUILT_IN, Folder, Stamps, stamps_of
 from bot.adapters.presets.preset_file import find_preset, preset_names
-from bot.adapters.presets.stamps import Stamps, stamps_of
 from bot.adapters.presets.survey import Survey, survey
 from bot.core.cast import Persona, Preset
 from bot.core.language import Language

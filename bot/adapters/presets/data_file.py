@@ -8,10 +8,9 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from bot.core.decoding import decode_text
 from bot.core.errors import SetupError
 from bot.core.personas import BadField, fold
-from bot.core.toml_text import BadToml, parse_toml
+from bot.core.text_files import BadToml, decode_text, parse_toml
 
 M = TypeVar("M", bound=BaseModel)
 Where = Sequence[str | int]

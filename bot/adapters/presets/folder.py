@@ -1,8 +1,10 @@
 """Which files in a folder are personas, presets and rubrics, and in what order."""
 
 import re
+import time
 from collections.abc import Sequence
 from pathlib import Path
+from stat import S_ISDIR
 
 from natsort import natsorted
 
@@ -13,6 +15,10 @@ from bot.core.errors import SetupError
 from bot.core.language import LANGUAGES, Language
 from bot.core.personas import fold
 
+Stamps = frozenset[tuple[str, int, int, int, int]]
+# Some file systems keep times to two seconds, so a second edit within them could leave no trace.
+_SETTLING_SECONDS = 2.0
+_MOST_ENTRIES = 500
 PERSONA_ENDINGS = (".toml", ".txt")
 _TOML_ENDINGS = (".toml", ".toml.txt")
 _MOST_FILES = 500
@@ -23,6 +29,23 @@ _STRAY = re.compile(
     r"|(requirements|notes?|todo|メモ|はじめに|お読みください)\.txt"
     r"|(moothall|pyproject)\.toml|thumbs\.db|desktop\.ini"
 )
+
+
+def stamps_of(folder: Path) -> Stamps | None:
+    """Equal only while it is unchanged. None if that cannot be told, or not cheaply."""
+    settled = time.time() - _SETTLING_SECONDS
+    stamps, paths = [], [folder]
+    try:
+        for path in paths:
+            status = path.stat()
+            if max(status.st_mtime, status.st_ctime) > settled or len(paths) > _MOST_ENTRIES:
+                return None
+            stamps.append((str(path), status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+            if S_ISDIR(status.st_mode):
+                paths += (child for child in path.iterdir() if child.name != ".git")
+    except OSError:
+        return None
+    return frozenset(stamps)
 
 
 class Folder:

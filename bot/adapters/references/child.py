@@ -11,8 +11,8 @@ from pathlib import Path
 
 from bot.adapters.references.kinds import Kind
 from bot.adapters.references.limits import Limits
-from bot.core.document import Document
 from bot.core.errors import FetchError
+from bot.core.sources import Document
 
 log = logging.getLogger(__name__)
 
@@ -36,7 +36,7 @@ _INHERITED = (
 
 
 @dataclass(frozen=True, slots=True)
-class Job:
+class ParseJob:
     kind: Kind
     name: str
     charset: str
@@ -47,7 +47,7 @@ class Job:
         return self.limits.pdf_seconds if self.kind == Kind.PDF else self.limits.parse_seconds
 
 
-async def parse_in_child(job: Job, content: bytes) -> Document:
+async def parse_in_child(job: ParseJob, content: bytes) -> Document:
     """Both ways, the message is one line of JSON followed by the content."""
     try:
         process = await asyncio.create_subprocess_exec(

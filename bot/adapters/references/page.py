@@ -12,8 +12,8 @@ from trafilatura.metadata import extract_title
 from trafilatura.utils import load_html
 
 from bot.adapters.references.page_date import publication_date
-from bot.core.document import Document
 from bot.core.errors import FetchError
+from bot.core.sources import Document
 
 _HEAD_BYTES = 65_536
 # Readings over kanji would land in the middle of words, and hidden text is not what members read.

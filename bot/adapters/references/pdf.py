@@ -15,10 +15,10 @@ from pdfminer.pdfparser import PDFParser
 from pdfminer.pdftypes import PDFStream, resolve1
 from pdfminer.utils import Matrix, decode_text
 
-from bot.adapters.references.pdf_lines import Glyph, Line, read_lines
+from bot.adapters.references.pdf_lines import Glyph, PdfLine, read_lines
 from bot.adapters.references.pdf_paragraphs import page_texts
-from bot.core.document import PAGE_BREAK, Document
 from bot.core.errors import FetchError
+from bot.core.sources import PAGE_BREAK, Document
 
 # A scan often carries a little real text: a page number, or a library's stamp.
 _SCAN_CHARS_PER_PAGE = 20
@@ -102,7 +102,7 @@ def _stated_title(document: PDFDocument) -> str:
     return ""
 
 
-def _largest_heading(lines: list[Line]) -> str:
+def _largest_heading(lines: list[PdfLine]) -> str:
     if not lines:
         return ""
     # Preprint servers stamp the margin in large sideways type.

@@ -35,7 +35,7 @@ class Glyph(NamedTuple):
 
 
 @dataclass(slots=True)
-class Line:
+class PdfLine:
     text: str
     start: float
     end: float
@@ -48,18 +48,18 @@ class Line:
     def is_prose(self) -> bool:
         return self.end - self.start >= _PROSE_WIDTH * self.size
 
-    def is_level_with(self, other: "Line") -> bool:
+    def is_level_with(self, other: "PdfLine") -> bool:
         distance = abs(self.across - other.across)
         return self.direction == other.direction and distance <= _SAME_LINE * max(self.size, other.size)
 
 
-def read_lines(glyphs: list[Glyph]) -> list[Line]:
+def read_lines(glyphs: list[Glyph]) -> list[PdfLine]:
     if not glyphs:
         return []
     usual_size = median(glyph.size for glyph in glyphs)
     # Small kana are readings (furigana), which would land in the middle of their words.
     glyphs = [g for g in glyphs if g.size > 0.6 * usual_size or not _KANA_ONLY.fullmatch(g.text)]
-    lines: list[Line] = []
+    lines: list[PdfLine] = []
     for piece in _in_columns([run for run in _runs(_turn_stacks(glyphs)) if run.text.strip()]):
         piece.text = piece.text.strip()
         if lines and piece.is_level_with(lines[-1]) and piece.start > lines[-1].end:
@@ -87,13 +87,13 @@ def _turn_stacks(glyphs: list[Glyph]) -> list[Glyph]:
     return turned
 
 
-def _runs(glyphs: list[Glyph]) -> Iterator[Line]:
+def _runs(glyphs: list[Glyph]) -> Iterator[PdfLine]:
     """Stretches of text with no gap wider than that between words."""
     run = None
     last_text, last_start = "", 0.0
     for text, x, y, advance, size, direction in glyphs:
         start, across = ((x, -y), (y, x), (-x, y), (-y, -x))[direction]
-        glyph = Line(text, start, start + advance, across, size, direction)
+        glyph = PdfLine(text, start, start + advance, across, size, direction)
         if run and glyph.is_level_with(run) and -2 * size < (gap := start - run.end) < _COLUMN_GAP * size:
             # Bold type is sometimes faked by printing each character twice.
             if text == last_text and abs(start - last_start) < 0.2 * advance:
@@ -108,7 +108,7 @@ def _runs(glyphs: list[Glyph]) -> Iterator[Line]:
         yield run
 
 
-def _extend(run: Line, glyph: Line, gap: float) -> None:
+def _extend(run: PdfLine, glyph: PdfLine, gap: float) -> None:
     if gap > _WORD_GAP * glyph.size and not (is_unspaced(run.text[-1:]) or is_unspaced(glyph.text)):
         run.text += " "
     # Without this, a footnote mark after "in 2019" would make it "in 20191".
@@ -119,7 +119,7 @@ def _extend(run: Line, glyph: Line, gap: float) -> None:
         run.size, run.across = glyph.size, glyph.across
 
 
-def _in_columns(runs: list[Line]) -> list[Line]:
+def _in_columns(runs: list[PdfLine]) -> list[PdfLine]:
     """Put right the rare page whose columns of prose are drawn row by row."""
     starts = [
         right.start

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from statistics import median_low
 
-from bot.adapters.references.pdf_lines import Line
+from bot.adapters.references.pdf_lines import PdfLine
 from bot.adapters.references.tidy import is_unspaced, join_lines
 from bot.core.sentences import is_complete
 
@@ -19,7 +19,7 @@ _MAX_HEAD_CHARS = 120
 _MAX_FOOTNOTES = 10
 
 
-def page_texts(pages: list[list[Line]]) -> list[str]:
+def page_texts(pages: list[list[PdfLine]]) -> list[str]:
     pages = _without_running_heads(pages)
     # The halves of broken words must not count as words.
     whole = (_BREAK.sub(" ", "\n".join(line.text for line in page).lower()) for page in pages)
@@ -27,7 +27,7 @@ def page_texts(pages: list[list[Line]]) -> list[str]:
     return ["\n".join(join_lines(_mend_words(lines, words)) for lines in _paragraphs(page)) for page in pages]
 
 
-def _without_running_heads(pages: list[list[Line]]) -> list[list[Line]]:
+def _without_running_heads(pages: list[list[PdfLine]]) -> list[list[PdfLine]]:
     """Drop a page's top or bottom line if it recurs from page to page, apart from the page number."""
     edges = [_edges(page) for page in pages]
     counts = Counter(mark for page in edges for mark in set(page.values()))
@@ -38,7 +38,7 @@ def _without_running_heads(pages: list[list[Line]]) -> list[list[Line]]:
     ]
 
 
-def _edges(page: list[Line]) -> dict[int, str]:
+def _edges(page: list[PdfLine]) -> dict[int, str]:
     if len(page) < 3:
         return {}
     order = sorted(range(len(page)), key=lambda index: page[index].across)
@@ -52,7 +52,7 @@ def _edges(page: list[Line]) -> dict[int, str]:
     return marks
 
 
-def _paragraphs(page: list[Line]) -> Iterator[list[str]]:
+def _paragraphs(page: list[PdfLine]) -> Iterator[list[str]]:
     if not page:
         return
     steps = [below.across - above.across for above, below in pairwise(page) if below.across > above.across]
@@ -71,7 +71,7 @@ def _paragraphs(page: list[Line]) -> Iterator[list[str]]:
     yield from ([line.text for line in lines] for lines in paragraphs)
 
 
-def _continues(paragraph: list[Line], line: Line, spacing: float) -> bool:
+def _continues(paragraph: list[PdfLine], line: PdfLine, spacing: float) -> bool:
     last = paragraph[-1]
     if line.direction != last.direction or abs(line.size - last.size) > 0.08 * last.size:
         return False

@@ -9,8 +9,8 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from bot.adapters.references.tidy import join_lines
-from bot.core.document import PAGE_BREAK, Document
 from bot.core.sentences import is_complete
+from bot.core.sources import PAGE_BREAK, Document
 
 _COLOUR_CODE = re.compile(r"\x1b\[[\d;]{0,20}m")
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(\w[\w-]*:.{0,5000}?)\n---[ \t]*\n", re.S)

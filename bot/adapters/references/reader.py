@@ -7,11 +7,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from bot.adapters.references.child import Job, parse_in_child
+from bot.adapters.references.child import ParseJob, parse_in_child
 from bot.adapters.references.kinds import kind_of
 from bot.adapters.references.limits import Limits
-from bot.core.document import Document
 from bot.core.errors import FetchError
+from bot.core.sources import Document
 
 if TYPE_CHECKING:
     from bot.adapters.references.addresses import Resolver
@@ -76,7 +76,7 @@ class ReferenceReader:
         return replace(document, url=got.url)
 
     async def _parse(self, content: bytes, name: str, media_type: str = "", charset: str = "") -> Document:
-        job = Job(kind_of(content, name, media_type), name, charset, self._limits)
+        job = ParseJob(kind_of(content, name, media_type), name, charset, self._limits)
         async with self._parsers:
             return await parse_in_child(job, content)
 

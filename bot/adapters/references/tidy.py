@@ -3,8 +3,10 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from typing import TypeVar
+from urllib.parse import urlsplit
 
-from bot.core.document import PAGE_BREAK
+from bot.core.sources import PAGE_BREAK
 
 _MAX_TITLE_CHARS = 200
 # Controls, soft hyphens, zero-width and direction marks, lone surrogates and the invisible tag letters.
@@ -17,6 +19,10 @@ _PRESENTATION_FORMS = re.compile("[\ufb00-\ufb06\u2f00-\u2fd5\ufe10-\ufe19\ufe30
 # These radicals have no compatibility mapping.
 _RADICALS = str.maketrans("⺟⺠⻁⻄⻑⻘⻝⻣⻤⻨⻩⻫⻭⻯⻲", "母民虎西長青食骨鬼麦黄斉歯竜亀")
 _UNSPACED = re.compile("[\u2e80-\u9fff\uf900-\ufaff\ufe10-\ufe48\uff00-\uffef]")
+
+
+T = TypeVar("T")
+_MAX_URL_CHARS = 2000
 
 
 def tidy_text(text: str) -> str:
@@ -47,3 +53,27 @@ def join_lines(lines: Iterable[str]) -> str:
             parts.append("" if is_hyphenated else " ")
         parts.append(line)
     return "".join(parts)
+
+
+def host_of(url: str) -> str:
+    """Empty unless it is a plain web address."""
+    if len(url) > _MAX_URL_CHARS or not url.isprintable() or re.search(r'[ <>"\\]', url):
+        return ""
+    try:
+        parts = urlsplit(url)
+    except ValueError:
+        return ""
+    is_plain = parts.scheme in ("http", "https") and "@" not in parts.netloc
+    return (parts.hostname or "").removeprefix("www.") if is_plain else ""
+
+
+def pick(kind: type[T], value: object, *path: str | int) -> T:
+    """The value at `path`, or an empty one of its kind."""
+    for step in path:
+        if isinstance(value, dict):
+            value = value.get(step)
+        elif isinstance(value, list) and isinstance(step, int) and step < len(value):
+            value = value[step]
+        else:
+            return kind()
+    return value if isinstance(value, kind) else kind()

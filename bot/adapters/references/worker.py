@@ -6,18 +6,18 @@ import math
 import sys
 from contextlib import redirect_stdout, suppress
 
-from bot.adapters.references.child import Job
+from bot.adapters.references.child import ParseJob
 from bot.adapters.references.kinds import Kind
 from bot.adapters.references.limits import Limits
 from bot.adapters.references.tidy import tidy_text, tidy_title
-from bot.core.decoding import decode_text
-from bot.core.document import Document
 from bot.core.errors import FetchError
+from bot.core.sources import Document
+from bot.core.text_files import decode_text
 
 
 def main() -> None:
     fields = json.loads(sys.stdin.buffer.readline())
-    job = Job(Kind(fields["kind"]), fields["name"], fields["charset"], Limits(**fields["limits"]))
+    job = ParseJob(Kind(fields["kind"]), fields["name"], fields["charset"], Limits(**fields["limits"]))
     _restrain(job)
     logging.disable()
     reply: dict[str, object]
@@ -38,9 +38,9 @@ def main() -> None:
     sys.stdout.buffer.writelines((json.dumps(reply).encode(), b"\n", text))
 
 
-def extract(job: Job, content: bytes) -> Document:
+def extract(job: ParseJob, content: bytes) -> Document:
     if job.kind == Kind.FEED:
-        from bot.adapters.feeds.parsing import read_feed
+        from bot.adapters.references.feed import read_feed
 
         return read_feed(content, job.name, job.charset)
     if job.kind == Kind.PDF:
@@ -71,7 +71,7 @@ def _decode(content: bytes, *labels: str) -> str:
         raise FetchError("references.wrong_type") from None
 
 
-def _restrain(job: Job) -> None:
+def _restrain(job: ParseJob) -> None:
     if sys.platform == "win32":
         return
     import resource

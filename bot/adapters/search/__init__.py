@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import TYPE_CHECKING
 
-from bot.adapters.search.access import SearchAccess
+from bot.adapters.search.service import SearchAccess
 
 if TYPE_CHECKING:
     from bot.engine.ports import Search

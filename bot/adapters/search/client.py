@@ -7,7 +7,7 @@ import aiohttp
 
 from bot.adapters.references.body import read_body
 from bot.adapters.references.limits import MEGABYTE, Limits
-from bot.adapters.search.service import USER_AGENT, Call, SearchError, Service, Throttled
+from bot.adapters.search.service import USER_AGENT, HttpCall, SearchError, SearchService, Throttled
 from bot.core.errors import FetchError
 
 _LIMITS = Limits(max_bytes=2 * MEGABYTE)
@@ -22,7 +22,7 @@ def open_session() -> aiohttp.ClientSession:
     )
 
 
-async def send(session: aiohttp.ClientSession, service: Service, call: Call) -> bytes:
+async def send(session: aiohttp.ClientSession, service: SearchService, call: HttpCall) -> bytes:
     """The caller sets the deadline."""
     try:
         async with session.request(
@@ -43,7 +43,7 @@ async def send(session: aiohttp.ClientSession, service: Service, call: Call) -> 
         raise SearchError("unreachable") from None
 
 
-def _refusal(service: Service, response: aiohttp.ClientResponse) -> SearchError:
+def _refusal(service: SearchService, response: aiohttp.ClientResponse) -> SearchError:
     status = response.status
     seconds = _retry_after(response.headers.get("Retry-After", ""))
     error = service.refusal(status)

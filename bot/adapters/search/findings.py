@@ -4,14 +4,13 @@ import re
 from dataclasses import dataclass
 from urllib.parse import quote, unquote, urlsplit
 
-from bot.adapters.references.tidy import tidy_title
+from bot.adapters.references.tidy import host_of, tidy_title
 from bot.adapters.search.text import excerpt
-from bot.core.document import Document
 from bot.core.language import shorten
 from bot.core.search import Hit
+from bot.core.sources import Document
 from bot.evidence.matching.folding import skeleton
 
-_MAX_URL_CHARS = 2000
 # Many papers share a shorter title, such as "Introduction".
 _TELLING_TITLE_CHARS = 20
 _DOI = re.compile(r"10\.\d{4,9}/\S+")
@@ -40,7 +39,7 @@ class Paper:
 
 
 @dataclass(frozen=True, slots=True)
-class Finding:
+class SearchResult:
     hit: Hit
     identities: frozenset[str]
     """Two findings that share one are the same work."""
@@ -56,16 +55,16 @@ def doi_url(doi: str) -> str:
     return f"https://doi.org/{quote(doi)}" if doi else ""
 
 
-def page_finding(title: str, text: str, url: str, credit: str) -> Finding | None:
+def page_finding(title: str, text: str, url: str, credit: str) -> SearchResult | None:
     """None without text, or without an address that members can open."""
     host, text = host_of(url), excerpt(text)
     if not host or not text:
         return None
     document = Document(tidy_title(title[:1000]) or host, text, url)
-    return Finding(Hit(document, credit), frozenset({_place(url)}))
+    return SearchResult(Hit(document, credit), frozenset({_place(url)}))
 
 
-def paper_finding(paper: Paper, service: str) -> Finding | None:
+def paper_finding(paper: Paper, service: str) -> SearchResult | None:
     names = [author.cited_as for author in paper.authors[:3]]
     authors = f"{names[0]} et al." if len(names) > 2 else " & ".join(names)
     citation = ", ".join(filter(None, (shorten(tidy_title(authors), 80), str(paper.year or ""))))
@@ -77,19 +76,7 @@ def paper_finding(paper: Paper, service: str) -> Finding | None:
         identities.add(_place(doi_url(paper.doi)))
     if len(title := skeleton(page.hit.document.title)) >= _TELLING_TITLE_CHARS:
         identities.add(title)
-    return Finding(page.hit, frozenset(identities), paper)
-
-
-def host_of(url: str) -> str:
-    """Empty unless it is a plain web address."""
-    if len(url) > _MAX_URL_CHARS or not url.isprintable() or re.search(r'[ <>"\\]', url):
-        return ""
-    try:
-        parts = urlsplit(url)
-    except ValueError:
-        return ""
-    is_plain = parts.scheme in ("http", "https") and "@" not in parts.netloc
-    return (parts.hostname or "").removeprefix("www.") if is_plain else ""
+    return SearchResult(page.hit, frozenset(identities), paper)
 
 
 def _place(url: str) -> str:

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import aiohttp
 
 from bot.adapters.search.client import send
-from bot.adapters.search.findings import Finding
+from bot.adapters.search.findings import SearchResult
 from bot.adapters.search.pacing import LoopClock, NoTurn, Pacer
-from bot.adapters.search.service import ASKED_FOR, Call, SearchError, Service, Throttled
+from bot.adapters.search.service import ASKED_FOR, HttpCall, SearchError, SearchService, Throttled
 from bot.core.events import Cause
 from bot.core.language import Language
 from bot.engine.ports import Clock
@@ -27,13 +27,17 @@ _Key = tuple[str, Language]
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
-    findings: tuple[Finding, ...] = ()
+    findings: tuple[SearchResult, ...] = ()
     failure: Cause | None = None
 
 
 class Lookups:
     def __init__(
-        self, service: Service, session: aiohttp.ClientSession, seconds: float, clock: Clock | None = None
+        self,
+        service: SearchService,
+        session: aiohttp.ClientSession,
+        seconds: float,
+        clock: Clock | None = None,
     ) -> None:
         self.service = service
         self._session = session
@@ -62,7 +66,7 @@ class Lookups:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
 
-    async def _settle(self, key: _Key, call: Call) -> Outcome:
+    async def _settle(self, key: _Key, call: HttpCall) -> Outcome:
         try:
             outcome = Outcome(tuple(await self._ask(call)))
         except NoTurn:
@@ -78,7 +82,7 @@ class Lookups:
             del self._cache[next(iter(self._cache))]
         return outcome
 
-    async def _ask(self, call: Call) -> list[Finding]:
+    async def _ask(self, call: HttpCall) -> list[SearchResult]:
         asked_at, is_prompt = self._clock.now(), False
         try:
             async with asyncio.timeout(self._seconds), self._pacer.turn(self._seconds * _LATEST_START):
@@ -93,7 +97,7 @@ class Lookups:
         self._pacer.succeeded()
         return findings[:ASKED_FOR]
 
-    async def _read(self, body: bytes) -> list[Finding]:
+    async def _read(self, body: bytes) -> list[SearchResult]:
         try:
             return await asyncio.to_thread(self.service.read, body)
         except (ValueError, SyntaxError, RecursionError):

@@ -5,13 +5,12 @@ import logging
 from collections.abc import Iterable, Sequence
 
 from bot.adapters.references.tidy import tidy_title
-from bot.adapters.search.findings import Finding
-from bot.adapters.search.keywords import keywords
+from bot.adapters.search.findings import SearchResult
 from bot.adapters.search.lookups import Lookups, Outcome
+from bot.adapters.search.text import keywords
 from bot.core.events import Cause
 from bot.core.language import Language
-from bot.core.search import Results
-from bot.core.works import Work
+from bot.core.search import Results, Work
 from bot.evidence.terms import terms
 
 HITS_PER_SERVICE = 2
@@ -66,12 +65,12 @@ async def _look_up(lookups: Lookups, words: list[str], language: Language) -> Ou
         return Outcome(failure=Cause(key="search.unreadable", values={**values}))
 
 
-def _shared_terms(finding: Finding, wanted: set[str]) -> int:
+def _shared_terms(finding: SearchResult, wanted: set[str]) -> int:
     document = finding.hit.document
     return len(wanted.intersection(terms(f"{document.title}\n{document.text}")))
 
 
-def _work(finding: Finding, service: str) -> Work:
+def _work(finding: SearchResult, service: str) -> Work:
     paper, document = finding.paper, finding.hit.document
     assert paper
     authors = tuple(tidy_title(author.name[:100]) for author in paper.authors[:_MOST_AUTHORS])
@@ -85,7 +84,7 @@ def _work(finding: Finding, service: str) -> Work:
     )
 
 
-def _interleave(rankings: Iterable[Sequence[Finding]]) -> tuple[Finding, ...]:
+def _interleave(rankings: Iterable[Sequence[SearchResult]]) -> tuple[SearchResult, ...]:
     """Each service in turn gives its best finding that no other has given."""
     queues = [iter(ranking) for ranking in rankings]
     seen: set[str] = set()

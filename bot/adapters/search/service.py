@@ -5,8 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import ClassVar
 
-from bot.adapters.search.access import SearchAccess
-from bot.adapters.search.findings import Finding
+from bot.adapters.search.findings import SearchResult
 from bot.adapters.search.pacing import Rate
 from bot.core.errors import MoothallError
 from bot.core.language import Language
@@ -14,6 +13,25 @@ from bot.core.language import Language
 USER_AGENT = "Moothall/0.1 (a debate bot for study groups)"
 ASKED_FOR = 4
 """More than are kept, since some turn out to be duplicates or have no text."""
+
+
+@dataclass(frozen=True, slots=True)
+class SearchAccess:
+    """A blank address stands for the service's public one."""
+
+    services: tuple[str, ...] = ()
+    """As in `MOOTHALL_SEARCH`. `google` is the model's business, and is ignored here."""
+    contact: str = field(default="", repr=False)
+    openalex_key: str = field(default="", repr=False)
+    tavily_key: str = field(default="", repr=False)
+    wikipedia_url: str = field(default="", repr=False)
+    openalex_url: str = field(default="", repr=False)
+    crossref_url: str = field(default="", repr=False)
+    arxiv_url: str = field(default="", repr=False)
+    tavily_url: str = field(default="", repr=False)
+    searxng_url: str = field(default="", repr=False)
+    seconds: float = 5
+    """For a whole search, waiting for a turn included."""
 
 
 class SearchError(MoothallError):
@@ -28,7 +46,7 @@ class Throttled(SearchError):
 
 
 @dataclass(frozen=True, slots=True, repr=False)
-class Call:
+class HttpCall:
     url: str
     parameters: Mapping[str, str | int] = field(default_factory=dict)
     headers: Mapping[str, str] = field(default_factory=dict)
@@ -36,7 +54,7 @@ class Call:
     """Makes it a POST."""
 
 
-class Service(ABC):
+class SearchService(ABC):
     name: ClassVar[str]
     address_setting: ClassVar[str]
     is_scholarly: ClassVar[bool] = False
@@ -49,11 +67,11 @@ class Service(ABC):
     def rate(self) -> Rate: ...
 
     @abstractmethod
-    def call(self, words: list[str], language: Language) -> Call | None:
+    def call(self, words: list[str], language: Language) -> HttpCall | None:
         """None when the service can do nothing with these words."""
 
     @abstractmethod
-    def read(self, body: bytes) -> list[Finding]:
+    def read(self, body: bytes) -> list[SearchResult]:
         """Best first. Runs in a thread."""
 
     def refusal(self, status: int) -> SearchError | None:

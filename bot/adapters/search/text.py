@@ -1,14 +1,24 @@
-"""Turns the titles and abstracts that services send into plain text."""
+"""Plain words for a query, and plain text from the JSON that services send back."""
 
 import html
 import re
+import unicodedata
 
-from bot.adapters.references.tidy import tidy_text
+from bot.adapters.references.tidy import pick, tidy_text
 from bot.core.sentences import sentence_spans
+from bot.evidence.matching.folding import UNSPACED
+from bot.evidence.terms import terms
 
+MAX_WORDS = 10
+_MAX_CHARS = 300
+_WORD = re.compile(r"[^\W_]+(?:[.\-][^\W_]+)*")
+_JAPANESE = re.compile(f"[{UNSPACED}]")
+# A word with this much grammar in it is a clause, such as 学校でスマホを禁止すべきか.
+_CLAUSE = re.compile(r".を.|[^ぁ-ゟ]{2}[はがにでとの][^ぁ-ゟ]{2}|べき")
+_NOUN = re.compile(r"[^ぁ-ゟ]{2,}")
+_OPERATORS = ("and", "or", "not", "andnot")
 MAX_CHARS = 4000
 _MAX_RAW_CHARS = 10 * MAX_CHARS
-
 # Only known names count as tags, since abstracts also say "p<0.05" and "a<b and c>d".
 _ATTRIBUTES = r"""(?:\s+[\w:-]+=(?:"[^"<>]*"|'[^'<>]*'|[^\s<>]+))*\s*/?"""
 _BLOCKS = "p|div|br|li|ul|ol|h[1-6]|sec|title|list|list-item|abstract|table|tr|td|th|blockquote"
@@ -16,6 +26,42 @@ _INLINE = (
     r"[abiu]|em|strong|span|mark|small|font|code|tt|img|su[bp]|inf|scp?|italic|bold|underline|ext-link|xref"
     r"|inline-formula|tex-math|math|[a-z]+:[\w-]+"
 )
+
+
+def results(reply: object, *path: str) -> list[object]:
+    """A reply without its list is not "nothing found": it comes from something else, such as a proxy."""
+    found = pick(dict, reply, *path[:-1]).get(path[-1])
+    if not isinstance(found, list):
+        raise ValueError("no list of results")
+    return found[:20]
+
+
+def keywords(query: str) -> list[str]:
+    """In the query's order, without repeats or words such as "the"."""
+    found: dict[str, str] = {}
+    for word in _WORD.findall(unicodedata.normalize("NFKC", query[:_MAX_CHARS])):
+        for part in (_CLAUSE.search(word) and _NOUN.findall(word)) or [word]:
+            # "US", "WHO" and "IT" are not the pronouns.
+            is_acronym = len(part) > 1 and part.isupper()
+            if (is_acronym or terms(part)) and part.lower() not in _OPERATORS:
+                found.setdefault(part.casefold(), part)
+    return list(found.values())[:MAX_WORDS]
+
+
+def has_japanese(words: list[str]) -> bool:
+    return any(map(_JAPANESE.search, words))
+
+
+def subject_and_rest(words: list[str]) -> tuple[list[str], list[str]]:
+    """For services that would demand every word, and find nothing. A query begins with its subject."""
+    required = 1 if len(words) == 3 else 2
+    return words[:required], words[required:]
+
+
+def boolean_query(words: list[str], prefix: str = "") -> str:
+    """The subject, and any one of the other words."""
+    subject, rest = subject_and_rest([prefix + (word if word.isalnum() else f'"{word}"') for word in words])
+    return " AND ".join([*subject, f"({' OR '.join(rest)})"] if rest else subject)
 
 
 def _tag(names: str) -> re.Pattern[str]:

@@ -10,7 +10,7 @@ from alembic.runtime.migration import MigrationStep
 from alembic.script import ScriptDirectory
 from sqlalchemy import Connection
 
-from bot.store.versions import VERSION_TABLE
+from bot.store.schema import VERSION_TABLE
 
 _ALEMBIC = threading.Lock()  # `alembic.op` is a global.
 

@@ -1,10 +1,22 @@
-"""What every format's exports say about the discussion itself."""
+"""What every export is made with, and what it says about the discussion itself."""
 
 import json
+from collections.abc import Mapping
+from dataclasses import dataclass
 from datetime import UTC, datetime
 
+from bot.core.diagram import Painter
 from bot.core.state import State
 from bot.views.strings import say
+
+
+@dataclass(frozen=True, slots=True)
+class ExportContext:
+    links: Mapping[int, str]
+    """The address of each event's Discord message, by its `seq`."""
+    painter: Painter
+    focus: int = 0
+    """What a picture should centre on; 0 leaves it to the format."""
 
 
 def title_of(state: State) -> str:

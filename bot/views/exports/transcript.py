@@ -6,13 +6,10 @@ from typing import Any
 
 from bot.core.events import Contributed, Record
 from bot.core.state import State
-from bot.views.common import author_name
-from bot.views.exports.document import iso_time, json_document, title_of
-from bot.views.exports.kit import Kit
-from bot.views.exports.page import render
-from bot.views.exports.text import markdown_blocks, markdown_link, markdown_text
+from bot.views.exports.document import ExportContext, iso_time, json_document, title_of
+from bot.views.exports.page import markdown_blocks, markdown_link, markdown_text, render
 from bot.views.post import Line, Post, display_name
-from bot.views.posts import json_line, post_for
+from bot.views.posts import author_name, json_line, post_for
 from bot.views.sources import sources_post
 
 
@@ -24,36 +21,36 @@ class Entry:
     colour: str = ""
 
 
-def as_markdown(state: State, kit: Kit) -> bytes:
+def as_markdown(state: State, context: ExportContext) -> bytes:
     blocks = [f"# {markdown_text(title_of(state))}"]
-    for entry in _entries(state, kit):
+    for entry in _entries(state, context):
         blocks.append(f"## {markdown_link(entry.speaker, entry.link)}")
         blocks += (block for line in entry.lines for block in markdown_blocks(line))
     return ("\n\n".join(blocks) + "\n").encode()
 
 
-def as_html(state: State, kit: Kit) -> bytes:
-    entries = _entries(state, kit)
+def as_html(state: State, context: ExportContext) -> bytes:
+    entries = _entries(state, context)
     return render(
         __package__, "transcript.html", language=state.language, title=title_of(state), entries=entries
     )
 
 
-def as_json(state: State, kit: Kit) -> bytes:
-    return json_document(state, lines=json_lines(state, kit))
+def as_json(state: State, context: ExportContext) -> bytes:
+    return json_document(state, lines=json_lines(state, context))
 
 
-def json_lines(state: State, kit: Kit) -> list[dict[str, Any]]:
+def json_lines(state: State, context: ExportContext) -> list[dict[str, Any]]:
     return [
-        line | {"at": iso_time(record.at), "link": kit.links.get(record.seq)}
+        line | {"at": iso_time(record.at), "link": context.links.get(record.seq)}
         for record in state.records
         if (line := json_line(state, record))
     ]
 
 
-def entry_for(state: State, record: Record, kit: Kit) -> Entry | None:
+def entry_for(state: State, record: Record, context: ExportContext) -> Entry | None:
     if post := post_for(state, record):
-        entry = entry_of(post, kit.links.get(record.seq, ""))
+        entry = entry_of(post, context.links.get(record.seq, ""))
         return entry if entry.lines else None
     if isinstance(event := record.event, Contributed) and event.text:
         return Entry(author_name(state, event), (Line(event.text),), event.link)
@@ -76,5 +73,7 @@ def sources_entry(state: State) -> Entry | None:
     return Entry(heading.text, tuple(lines))
 
 
-def _entries(state: State, kit: Kit) -> Iterator[Entry]:
-    return filter(None, (*(entry_for(state, record, kit) for record in state.records), sources_entry(state)))
+def _entries(state: State, context: ExportContext) -> Iterator[Entry]:
+    return filter(
+        None, (*(entry_for(state, record, context) for record in state.records), sources_entry(state))
+    )

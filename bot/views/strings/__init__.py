@@ -1,17 +1,22 @@
-"""Interface text. The key `models.empty` is the entry `empty` in `<language>/models.toml`."""
+"""Interface text. The key `models.empty` is the entry `empty` in `<language>/models.toml`.
+
+The files are here, and in each feature's `strings` folder.
+"""
 
 import tomllib
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
 
+from bot.app import data_folders
 from bot.core.errors import MoothallError
 
 
 @cache
 def catalogue(language: str) -> dict[str, str]:
     return {
-        f"{file.name.removesuffix('.toml')}.{name}": template
-        for file in (files(__name__) / language).iterdir()
+        f"{file.stem}.{name}": template
+        for folder in (Path(__file__).parent, *data_folders("strings"))
+        for file in (folder / language).glob("*.toml")
         for name, template in tomllib.loads(file.read_text(encoding="utf-8")).items()
     }
 

@@ -15,7 +15,7 @@ from bot.adapters.models.embedded.hub import choose_gguf
 from bot.adapters.models.embedded.source import DEFAULT_REPOSITORY, SMALLER_REPOSITORY
 from bot.core.errors import Fault, ModelError
 from bot.core.model import Guide, ModelRequest
-from bot.terminal.progress import ModelProgress
+from bot.terminal.screen import ModelProgress
 from bot.views.strings import explain
 from tests.standins.models.hub import LoopbackHub
 
@@ -246,7 +246,7 @@ SWITCHED_TEMPLATE = """
 @pytest.mark.parametrize(
     ("template", "prompt"),
     [
-        (SWITCHED_TEMPLATE, "See a.test/ thinking|/ think < think>|Speak"),
+        (SWITCHED_TEMPLATE, "See a.test-thinking|-think -think>|Speak"),
         ("{% for m in messages %}{{ m.content }}|{% endfor %}", "See a.test/thinking|/think <think>|"),
     ],
     ids=["with", "without"],

@@ -5,9 +5,9 @@ from string import Formatter
 import pytest
 
 from bot.adapters.models import ModelAccess, open_model
-from bot.app import open_parts
 from bot.config import load_settings
 from bot.core.errors import Fault, ModelError, SetupError
+from bot.startup import open_dependencies
 from bot.views.strings import catalogue, explain
 
 
@@ -91,8 +91,8 @@ def test_which_models_get_lean_prompts(tmp_path, name, prompts, lean):
 )
 async def test_the_settings_for_reading_and_prompts_reach_every_model(tmp_path, chosen, expected):
     flags = {"MOOTHALL_HOME": str(tmp_path), "OPENAI_BASE_URL": "http://127.0.0.1"} | chosen
-    async with open_parts(load_settings(flags)) as parts:
-        infos = [parts.models.caller(name).info for name in ("local:HuggingFaceTB/SmolLM3-3B", "openai:x")]
+    async with open_dependencies(load_settings(flags)) as deps:
+        infos = [deps.models.caller(name).info for name in ("local:HuggingFaceTB/SmolLM3-3B", "openai:x")]
     assert [(info.reading_tokens, info.lean) for info in infos] == expected
 
 

@@ -4,7 +4,8 @@ import os
 
 import pytest
 
-from bot.adapters.presets import PresetFiles, stamps
+from bot.adapters.presets import PresetFiles
+from bot.adapters.presets import folder as stamps
 from bot.core.cast import Persona
 
 

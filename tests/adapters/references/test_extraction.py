@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from bot.adapters.references.child import Job
+from bot.adapters.references.child import ParseJob
 from bot.adapters.references.kinds import kind_of
 from bot.adapters.references.limits import Limits
 from bot.adapters.references.worker import extract
@@ -25,7 +25,7 @@ LOCK = f"/ID[<00><00>]/Encrypt<</Filter/Standard/V 1/R 2/P -4/O<{'11' * 32}>/U<{
 
 def read(content, name="file", charset="", **limits):
     content = content.encode() if isinstance(content, str) else content
-    return extract(Job(kind_of(content, name, ""), name, charset, Limits(**limits)), content)
+    return extract(ParseJob(kind_of(content, name, ""), name, charset, Limits(**limits)), content)
 
 
 def test_a_page_gives_its_title_and_only_its_article():

@@ -12,8 +12,8 @@ import pytest
 import bot
 from bot.adapters.references import Limits, ReferenceReader, child
 from bot.adapters.references.limits import MEGABYTE
-from bot.core.document import Document
 from bot.core.errors import FetchError
+from bot.core.sources import Document
 from tests.adapters.references.pdfs import make_pdf
 from tests.standins.web import HOST, PARAGRAPHS, TITLE, Site, article
 

@@ -13,7 +13,9 @@ from bot.adapters.search import lookups
 from bot.adapters.search.client import open_session
 from bot.adapters.search.lookups import Lookups, Outcome
 from bot.adapters.search.pacing import NoTurn, Pacer, Rate
-from bot.adapters.search.services import Arxiv, Tavily, Wikipedia
+from bot.adapters.search.services.arxiv import Arxiv
+from bot.adapters.search.services.web import Tavily
+from bot.adapters.search.services.wikipedia import Wikipedia
 from tests.standins.models import Raw
 from tests.standins.search import Work
 

@@ -6,9 +6,12 @@ from hypothesis import strategies as st
 
 from bot.adapters.search import SearchAccess
 from bot.adapters.search.findings import Author
-from bot.adapters.search.keywords import keywords
-from bot.adapters.search.services import Arxiv, Crossref, OpenAlex, Tavily, Wikipedia
-from bot.adapters.search.text import excerpt, without_markup
+from bot.adapters.search.services.arxiv import Arxiv
+from bot.adapters.search.services.crossref import Crossref
+from bot.adapters.search.services.openalex import OpenAlex
+from bot.adapters.search.services.web import Tavily
+from bot.adapters.search.services.wikipedia import Wikipedia
+from bot.adapters.search.text import excerpt, keywords, without_markup
 
 
 @pytest.mark.parametrize(

@@ -8,8 +8,8 @@ import socket
 import pytest
 
 from bot.adapters.search import SearchAccess, open_search
-from bot.app import search_access
 from bot.config import load_settings
+from bot.startup import search_access
 from bot.views.strings import say
 from tests.standins.models import Raw
 from tests.standins.search import HANG, SERVICES, TAVILY_KEY, Work

@@ -3,7 +3,6 @@ from dataclasses import replace
 
 import pytest
 
-from bot.discord_ui import stage
 from bot.discord_ui.markup import render
 from bot.engine import sessions
 from bot.engine.ports import Clock
@@ -38,4 +37,4 @@ def three_parts(monkeypatch):
         size = len(part.content) // 3 + 1
         return [replace(part, content=part.content[n * size : (n + 1) * size]) for n in range(3)]
 
-    monkeypatch.setattr(stage, "render", in_thirds)
+    monkeypatch.setattr("bot.discord_ui.output.render", in_thirds)

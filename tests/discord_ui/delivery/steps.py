@@ -34,7 +34,7 @@ async def at_the_chairs_turn(hall, rounds=1):
 
 async def until_status(hall, thread, status):
     async with asyncio.timeout(30):
-        while (await header_of(hall.parts.store, thread)).status != status:
+        while (await header_of(hall.deps.store, thread)).status != status:
             await asyncio.sleep(0.01)
 
 

@@ -6,7 +6,7 @@ import pytest
 
 from bot.core.errors import SetupError
 from bot.core.events import Contributed
-from bot.discord_ui.hints import HINT_PREFIX
+from bot.discord_ui.typing_indicator import HINT_PREFIX
 from bot.engine.sessions import Sessions
 from bot.store.log import SqlLog
 from tests.discord_ui.delivery.steps import at_the_chairs_turn, finish, until_status
@@ -57,9 +57,9 @@ async def test_a_restart_keeps_references_and_spending(hall, crash):
     await crash()
     await hall.start_bot()
     await thread.wait_for(is_rest)
-    state = await state_of(hall.parts.store, thread)
+    state = await state_of(hall.deps.store, thread)
     assert len(state.references) == 1 and "ninety pupils" in hall.model.requests[-1].user
-    assert (await hall.parts.store.ledger.spent(state.id)).calls == hall.model.count + 1 == 5
+    assert (await hall.deps.store.ledger.spent(state.id)).calls == hall.model.count + 1 == 5
     await finish(hall, thread)
 
 
@@ -95,7 +95,7 @@ async def test_an_unrecorded_post_stops_quoting_a_deleted_message(hall, crash, r
     else:
         await message.delete()
         async with asyncio.timeout(30):
-            while points(await state_of(hall.parts.store, thread)) != [""]:
+            while points(await state_of(hall.deps.store, thread)) != [""]:
                 await asyncio.sleep(0.01)
         unanswered.release()
     await hall.discord.until(lambda: "Plums" not in post.text)
@@ -150,7 +150,7 @@ async def test_twenty_reconnects_sync_once_and_disturb_nothing(hall):
     await hall.start_bot()
     assert len(hall.discord.command_syncs) == 1
 
-    await hall.parts.store.memory.remember(f"commands:{hall.discord.application_id}", "an older release's")
+    await hall.deps.store.memory.remember(f"commands:{hall.discord.application_id}", "an older release's")
     await hall.stop_bot()
     await hall.start_bot()
     assert len(hall.discord.command_syncs) == 2

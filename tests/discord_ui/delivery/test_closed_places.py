@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from bot.discord_ui.closings import Closings
+from bot.discord_ui.thread_lifecycle import ThreadLifecycle
 from tests.discord_ui.delivery.steps import CALLS_IN_A_ROUND, at_the_chairs_turn, finish, until_status
 from tests.standins.audit import state_of
 from tests.standins.hall import has
@@ -20,7 +20,7 @@ CLOSINGS = {
 
 async def assert_halted(hall, thread, status, cause, calls=CALLS_IN_A_ROUND):
     await until_status(hall, thread, status)
-    state = await state_of(hall.parts.store, thread)
+    state = await state_of(hall.deps.store, thread)
     assert (state.ended or state.paused).cause.key == f"discord.{cause}"
     await hall.stop_bot()
     assert hall.model.count == calls
@@ -54,7 +54,7 @@ async def test_threads_that_went_while_it_was_down_are_closed_a_few_at_a_time(ha
         for name, by in zip("ab", (hall.mika, hall.ren), strict=True)
     ]
     await crash()
-    close, closing, most = Closings.close, set(), []
+    close, closing, most = ThreadLifecycle.close, set(), []
 
     async def watched(self, header, reason):
         closing.add(header.id)
@@ -63,7 +63,7 @@ async def test_threads_that_went_while_it_was_down_are_closed_a_few_at_a_time(ha
         await close(self, header, reason)
         closing.remove(header.id)
 
-    monkeypatch.setattr(Closings, "close", watched)
+    monkeypatch.setattr(ThreadLifecycle, "close", watched)
     monkeypatch.setattr("bot.discord_ui.recovering._AT_ONCE", 1)
     hall.channel.delete()
     await hall.start_bot()

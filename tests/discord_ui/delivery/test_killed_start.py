@@ -5,10 +5,10 @@ import asyncio
 import pytest
 
 from bot.core.discussion import Place
-from bot.core.document import Document
+from bot.core.sources import Document
 from bot.engine.service import Service
 from bot.store.log import SqlLog
-from tests.engine.fakes import FakeStage
+from tests.engine.fakes import FakeOutput
 from tests.store.samples import opened, said
 
 
@@ -22,8 +22,8 @@ async def test_references_and_inputs_survive_a_kill_after_the_first_write(hall, 
     monkeypatch.setattr(SqlLog, "create", killed)
     readings = [Document(title=title, text=text) for title, text in (("A", "a"), ("Copy", "a"), ("B", "b"))]
     with pytest.raises(asyncio.CancelledError):
-        await Service(hall.parts, lambda header: FakeStage()).discussions.start(
+        await Service(hall.deps, lambda header: FakeOutput()).discussions.start(
             opened(), Place("discord"), readings, inputs=[said()], discussion="d"
         )
-    _, *references, point = (record.event for record in (await hall.parts.store.log.load("d")).records)
+    _, *references, point = (record.event for record in (await hall.deps.store.log.load("d")).records)
     assert ([each.title for each in references], point) == (["A", "B"], said())

@@ -3,7 +3,6 @@ import asyncio
 import aiohttp
 import pytest
 
-from bot.discord_ui import hints, stage
 from bot.discord_ui.sending import GlobalGate
 from tests.discord_ui.delivery.steps import CALLS_IN_A_ROUND, at_the_chairs_turn, finish
 from tests.standins.audit import is_rest, posts_in
@@ -89,7 +88,7 @@ async def test_a_late_copy_of_the_last_post_is_deleted(hall):
 
 async def test_a_send_that_is_never_answered(hall, monkeypatch):
     thread, released = await at_the_chairs_turn(hall)
-    monkeypatch.setattr(stage, "DEADLINE", 1)
+    monkeypatch.setattr("bot.discord_ui.output.DEADLINE", 1)
     hall.discord.faults.add("execute_webhook", hold=True, after_storing=True)
     released.set()
     await finish(hall, thread)
@@ -156,7 +155,7 @@ async def test_typing_that_is_cancelled_during_a_global_429_does_not_silence_the
 ):
     monkeypatch.setattr(GlobalGate, "longest_shut", 0.1)
     thread = await hall.rested_debate(rounds=1)
-    monkeypatch.setattr(hints, "_PATIENCE", 0)
+    monkeypatch.setattr("bot.discord_ui.typing_indicator._PATIENCE", 0)
     hall.discord.faults.add("trigger_typing", retry_after=600, is_global=True)
 
     async def respond(request):

@@ -20,7 +20,7 @@ async def assert_nothing_lost(hall, thread):
 
 async def test_a_full_disk(hall):
     thread, released = await at_the_chairs_turn(hall)
-    write = hall.parts.store._database.write
+    write = hall.deps.store.database.write
 
     def fill(connection):
         connection.execute(text("CREATE TABLE ballast (bytes)"))

@@ -8,11 +8,11 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from bot.core.branches import Exchange
-from bot.core.discussion import Receipt
+from bot.core.discussion import Exchange, Receipt
 from bot.core.events import EVENT_VERSION
 from bot.core.model import Usage
 from bot.core.policy import DEFAULT_CAPS, ServerSettings
+from bot.features.schedule.store import SqlSchedules
 from bot.store import open_store
 from tests.store.samples import NO_CAPS, REN, add, call, every_kind, spoke, start
 from tests.store.test_schedules import VOTING, count
@@ -33,8 +33,8 @@ async def fill(store):
         "s", ServerSettings(roles=("9",), language="ja", caps=DEFAULT_CAPS)
     )
     await store.exchanges.save(Exchange("x", "", "d", "asked", said="said", seq=2))
-    await store.schedules.change("s", lambda *_: (VOTING, 100), 50)
-    await store.schedules.vote("s", "b1", REN.id, 2, 60)
+    await SqlSchedules(store.database).change("s", lambda *_: (VOTING, 100), 50)
+    await SqlSchedules(store.database).vote("s", "b1", REN.id, 2, 60)
 
 
 async def contents(store):
@@ -49,8 +49,8 @@ async def contents(store):
         await store.memory.recall("key"),
         await store.memory.server_settings("s"),
         await store.exchanges.find(["x"]),
-        await store.schedules.load("s"),
-        await store.schedules.due(100),
+        await SqlSchedules(store.database).load("s"),
+        await SqlSchedules(store.database).due(100),
         await count(store, "s"),
     ]
 

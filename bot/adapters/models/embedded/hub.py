@@ -17,7 +17,7 @@ from huggingface_hub.utils.tqdm import tqdm
 
 from bot.adapters.models.access import Progress
 from bot.adapters.models.embedded.convert import DESCRIPTIONS, TEMPLATE, WEIGHTS, convert, is_convertible
-from bot.adapters.models.embedded.source import DEFAULT_REPOSITORY, PreparationError, Source
+from bot.adapters.models.embedded.source import DEFAULT_REPOSITORY, ModelSource, PreparationError
 
 _READY_MADE = {DEFAULT_REPOSITORY: ("ggml-org/SmolLM3-3B-GGUF", "SmolLM3-Q4_K_M.gguf")}
 _PREFERRED_PACKINGS = ("q4_k_m", "q4_0", "q5_k_m", "q8_0")
@@ -31,7 +31,7 @@ class _Refused(PreparationError):
     """The hub answered, but does not serve the model."""
 
 
-def fetch(source: Source, on_progress: Progress) -> None:
+def fetch(source: ModelSource, on_progress: Progress) -> None:
     try:
         source.path.parent.mkdir(parents=True, exist_ok=True)
         # The system frees this lock when its holder dies, however it dies.
@@ -55,41 +55,41 @@ def choose_gguf(files: list[str], wanted: str) -> str | None:
     return None
 
 
-def _fetch_alone(source: Source, on_progress: Progress) -> None:
+def _fetch_alone(source: ModelSource, on_progress: Progress) -> None:
     # Finished downloads stay here through an interruption. The hub's client cannot resume the others.
-    workshop = source.path.with_suffix(".partial")
-    workshop.mkdir(exist_ok=True)
-    for leftover in (*workshop.rglob("*.incomplete"), workshop / _CONVERTED):
+    tools = source.path.with_suffix(".partial")
+    tools.mkdir(exist_ok=True)
+    for leftover in (*tools.rglob("*.incomplete"), tools / _CONVERTED):
         leftover.unlink(missing_ok=True)
 
     result = None
     if source.repository in _READY_MADE and not source.file:
         # Only after a refusal: a broken connection is no reason to download three times as much.
         with suppress(_Refused):
-            result = _obtain(*_READY_MADE[source.repository], workshop, on_progress)
-    result = result or _obtain(source.repository, source.file, workshop, on_progress)
+            result = _obtain(*_READY_MADE[source.repository], tools, on_progress)
+    result = result or _obtain(source.repository, source.file, tools, on_progress)
 
     with result.open("r+b") as file:
         os.fsync(file.fileno())
     result.replace(source.path)
-    shutil.rmtree(workshop, ignore_errors=True)
+    shutil.rmtree(tools, ignore_errors=True)
 
 
-def _obtain(repository: str, wanted: str, workshop: Path, on_progress: Progress) -> Path:
+def _obtain(repository: str, wanted: str, tools: Path, on_progress: Progress) -> Path:
     sizes = _list_files(repository)
     if gguf := choose_gguf(list(sizes), wanted):
-        _download_weights(repository, {gguf: sizes[gguf]}, workshop, on_progress)
-        return workshop / gguf
+        _download_weights(repository, {gguf: sizes[gguf]}, tools, on_progress)
+        return tools / gguf
     shards = {file: size for file, size in sizes.items() if fnmatch(file, WEIGHTS)}
     if wanted or not (shards and set(DESCRIPTIONS) <= sizes.keys()):
         raise _Refused("no_gguf")
     for name in sizes.keys() & {*DESCRIPTIONS, TEMPLATE}:
-        _download(repository, name, workshop)
-    if not is_convertible(workshop):
+        _download(repository, name, tools)
+    if not is_convertible(tools):
         raise PreparationError("no_gguf")
-    _download_weights(repository, shards, workshop, on_progress, sum(shards.values()) * _CONVERTED_SHARE)
-    convert(workshop, workshop / _CONVERTED, repository, on_progress)
-    return workshop / _CONVERTED
+    _download_weights(repository, shards, tools, on_progress, sum(shards.values()) * _CONVERTED_SHARE)
+    convert(tools, tools / _CONVERTED, repository, on_progress)
+    return tools / _CONVERTED
 
 
 def _list_files(repository: str) -> dict[str, int]:
@@ -101,11 +101,11 @@ def _list_files(repository: str) -> dict[str, int]:
 
 
 def _download_weights(
-    repository: str, sizes: dict[str, int], workshop: Path, on_progress: Progress, spare_bytes: float = 0
+    repository: str, sizes: dict[str, int], tools: Path, on_progress: Progress, spare_bytes: float = 0
 ) -> None:
     """The files count as one download, both for the room on the disk and for the progress."""
-    missing = {file: size for file, size in sizes.items() if not (workshop / file).exists()}
-    needed, free = sum(missing.values()) + spare_bytes, shutil.disk_usage(workshop).free
+    missing = {file: size for file, size in sizes.items() if not (tools / file).exists()}
+    needed, free = sum(missing.values()) + spare_bytes, shutil.disk_usage(tools).free
     if free < needed:
         raise PreparationError("disk_full", f"{free / 1e9:.1f} GB < {needed / 1e9:.1f} GB")
     total = sum(sizes.values())
@@ -116,13 +116,13 @@ def _download_weights(
 
     report()
     for file, size in missing.items():
-        _download(repository, file, workshop, report)
+        _download(repository, file, tools, report)
         done += size
         report()
 
 
 def _download(
-    repository: str, file: str, workshop: Path, report: Callable[[int], None] = lambda received: None
+    repository: str, file: str, tools: Path, report: Callable[[int], None] = lambda received: None
 ) -> None:
     class Meter(tqdm):
         received = 0
@@ -137,7 +137,7 @@ def _download(
         def set_transfer_postfix_str(self, *args: Any, **options: Any) -> None: ...
 
     try:
-        hf_hub_download(repository, file, local_dir=workshop, tqdm_class=Meter)
+        hf_hub_download(repository, file, local_dir=tools, tqdm_class=Meter)
     except Exception as error:
         raise _explain(error) from error
 

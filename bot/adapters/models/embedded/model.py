@@ -9,7 +9,7 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from bot.adapters.models.access import ModelAccess
-from bot.adapters.models.embedded.process import Worker, end_process, start_worker
+from bot.adapters.models.embedded.process import ModelProcess, end_process, start_worker
 from bot.adapters.models.embedded.source import SMALLER_REPOSITORY, PreparationError, locate
 from bot.adapters.models.tokens import estimate_prompt
 from bot.adapters.models.tool_words import call_in_words
@@ -42,7 +42,7 @@ class EmbeddedModel:
             raise SetupError("models.no_local_extra")
         self._source = locate(name, access.cache)
         self._access = access
-        self._worker: Worker | None = None
+        self._worker: ModelProcess | None = None
         self._client: LlamaClient | None = None
         self._starting = asyncio.Lock()
         self._slots = asyncio.Semaphore(slots)

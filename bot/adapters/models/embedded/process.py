@@ -12,19 +12,19 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from bot.adapters.models.access import Progress
-from bot.adapters.models.embedded.source import PreparationError, Source
+from bot.adapters.models.embedded.source import ModelSource, PreparationError
 
 
 @dataclass(frozen=True)
-class Worker:
+class ModelProcess:
     process: Process
     address: str
     key: str = field(repr=False)
 
 
 async def start_worker(
-    source: Source, context_tokens: int, cache_mib: int, on_progress: Progress, slots: int
-) -> Worker:
+    source: ModelSource, context_tokens: int, cache_mib: int, on_progress: Progress, slots: int
+) -> ModelProcess:
     # -P keeps a `bot` in the working directory from being taken for ours. In a session of its own the
     # child does not get the terminal's Ctrl-C, which is for the parent to act on.
     process = await asyncio.create_subprocess_exec(
@@ -52,7 +52,7 @@ async def start_worker(
                 case {"failure": reason, "detail": detail}:
                     raise PreparationError(reason, detail)
                 case {"address": address, "key": key}:
-                    return Worker(process, address, key)
+                    return ModelProcess(process, address, key)
         raise PreparationError("load_failed", f"exit status {await process.wait()}")
     except BaseException:
         await end_process(process)

@@ -14,7 +14,7 @@ _HUB_NAME = re.compile(r"(?P<repository>\w[\w.-]*/\w[\w.-]*)(?::(?P<file>\w[\w./
 
 
 @dataclass(frozen=True)
-class Source:
+class ModelSource:
     label: str
     """The model's name for members, without any folder."""
     path: Path
@@ -24,16 +24,16 @@ class Source:
     """The name of a GGUF file in the repository, or a part of it such as `Q4_K_M`."""
 
 
-def locate(name: str, cache: Path) -> Source:
+def locate(name: str, cache: Path) -> ModelSource:
     hub = _HUB_NAME.fullmatch(name or _default_repository())
     if hub and not hub["repository"].lower().endswith(".gguf"):
         stem = re.sub("[/:]", "--", hub.group()).removesuffix(".gguf")
         label = f"local:{name}" if name else "local"
-        return Source(label, cache.absolute() / f"{stem}.gguf", hub["repository"], hub["file"] or "")
+        return ModelSource(label, cache.absolute() / f"{stem}.gguf", hub["repository"], hub["file"] or "")
     path = Path(name).expanduser().absolute()
     if not path.is_file():
         raise SetupError("models.no_file", path=name)
-    return Source(f"local:{path.name}", path)
+    return ModelSource(f"local:{path.name}", path)
 
 
 def _default_repository() -> str:

@@ -8,7 +8,7 @@ import threading
 from pathlib import Path
 from typing import Any
 
-from bot.adapters.models.embedded.source import PreparationError, Source
+from bot.adapters.models.embedded.source import ModelSource, PreparationError
 
 
 def main() -> None:
@@ -25,7 +25,7 @@ def main() -> None:
     def on_progress(stage: str, done: int, total: int) -> None:
         report(progress=[stage, done, total])
 
-    source = Source("", Path(job["path"]), job["repository"], job["file"])
+    source = ModelSource("", Path(job["path"]), job["repository"], job["file"])
     key = secrets.token_urlsafe()
     try:
         if source.repository and not source.path.exists():

@@ -12,7 +12,7 @@ from pydantic_ai.settings import ModelSettings
 from pydantic_ai.tools import ToolDefinition
 
 from bot.adapters.models.access import ModelAccess
-from bot.adapters.models.remote.caller import Caller
+from bot.adapters.models.remote.client import RemoteClient
 from bot.adapters.models.remote.endpoint import Endpoint
 from bot.adapters.models.remote.faults import CannotGround, refuses_grounding
 from bot.adapters.models.remote.gemini_schema import for_gemini
@@ -25,7 +25,7 @@ from bot.core.model import ModelRequest, Tool
 _THINKING_TOKENS = 4096
 
 
-class GeminiCaller(Caller):
+class GeminiClient(RemoteClient):
     def __init__(self, endpoint: Endpoint, access: ModelAccess, prices: PriceList) -> None:
         http = http_client(endpoint)
         options = types.HttpOptions(base_url=endpoint.base_url or None, httpx_async_client=http)

@@ -12,7 +12,7 @@ from bot.adapters.models.remote.prices import PriceList
 from bot.core.model import READING_TOKENS, ModelInfo, ModelRequest, OnReading, Reply
 
 if TYPE_CHECKING:
-    from bot.adapters.models.remote.caller import Caller
+    from bot.adapters.models.remote.client import RemoteClient
 
 # Not the 3b of a3b or the 7b of 8x7b, which are parts of a larger model, nor the 1m of a long window.
 _STATED_SIZE = re.compile(r"(?<![a-z\d.])(?:e?(\d+(?:\.\d+)?)b|(\d{3})m)(?![a-z\d])")
@@ -23,7 +23,7 @@ class RemoteModel:
         self._endpoint = endpoint
         self._access = access
         self._prices = PriceList(endpoint, access.prices)
-        self._caller: Caller | None = None
+        self._client: RemoteClient | None = None
         self._preparing = asyncio.Lock()
         context_tokens = access.context_tokens or endpoint.context_tokens
         self.info = ModelInfo(
@@ -36,7 +36,7 @@ class RemoteModel:
         )
 
     async def prepare(self) -> None:
-        await self._prepared_caller()
+        await self._prepared_client()
 
     async def complete(
         self,
@@ -44,34 +44,34 @@ class RemoteModel:
         on_text: Callable[[str], None] | None = None,
         on_reading: OnReading | None = None,
     ) -> Reply:
-        caller = self._caller or await self._prepared_caller()
+        caller = self._client or await self._prepared_client()
         return await caller.call(request, on_text)
 
     def price(self, input_tokens: int, output_tokens: int) -> float | None:
         return self._prices.price(input_tokens, output_tokens)
 
     async def close(self) -> None:
-        caller, self._caller = self._caller, None
+        caller, self._client = self._client, None
         if caller:
             await caller.close()
 
-    async def _prepared_caller(self) -> "Caller":
+    async def _prepared_client(self) -> "RemoteClient":
         async with self._preparing:
-            if self._caller is None:
-                self._caller = await asyncio.to_thread(self._load)
-            return self._caller
+            if self._client is None:
+                self._client = await asyncio.to_thread(self._load)
+            return self._client
 
-    def _load(self) -> "Caller":
+    def _load(self) -> "RemoteClient":
         self._prices.load()
         if self._prices.context_tokens and not self._access.context_tokens:
             self.info = replace(self.info, context_tokens=self._prices.context_tokens)
         if self._endpoint.provider == "gemini":
-            from bot.adapters.models.remote.gemini import GeminiCaller
+            from bot.adapters.models.remote.gemini import GeminiClient
 
-            return GeminiCaller(self._endpoint, self._access, self._prices)
-        from bot.adapters.models.remote.openai import OpenAICaller
+            return GeminiClient(self._endpoint, self._access, self._prices)
+        from bot.adapters.models.remote.openai import OpenAIClient
 
-        return OpenAICaller(self._endpoint, self._access, self._prices, self.info.context_tokens)
+        return OpenAIClient(self._endpoint, self._access, self._prices, self.info.context_tokens)
 
 
 def _stated_parameters(name: str) -> float | None:

@@ -10,7 +10,7 @@ from pydantic_ai.providers.openai_compatible import OpenAICompatibleProvider
 from pydantic_ai.settings import ModelSettings
 
 from bot.adapters.models.access import ModelAccess
-from bot.adapters.models.remote.caller import Caller
+from bot.adapters.models.remote.client import RemoteClient
 from bot.adapters.models.remote.endpoint import Endpoint
 from bot.adapters.models.remote.prices import PriceList
 from bot.adapters.models.remote.transport import http_client
@@ -35,7 +35,7 @@ class _NamedServerClient(AsyncOpenAI):
         }
 
 
-class OpenAICaller(Caller):
+class OpenAIClient(RemoteClient):
     """A name does not tell whether a model thinks, or how, so that is learnt from its replies."""
 
     def __init__(

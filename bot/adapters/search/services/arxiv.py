@@ -2,14 +2,14 @@
 
 from lxml import etree
 
-from bot.adapters.search.findings import Author, Finding, Paper, bare_doi, paper_finding
-from bot.adapters.search.keywords import boolean_query, has_japanese
+from bot.adapters.search.findings import Author, Paper, SearchResult, bare_doi, paper_finding
 from bot.adapters.search.pacing import Rate
-from bot.adapters.search.service import ASKED_FOR, Call, SearchError, Service
+from bot.adapters.search.service import ASKED_FOR, HttpCall, SearchError, SearchService
+from bot.adapters.search.text import boolean_query, has_japanese
 from bot.core.language import Language
 
 
-class Arxiv(Service):
+class Arxiv(SearchService):
     name = "arXiv"
     address_setting = "MOOTHALL_ARXIV_URL"
     is_scholarly = True
@@ -18,17 +18,17 @@ class Arxiv(Service):
     def rate(self) -> Rate:
         return Rate(1, 3, at_once=1)
 
-    def call(self, words: list[str], language: Language) -> Call | None:
+    def call(self, words: list[str], language: Language) -> HttpCall | None:
         if has_japanese(words):
             return None
         address = self.access.arxiv_url or "https://export.arxiv.org"
-        return Call(
+        return HttpCall(
             f"{address.rstrip('/')}/api/query",
             {"search_query": boolean_query(words, "all:"), "max_results": ASKED_FOR, "sortBy": "relevance"},
             self._contact_header(),
         )
 
-    def read(self, body: bytes) -> list[Finding]:
+    def read(self, body: bytes) -> list[SearchResult]:
         feed = etree.fromstring(body, etree.XMLParser(resolve_entities=False, no_network=True))
         papers = [_paper(entry) for entry in feed.findall("{*}entry")[:ASKED_FOR]]
         # An error comes as a feed with one entry.

@@ -2,16 +2,15 @@
 
 import json
 
-from bot.adapters.search.fields import pick, results
-from bot.adapters.search.findings import Author, Finding, Paper, bare_doi, doi_url, paper_finding
-from bot.adapters.search.keywords import has_japanese
+from bot.adapters.references.tidy import pick
+from bot.adapters.search.findings import Author, Paper, SearchResult, bare_doi, doi_url, paper_finding
 from bot.adapters.search.pacing import Rate
-from bot.adapters.search.service import ASKED_FOR, Call, Service
-from bot.adapters.search.text import without_markup
+from bot.adapters.search.service import ASKED_FOR, HttpCall, SearchService
+from bot.adapters.search.text import has_japanese, results, without_markup
 from bot.core.language import Language
 
 
-class Crossref(Service):
+class Crossref(SearchService):
     name = "Crossref"
     address_setting = "MOOTHALL_CROSSREF_URL"
     is_scholarly = True
@@ -20,7 +19,7 @@ class Crossref(Service):
     def rate(self) -> Rate:
         return Rate(3, 1, at_once=3) if self.access.contact else Rate(1, 1, at_once=1)
 
-    def call(self, words: list[str], language: Language) -> Call | None:
+    def call(self, words: list[str], language: Language) -> HttpCall | None:
         # It ranks by any word and has no language filter, so kanji would bring Chinese papers too.
         if has_japanese(words):
             return None
@@ -33,9 +32,9 @@ class Crossref(Service):
         if self.access.contact:
             parameters["mailto"] = self.access.contact
         address = self.access.crossref_url or "https://api.crossref.org"
-        return Call(f"{address.rstrip('/')}/works", parameters, self._contact_header())
+        return HttpCall(f"{address.rstrip('/')}/works", parameters, self._contact_header())
 
-    def read(self, body: bytes) -> list[Finding]:
+    def read(self, body: bytes) -> list[SearchResult]:
         works = results(json.loads(body), "message", "items")
         return list(filter(None, (paper_finding(_paper(work), self.name) for work in works)))
 

@@ -2,16 +2,15 @@
 
 import json
 
-from bot.adapters.search.fields import pick, results
-from bot.adapters.search.findings import Author, Finding, Paper, bare_doi, doi_url, paper_finding
-from bot.adapters.search.keywords import boolean_query
+from bot.adapters.references.tidy import pick
+from bot.adapters.search.findings import Author, Paper, SearchResult, bare_doi, doi_url, paper_finding
 from bot.adapters.search.pacing import Rate
-from bot.adapters.search.service import ASKED_FOR, Call, SearchError, Service, Throttled
-from bot.adapters.search.text import without_markup
+from bot.adapters.search.service import ASKED_FOR, HttpCall, SearchError, SearchService, Throttled
+from bot.adapters.search.text import boolean_query, results, without_markup
 from bot.core.language import Language
 
 
-class OpenAlex(Service):
+class OpenAlex(SearchService):
     name = "OpenAlex"
     address_setting = "MOOTHALL_OPENALEX_URL"
     is_scholarly = True
@@ -20,7 +19,7 @@ class OpenAlex(Service):
     def rate(self) -> Rate:
         return Rate(5, 1, at_once=3)
 
-    def call(self, words: list[str], language: Language) -> Call:
+    def call(self, words: list[str], language: Language) -> HttpCall:
         parameters: dict[str, str | int] = {
             "search": boolean_query(words),
             "filter": "has_abstract:true,is_retracted:false",
@@ -30,9 +29,9 @@ class OpenAlex(Service):
         if self.access.openalex_key:
             parameters["api_key"] = self.access.openalex_key
         address = self.access.openalex_url or "https://api.openalex.org"
-        return Call(f"{address.rstrip('/')}/works", parameters, self._contact_header())
+        return HttpCall(f"{address.rstrip('/')}/works", parameters, self._contact_header())
 
-    def read(self, body: bytes) -> list[Finding]:
+    def read(self, body: bytes) -> list[SearchResult]:
         works = results(json.loads(body), "results")
         return list(filter(None, (paper_finding(_paper(work), self.name) for work in works)))
 

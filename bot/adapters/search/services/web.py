@@ -2,23 +2,23 @@
 
 import json
 
-from bot.adapters.search.fields import pick, results
-from bot.adapters.search.findings import Finding, host_of, page_finding
+from bot.adapters.references.tidy import host_of, pick
+from bot.adapters.search.findings import SearchResult, page_finding
 from bot.adapters.search.pacing import Rate
-from bot.adapters.search.service import ASKED_FOR, Call, SearchError, Service, Throttled
-from bot.adapters.search.text import without_markup
+from bot.adapters.search.service import ASKED_FOR, HttpCall, SearchError, SearchService, Throttled
+from bot.adapters.search.text import results, without_markup
 from bot.core.language import Language
 
 
-class _WebSearch(Service):
-    def read(self, body: bytes) -> list[Finding]:
+class _WebSearch(SearchService):
+    def read(self, body: bytes) -> list[SearchResult]:
         reply = json.loads(body)
         pages = results(reply, "results")
         if not pages and pick(list, reply, "unresponsive_engines"):
             raise SearchError("no_engines")
         return list(filter(None, map(self._finding, pages)))
 
-    def _finding(self, page: object) -> Finding | None:
+    def _finding(self, page: object) -> SearchResult | None:
         url = pick(str, page, "url")
         title, text = (without_markup(pick(str, page, field)) for field in ("title", "content"))
         return page_finding(title, text, url, f"{host_of(url)}, via {self.name}")
@@ -32,9 +32,9 @@ class Tavily(_WebSearch):
     def rate(self) -> Rate:
         return Rate(60, 60, at_once=3)
 
-    def call(self, words: list[str], language: Language) -> Call:
+    def call(self, words: list[str], language: Language) -> HttpCall:
         address = self.access.tavily_url or "https://api.tavily.com"
-        return Call(
+        return HttpCall(
             f"{address.rstrip('/')}/search",
             headers={"Authorization": f"Bearer {self.access.tavily_key}"},
             # A basic search costs one credit, and an advanced one two.
@@ -55,9 +55,9 @@ class Searxng(_WebSearch):
     def rate(self) -> Rate:
         return Rate(30, 60, at_once=3)
 
-    def call(self, words: list[str], language: Language) -> Call:
+    def call(self, words: list[str], language: Language) -> HttpCall:
         address = self.access.searxng_url.rstrip("/").removesuffix("/search")
-        return Call(
+        return HttpCall(
             f"{address}/search",
             {"q": " ".join(words), "format": "json", "language": language, "safesearch": 1},
         )

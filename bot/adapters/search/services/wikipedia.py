@@ -2,15 +2,15 @@
 
 import json
 
-from bot.adapters.search.fields import pick
-from bot.adapters.search.findings import Finding, page_finding
-from bot.adapters.search.keywords import subject_and_rest
+from bot.adapters.references.tidy import pick
+from bot.adapters.search.findings import SearchResult, page_finding
 from bot.adapters.search.pacing import Rate
-from bot.adapters.search.service import ASKED_FOR, Call, SearchError, Service, Throttled
+from bot.adapters.search.service import ASKED_FOR, HttpCall, SearchError, SearchService, Throttled
+from bot.adapters.search.text import subject_and_rest
 from bot.core.language import Language
 
 
-class Wikipedia(Service):
+class Wikipedia(SearchService):
     name = "Wikipedia"
     address_setting = "MOOTHALL_WIKIPEDIA_URL"
 
@@ -18,7 +18,7 @@ class Wikipedia(Service):
     def rate(self) -> Rate:
         return Rate(200 if self.access.contact else 10, 60, at_once=3)
 
-    def call(self, words: list[str], language: Language) -> Call:
+    def call(self, words: list[str], language: Language) -> HttpCall:
         address = self.access.wikipedia_url or "https://{language}.wikipedia.org"
         # Its search knows no brackets. Words joined by OR are optional, and all others are required.
         subject, rest = subject_and_rest(words)
@@ -36,9 +36,9 @@ class Wikipedia(Service):
             "formatversion": 2,
         }
         url = f"{address.replace('{language}', language).rstrip('/')}/w/api.php"
-        return Call(url, parameters, self._contact_header())
+        return HttpCall(url, parameters, self._contact_header())
 
-    def read(self, body: bytes) -> list[Finding]:
+    def read(self, body: bytes) -> list[SearchResult]:
         reply = json.loads(body)
         # Errors come with status 200.
         if code := pick(str, reply, "error", "code"):

@@ -1,0 +1,134 @@
+"""Webhooks, through which each persona posts under its own name and avatar."""
+
+import asyncio
+import re
+from collections import defaultdict
+from contextlib import suppress
+
+import aiohttp
+import discord
+
+from bot.core.cast import Persona
+from bot.discord_ui.permissions import Parent
+from bot.discord_ui.sending import NETWORK_ERRORS, TOO_MANY_WEBHOOKS
+from bot.engine.ports import Presets
+from bot.views.post import display_name
+
+# A channel has room for 15, which other apps need too.
+MOST_WEBHOOKS = 6
+_NAME_LIMIT = 80
+_BANNED_WORD = re.compile(r"discord|clyde|^everyone$|^here$", re.IGNORECASE)
+_LOOK_ALIKES = str.maketrans({"@": "＠", "#": "＃", ":": "：", "`": "'"})
+
+
+def webhook_name(name: str) -> str:
+    """Discord refuses some words and signs in a name. A middle dot keeps the word readable."""
+    name = " ".join(name.translate(_LOOK_ALIKES).split())
+    return _BANNED_WORD.sub(lambda match: f"{match[0][0]}·{match[0][1:]}", name)[:_NAME_LIMIT].strip() or "?"
+
+
+def username(persona: Persona) -> str:
+    return webhook_name(display_name(persona))
+
+
+class Webhooks:
+    def __init__(self, client: discord.Client, presets: Presets) -> None:
+        self._client = client
+        self._presets = presets
+        self._channels: dict[int, dict[str, discord.Webhook]] = {}
+        self._full: set[int] = set()
+        self._locks: defaultdict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._session = aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(limit=0), middlewares=(_send_once,)
+        )
+
+    async def webhook_for(self, channel: Parent, persona: Persona) -> discord.Webhook | None:
+        """The persona's own, else a borrowed one, else None."""
+        name = webhook_name(f"Moothall {persona.id} {persona.look}")
+        if own := self._channels.get(channel.id, {}).get(name):
+            return own
+        async with self._locks[channel.id]:
+            ours = await self._ours(channel)
+            if name not in ours:
+                await self._redress(persona, name, ours)
+            has_room = len(ours) < MOST_WEBHOOKS and channel.id not in self._full
+            if name not in ours and has_room and _may_manage(channel):
+                await self._create(channel, persona, name, ours)
+            return ours.get(name) or next(iter(ours.values()), None)
+
+    async def by_id(self, channel: Parent, webhook_id: int) -> discord.Webhook | None:
+        async with self._locks[channel.id]:
+            return next(
+                (hook for hook in (await self._ours(channel)).values() if hook.id == webhook_id), None
+            )
+
+    def forget(self, channel_id: int) -> None:
+        """One of its webhooks is gone or has moved, so they are listed afresh."""
+        self._channels.pop(channel_id, None)
+        self._full.discard(channel_id)
+
+    async def close(self) -> None:
+        await self._session.close()
+
+    async def _ours(self, channel: Parent) -> dict[str, discord.Webhook]:
+        if channel.id not in self._channels:
+            try:
+                listed = await channel.webhooks() if _may_manage(channel) else None
+            except discord.Forbidden:
+                listed = None
+            if listed is None:
+                return {}
+            self._channels[channel.id] = {
+                hook.name or "": self._on_own_session(hook)
+                for hook in listed
+                if hook.token and hook.user == self._client.user
+            }
+        return self._channels[channel.id]
+
+    async def _redress(self, persona: Persona, name: str, ours: dict[str, discord.Webhook]) -> None:
+        """A name ends in the persona's look, so a changed picture shows even across a restart."""
+        if old := next((each for each in ours if each.rpartition(" ")[0] == name.rpartition(" ")[0]), None):
+            with suppress(discord.NotFound):
+                await ours[old].edit(name=name, avatar=await self._presets.avatar(persona))
+                ours[name] = ours[old]
+            del ours[old]
+
+    async def _create(
+        self, channel: Parent, persona: Persona, name: str, ours: dict[str, discord.Webhook]
+    ) -> None:
+        try:
+            created = await channel.create_webhook(name=name, avatar=await self._presets.avatar(persona))
+        except discord.HTTPException as error:
+            if error.code not in TOO_MANY_WEBHOOKS and error.status != 403:
+                raise
+            if ours:
+                self._full.add(channel.id)
+        except NETWORK_ERRORS:
+            self.forget(channel.id)  # It may have been made all the same.
+            raise
+        else:
+            ours[name] = self._on_own_session(created)
+
+    def _on_own_session(self, hook: discord.Webhook) -> discord.Webhook:
+        assert hook.token
+        return discord.Webhook.partial(hook.id, hook.token, session=self._session, client=self._client)
+
+
+def _may_manage(channel: Parent) -> bool:
+    """Another shard's server is not in the cache, so there Discord has to be asked."""
+    return not channel.guild.roles or channel.permissions_for(channel.guild.me).manage_webhooks
+
+
+async def _send_once(
+    request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType
+) -> aiohttp.ClientResponse:
+    """After a 5xx, or a reset on macOS or Windows, discord.py would repeat a post that may be stored."""
+    # Not aiohttp's own errors, whose text can hold the webhook's token.
+    try:
+        response = await send(request)
+        await response.read()
+    except OSError:
+        raise aiohttp.ClientError("The connection to Discord failed") from None
+    if response.status >= 500:
+        raise aiohttp.ClientError(f"Discord answered {response.status}")
+    return response

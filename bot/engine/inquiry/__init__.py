@@ -1,1 +1,0 @@
-"""Runs the `inquiry` format."""

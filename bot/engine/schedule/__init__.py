@@ -1,1 +1,0 @@
-"""The weekly debate, short of what is posted."""

@@ -1,0 +1,80 @@
+"""Keeps one discussion's library in step with its sources, and translates what must be looked up in them."""
+
+import asyncio
+from collections.abc import Sequence
+
+from bot.core.errors import Fault, ModelError
+from bot.core.language import estimate_tokens, language_of, shorten
+from bot.core.model import ModelRequest
+from bot.core.prompts import phrase, quoted
+from bot.core.replies import json_object, object_schema, text_field
+from bot.core.sources import Citation, Source
+from bot.engine.caller import Account, Caller
+from bot.evidence.library import Library, Volume
+
+_LONGEST_TEXT = 400
+_MOST_TRANSLATED = 6
+_UNTRANSLATABLE = (Fault.EMPTY, Fault.BLOCKED, Fault.TOO_LONG)
+
+
+def translation_request(texts: Sequence[str]) -> ModelRequest:
+    """They are all in one language."""
+    numbered = {
+        f"text_{number}": quoted(shorten(text, _LONGEST_TEXT)) for number, text in enumerate(texts, 1)
+    }
+    user = "\n".join(f"{name}: {text}" for name, text in numbered.items())
+    return ModelRequest(
+        phrase("translation", "translate.into_en" if language_of(texts[0]) == "ja" else "translate.into_ja"),
+        user,
+        max_tokens=2 * estimate_tokens(user) + 50,
+        temperature=0,
+        schema=object_schema({name: {"type": "string"} for name in numbered}),
+    )
+
+
+def read_translations(texts: Sequence[str], reply: str) -> dict[str, str]:
+    """Empty for a text that the reply leaves out."""
+    found = json_object(reply)
+    return {text: text_field(found, f"text_{number}") for number, text in enumerate(texts, 1)}
+
+
+class SourceIndex:
+    def __init__(self) -> None:
+        self.translations: dict[str, str] = {}
+        self._volumes: dict[Source, Volume] = {}
+        self._translating = asyncio.Lock()
+
+    async def library(self, sources: Sequence[Source]) -> Library:
+        sources = list(sources)
+        if any(source not in self._volumes for source in sources):
+            known = self._volumes
+            self._volumes = await asyncio.to_thread(lambda: {s: known.get(s) or Volume(s) for s in sources})
+        return Library([self._volumes[source] for source in sources])
+
+    async def translate(self, texts: Sequence[str], caller: Caller, account: Account) -> None:
+        """Adds to `translations`, with one call for each language. What cannot be translated stays empty."""
+        async with self._translating:
+            new = [text for text in dict.fromkeys(texts) if text not in self.translations][:_MOST_TRANSLATED]
+            for language in dict.fromkeys(map(language_of, new)):
+                batch, reply = [text for text in new if language_of(text) == language], ""
+                try:
+                    if not caller.info.english_only:
+                        reply = (await caller.call(account, "translation", translation_request(batch))).text
+                except ModelError as error:
+                    if error.fault not in _UNTRANSLATABLE:
+                        raise
+                self.translations |= read_translations(batch, reply)
+
+    async def query_for(
+        self, library: Library, numbers: Sequence[int], texts: Sequence[str], caller: Caller, account: Account
+    ) -> str:
+        """The texts as a query for these sources: in the sources' language too, where that is another."""
+        foreign = [text for text in texts if library.in_another_language(text, numbers)]
+        await self.translate(foreign, caller, account)
+        return " ".join((*texts, *(self.translations.get(text, "") for text in foreign)))
+
+
+async def check_quote(sources: Sequence[Source], quote: str) -> Citation:
+    """For a person's quotation, which names no source."""
+    library = await SourceIndex().library(sources)
+    return library.check(quote, library.numbers)

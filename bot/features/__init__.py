@@ -1,0 +1,1 @@
+"""One folder for each feature. Shared code imports none of them."""

@@ -1,0 +1,1 @@
+"""Debates and roundtables: agents speak in rounds, and members join in."""

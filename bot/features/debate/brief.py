@@ -1,0 +1,62 @@
+"""What a speaker is given for one turn."""
+
+from collections.abc import Callable, Sequence
+
+from bot.core.events import Contributed, Statement
+from bot.core.model import ModelRequest
+from bot.core.steps import Turn
+from bot.features.debate.members import MemberStatement
+from bot.features.debate.state import DebateState
+
+Brief = tuple[ModelRequest | str | Callable[[str], ModelRequest], ...]
+"""Requests for replies, and text that code wrote, which one after another make the statement.
+A function makes its request from the statement so far."""
+
+
+def points_of(state: DebateState, turn: Turn) -> list[Contributed]:
+    return [state.contributions[seq] for seq in turn.answers]
+
+
+def name_of(point: Contributed) -> str:
+    return point.author.name if point.author else ""
+
+
+def speaker_name(state: DebateState, statement: Statement) -> str:
+    return (
+        statement.name
+        if isinstance(statement, MemberStatement)
+        else state.preset.persona(statement.speaker).name
+    )
+
+
+def comments_answered(state: DebateState, statement: Statement) -> list[Contributed]:
+    """A side's turn is not among them, since it stands with the statements."""
+    points = (state.contributions[seq] for seq in statement.answers if seq not in state.member_statements)
+    return [point for point in points if point.text]
+
+
+def rebuts_members(state: DebateState, turn: Turn) -> bool:
+    return any(seq in state.member_statements for seq in turn.answers)
+
+
+def visible_statements(state: DebateState, turn: Turn) -> Sequence[Statement]:
+    return () if turn.blind else state.statements
+
+
+def statement_to_answer(state: DebateState, turn: Turn) -> Statement | None:
+    """The latest from another debater; for the chair, from anyone else."""
+    chairs = {speaker.id for speaker in state.preset.speakers if speaker.role == "chair"}
+    ignored = chairs | {turn.speaker.id}
+    return next((s for s in reversed(visible_statements(state, turn)) if s.speaker not in ignored), None)
+
+
+def chair_comments(state: DebateState, turn: Turn) -> list[Contributed]:
+    """Taken up earlier in this round, and meant for every speaker in it."""
+    recent = state.statements[-len(state.preset.speakers) :] if turn.round else ()
+    answered = (state.contributions[seq] for s in recent if s.round == turn.round for seq in s.answers)
+    return [point for point in answered if point.from_chair and point.text and not point.addressee]
+
+
+def statements_replied_to(state: DebateState, turn: Turn) -> list[Statement]:
+    seqs = dict.fromkeys(point.reply_to for point in points_of(state, turn) if point.reply_to)
+    return [event for seq in seqs if isinstance(event := state.record(seq).event, Statement)]

@@ -1,0 +1,35 @@
+"""Registers the debate."""
+
+from bot.core.feature import Format
+from bot.features.debate import controls, rules
+from bot.features.debate.events import EVENTS, FloorGiven
+from bot.features.debate.exports import argdown, data, markdown, picture, webpage
+from bot.features.debate.service import Debates
+from bot.features.debate.state import DebateState
+from bot.features.debate.views import posts
+
+FEATURE = Format(
+    name="rounds",
+    events=EVENTS,
+    begin=DebateState,
+    next_step=rules.next_step,
+    hear=controls.hear,
+    resume=controls.resume,
+    end=rules.end,
+    wrap_up=rules.wrap_up,
+    handler=lambda service: service.of(Debates).steps(),
+    post=posts.post,
+    json_fields=posts.json_fields,
+    progress=posts.progress,
+    turn_head=posts.turn_head,
+    exports={
+        "md": markdown.as_markdown,
+        "json": data.as_json,
+        "html": webpage.as_html,
+        "argdown": argdown.as_argdown,
+        "png": picture.as_png,
+    },
+    awaits_message=lambda event: isinstance(event, FloorGiven),
+    cogs=("cogs.debate",),
+    check=lambda service, server, language: service.of(Debates).check_judge(server, language),
+)

@@ -1,0 +1,1 @@
+"""Scores, the verdict, the recap's summary and members' feedback."""

@@ -1,0 +1,1 @@
+"""How one statement is asked for, written and checked."""

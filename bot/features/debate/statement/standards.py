@@ -1,0 +1,74 @@
+"""What a model's words about a debate are checked against."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from bot.core.events import Contributed, Statement
+from bot.core.sentences import split_sentences
+from bot.core.steps import Turn
+from bot.evidence.library import Library
+from bot.evidence.review import Reviewer
+from bot.features.debate.brief import name_of, points_of, visible_statements
+from bot.features.debate.cleanup import plain
+from bot.features.debate.state import DebateState
+from bot.features.debate.statement.checks import Standards
+from bot.features.debate.statement.repetition import Said
+
+_RECENT_POINTS = 10
+_RECENT_STATEMENTS = 12
+_MENTIONED_MARK = re.compile(
+    r"(?<![\d%％\"”」] )(?<![\d%％\"”」])(?:[(（]\[(?:\d+ )?([✗?])\][)）]|\[(?:\d+ )?([✗?])\])"
+)
+_REMARK_LENGTH = {"en": 600, "ja": 300}
+
+
+def standards_for(
+    state: DebateState, turn: Turn, library: Library, said: Said, translations: Mapping[str, str]
+) -> Standards:
+    answered = points_of(state, turn)
+    points = (*state.points[-_RECENT_POINTS:], *answered)
+    return Standards(
+        language=state.language,
+        max_length=state.preset.max_length,
+        speaker=turn.speaker.name,
+        other_agents=tuple(other.name for other in state.preset.cast if other.id != turn.speaker.id),
+        members=tuple(sorted({name_of(point) for point in points} - {""})),
+        said=said,
+        reviewer=_reviewer(
+            state, library, points, visible_statements(state, turn)[-_RECENT_STATEMENTS:], translations
+        ),
+        answering=tuple(map(name_of, answered)),
+        chairs=turn.speaker.role == "chair",
+    )
+
+
+def remark(state: DebateState, library: Library, text: str) -> str:
+    """A sentence or two from the Evaluator, the judge, the recap or the coach, checked as a statement is."""
+    limit = _REMARK_LENGTH[state.language]
+    # It may speak of the marks, which must then neither vanish nor pass for code's own.
+    sentences = [plain(s) for s in split_sentences(_MENTIONED_MARK.sub(r"(\1\2)", text[: 2 * limit]))]
+    while len(sentences) > 1 and sum(map(len, sentences)) > limit:
+        sentences.pop()
+    reviewer = _reviewer(
+        state, library, state.points[-_RECENT_POINTS:], state.statements[-3 * _RECENT_STATEMENTS :], {}
+    )
+    return reviewer.review_all(("" if state.language == "ja" else " ").join(sentences)).text
+
+
+def _reviewer(
+    state: DebateState,
+    library: Library,
+    points: Sequence[Contributed],
+    statements: Sequence[Statement],
+    translations: Mapping[str, str],
+) -> Reviewer:
+    framing = (
+        (state.framed.motion, state.framed.position_for, state.framed.position_against)
+        if state.framed
+        else ()
+    )
+    given = "\n".join((state.topic, *framing, *state.orders, *(point.text for point in points)))
+    names = (*(persona.name for persona in state.cast), *map(name_of, points))
+    return Reviewer(
+        library, given, "\n".join(statement.text for statement in statements), names, translations
+    )

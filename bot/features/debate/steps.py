@@ -1,0 +1,144 @@
+"""Carries out one debate's steps."""
+
+import asyncio
+from collections.abc import Sequence
+from contextlib import suppress
+
+from bot.core.cast import Persona
+from bot.core.errors import ModelError, MoothallError
+from bot.core.events import Ended, Event, Noticed
+from bot.core.language import Language
+from bot.core.steps import Speak, Step
+from bot.engine.caller import Account, Caller, Models
+from bot.engine.dependencies import Dependencies
+from bot.engine.searching import find_sources
+from bot.evidence.marks import without_marks
+from bot.features.debate import framing
+from bot.features.debate import framing as guided_framing
+from bot.features.debate.events import Framed, Searched
+from bot.features.debate.judging.judge import Judge
+from bot.features.debate.judging.summary import summarise
+from bot.features.debate.readings import Material, reading_budget, search_query
+from bot.features.debate.rules import Compare, Evaluate, FindSources, Frame, Summarise
+from bot.features.debate.state import DebateState
+from bot.features.debate.statement.repetition import Said
+from bot.features.debate.statement.writer import Writer, take_turn
+
+_ATTEMPTS = 2
+
+
+async def frame(state: DebateState, models: Models, account: Account) -> Framed:
+    callers = [models.caller(speaker.model) for speaker in state.preset.speakers]
+    if state.preset.has_sides:
+        framed = await _motion(state.topic, state.language, callers[0], account)
+    else:
+        framed = framing.without_sides(state.topic)
+    for caller in callers if state.references else ():
+        # A model's window may be known only once it is prepared. One that is down is met at its turn.
+        with suppress(ModelError):
+            await caller.prepare()
+    budget = min(reading_budget(caller.info, state.language) for caller in callers)
+    is_academic = state.preset.has_sides and not framing.is_policy(framed.motion)
+    return framed.model_copy(update={"academic": is_academic, "reading_tokens": budget})
+
+
+async def _motion(topic: str, language: Language, caller: Caller, account: Account) -> Framed:
+    if language == "en" and (stated := guided_framing.from_claim(topic)):
+        return stated
+    guided = (await caller.prepare()).is_guided_in(language)
+    for _ in range(_ATTEMPTS):
+        if guided:
+            framed = await _frame_guided(topic, caller, account)
+        else:
+            reply = await caller.call(account, "frame", framing.framing_request(topic, language))
+            framed = framing.read_framing(topic, language, reply.text)
+        if framed:
+            return framed
+        if not guided and framing.is_yes_no(topic, language):
+            return framing.as_asked(topic, language)
+    raise MoothallError("errors.not_framed")
+
+
+async def _frame_guided(topic: str, caller: Caller, account: Account) -> Framed | None:
+    question = topic
+    if not framing.is_yes_no(topic, "en"):
+        question = (await caller.call(account, "frame", guided_framing.question_request(topic))).text.strip()
+    readings = guided_framing.readings(question)
+    if len(readings) < 2:
+        return next(iter(readings.values()), None)
+    reply = await caller.call(account, "frame", guided_framing.reading_request(question, tuple(readings)))
+    return readings.get(reply.text.strip())
+
+
+class DebateSteps:
+    def __init__(self, deps: Dependencies, judge: Judge) -> None:
+        self._deps = deps
+        self._judge = judge
+        self._material = Material()
+        self._said = Said()
+        self._said_since = 1
+
+    async def perform(
+        self, state: DebateState, step: Step, account: Account, streams: bool
+    ) -> Sequence[Event]:
+        match step:
+            case Frame():
+                return (await frame(state, self._deps.models, account),)
+            case FindSources():
+                return await asyncio.gather(*(self._search(state, s, step.round) for s in step.speakers))
+            case Speak():
+                return await self._speak(state, step, account, streams)
+            case Evaluate():
+                return (await self._judge.evaluate(state, step, self._material, account),)
+            case Compare():
+                return (await self._judge.compare(state, self._material, account),)
+            case Summarise():
+                return (await summarise(self._deps, state, step, self._material, account),)
+        raise TypeError(step)
+
+    async def _search(self, state: DebateState, speaker: Persona, round_number: int) -> Searched:
+        query = search_query(state, speaker)
+        sources, failures = await find_sources(self._deps.search, query, state.language)
+        return Searched(
+            speaker=speaker.id, round=round_number, query=query, sources=sources, failures=failures
+        )
+
+    async def _speak(
+        self, state: DebateState, step: Speak, account: Account, streams: bool
+    ) -> Sequence[Event]:
+        models, library, said = (
+            self._deps.models,
+            await self._material.library(state.sources),
+            self._recall(state),
+        )
+        has_one_model = len({models.caller(speaker.model) for speaker in state.preset.speakers}) == 1
+        writers = (
+            Writer(
+                state,
+                turn,
+                models.caller(turn.speaker.model),
+                account,
+                self._material,
+                library,
+                said,
+                streams and not index,
+                has_one_model,
+            )
+            for index, turn in enumerate(step.turns)
+        )
+        outcomes = await asyncio.gather(*map(take_turn, writers), return_exceptions=True)
+        # What is paid for is kept. A turn that failed beside it is simply due again.
+        events = [event for outcome in outcomes if isinstance(outcome, list) for event in outcome]
+        if not events:
+            raise next(outcome for outcome in outcomes if isinstance(outcome, BaseException))
+        notice, end = (
+            [event for event in events if isinstance(event, kind)][:1] for kind in (Noticed, Ended)
+        )
+        return (*notice, *(event for event in events if not isinstance(event, Noticed | Ended)), *end)
+
+    def _recall(self, state: DebateState) -> Said:
+        if self._said_since != state.began_at:
+            self._said, self._said_since = Said(), state.began_at
+        for statement in state.statements[self._said.statements :]:
+            self._said.add(without_marks(statement.text))
+        return self._said

@@ -1,0 +1,82 @@
+"""The card that opens a debate."""
+
+from dataclasses import replace
+from functools import partial
+
+from bot.core.cast import Persona
+from bot.features.debate.events import Framed
+from bot.features.debate.framing import is_yes_no
+from bot.features.debate.readings import fits_whole
+from bot.features.debate.state import DebateState
+from bot.features.debate.views.members import vote_buttons
+from bot.views.post import Button, Card, Line, Post, display_name
+from bot.views.posts import what_is_searched, where_text_goes
+from bot.views.strings import say
+
+
+def opening_card(state: DebateState, seq: int, framed: Framed, how_to_join: str) -> Post:
+    text, opened = partial(say, state.language), state.opened
+    lines = [Line(_cast_line(state, framed, persona)) for persona in state.preset.cast]
+    if not state.preset.waits:
+        lines.append(Line(text("debate.rounds", rounds=opened.rounds)))
+    if opened.level != "general":
+        lines.append(Line(text(f"debate.level_{opened.level}")))
+    lines += map(Line, _how_much_is_read(state, framed, seq))
+    advice = ["", *filter(None, [text("chair.how") if state.preset.waits else how_to_join])]
+    if opened.votes:
+        advice.append(text("votes.ask_first"))
+    advice.append(where_text_goes(state.language, opened.recipients))
+    advice += what_is_searched(state.language, (*opened.search, *["Google"] * opened.grounded))
+    lines += (Line(each, live=True) for each in advice)
+    if opened.small_model:
+        lines.append(Line(text("debate.small_model")))
+    if opened.weak_language:
+        lines.append(Line(text("debate.weak_language")))
+    buttons = (
+        *(vote_buttons(state.language, "first") if opened.votes else ()),
+        *(Button(action, text(f"debate.button_{action}"), row=1) for action in ("thinking", "pause", "stop")),
+    )
+    origin = opened.origin
+    back = [Line(text("inquiry.to_inquiry", number=origin.node), url=origin.link)] if origin else []
+    return Post(card=Card(framed.motion, (*back, *lines)), buttons=buttons)
+
+
+def with_reading_note(state: DebateState, seq: int, post: Post | None) -> Post | None:
+    """For the card of a reference that comes after the opening card."""
+    if not (post and post.card and state.framed):
+        return post
+    notes = (Line(note, "note") for note in _how_much_is_read(state, state.framed, seq))
+    return replace(post, card=replace(post.card, lines=(*post.card.lines, *notes)))
+
+
+def _how_much_is_read(state: DebateState, framed: Framed, seq: int) -> list[str]:
+    texts = [added.text for at, added in state.references.items() if at <= seq]
+    if not texts or framed.reading_tokens is None:
+        return []
+    key = (
+        "whole"
+        if fits_whole(texts, framed.reading_tokens)
+        else "abridged"
+        if framed.reading_tokens
+        else "passages"
+    )
+    return [say(state.language, f"debate.reading_{key}")]
+
+
+def _cast_line(state: DebateState, framed: Framed, persona: Persona) -> str:
+    name, models = display_name(persona), state.opened.models
+    if persona.role == "voice" or len(set(models.values())) > 1:
+        name = say(state.language, "chair.introduction", name=name, model=models.get(persona.id, ""))
+    if persona.role == "voice":
+        return name
+    position = {"for": framed.position_for, "against": framed.position_against}.get(persona.role, "")
+    # "The answer is yes: <the question>" is for the model; members have the question above.
+    if framed.motion in position and framed.motion != position and is_yes_no(framed.motion, state.language):
+        position = ""
+    return say(
+        state.language,
+        "debate.cast_line_position" if position else "debate.cast_line",
+        role=say(state.language, f"debate.role_{persona.role}"),
+        name=name,
+        position=position,
+    )

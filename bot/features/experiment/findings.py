@@ -1,0 +1,124 @@
+"""The runs, summed up by condition. The run is the unit: one value of each measure for each debate."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Literal
+
+from bot.core.cast import Rubric
+from bot.features.experiment.conditions import ConditionPlan
+from bot.features.experiment.design import FEWEST_RUNS, Design
+from bot.features.experiment.intervals import Interval, difference_interval, mean_interval
+from bot.features.experiment.measures import MEASURES, SHARES
+from bot.features.experiment.progress import Run
+from bot.views.strings import say
+
+Reading = Literal["too_few", "no_spread", "unclear", "higher", "lower"]
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    name: str
+    values: list[float]
+    mean: Interval | None
+    difference: Interval | None
+    """From the first condition."""
+    reading: Reading | None
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    title: str
+    meaning: str
+    least: float
+    most: float | None
+    is_share: bool
+    rows: list[Row]
+
+
+@dataclass(frozen=True, slots=True)
+class Findings:
+    design: Design
+    plans: Sequence[ConditionPlan]
+    runs: Sequence[Run]
+
+    @property
+    def rubric(self) -> Rubric:
+        assert self.plans[0].opened.preset.rubric
+        return self.plans[0].opened.preset.rubric
+
+    def runs_of(self, plan: ConditionPlan) -> list[Run]:
+        return [run for run in self.runs if run.condition == plan.name]
+
+    def planned(self, plan: ConditionPlan) -> int:
+        return max([self.design.repeats, *(run.repeat for run in self.runs_of(plan))])
+
+    def scores(self) -> list[Outcome]:
+        """The total first. Empty when nothing was scored."""
+        if not any(run.scores for run in self.runs):
+            return []
+        text, criteria, best = (
+            partial(say, self.design.language),
+            self.rubric.criteria,
+            self.rubric.best_total,
+        )
+        totals = self._rows(lambda run: sum(run.scores.values()) or None)
+        meaning = text("experiment.total_meaning", least=len(criteria), most=best)
+        return [Outcome(text("experiment.total"), meaning, len(criteria), best, False, totals)] + [
+            Outcome(
+                criterion.name,
+                text("experiment.criterion_meaning", low=criterion.levels[0], high=criterion.levels[-1]),
+                1,
+                len(criterion.levels),
+                False,
+                self._rows(partial(_score, criterion.id)),
+            )
+            for criterion in criteria
+        ]
+
+    def measures(self) -> list[Outcome]:
+        text = partial(say, self.design.language)
+        outcomes = (
+            Outcome(
+                text(f"experiment.measure_{name}"),
+                text(f"experiment.meaning_{name}"),
+                0,
+                1 if name in SHARES else None,
+                name in SHARES,
+                self._rows(partial(_measure, name)),
+            )
+            for name in MEASURES
+        )
+        return [outcome for outcome in outcomes if any(row.values for row in outcome.rows)]
+
+    def _rows(self, value_of: Callable[[Run], float | None]) -> list[Row]:
+        samples = [
+            [value for run in self.runs_of(plan) if run.finished and (value := value_of(run)) is not None]
+            for plan in self.plans
+        ]
+        rows, baseline = [], samples[0]
+        for plan, values in zip(self.plans, samples, strict=True):
+            is_compared = values is not baseline and values and baseline
+            difference = difference_interval(values, baseline) if is_compared else None
+            reading = _read(difference, min(len(values), len(baseline))) if difference else None
+            rows.append(
+                Row(plan.name, values, mean_interval(values) if values else None, difference, reading)
+            )
+        return rows
+
+
+def _read(difference: Interval, runs: int) -> Reading:
+    if runs < FEWEST_RUNS:
+        return "too_few"
+    if difference.bounds is None:
+        return "no_spread"
+    low, high = difference.bounds
+    return "higher" if low > 0 else "lower" if high < 0 else "unclear"
+
+
+def _score(criterion: str, run: Run) -> float | None:
+    return run.scores.get(criterion)
+
+
+def _measure(name: str, run: Run) -> float | None:
+    return run.measures.get(name)

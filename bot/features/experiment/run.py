@@ -1,0 +1,205 @@
+"""A whole experiment at the terminal: estimate, consent, the runs, and the report however they end."""
+
+import asyncio
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from bot.core.errors import Fault, FetchError, SetupError
+from bot.core.signals import Signal, Waiting
+from bot.core.sources import Document
+from bot.core.spending import Spent
+from bot.engine.ports import Reader
+from bot.features.experiment.captions import describe, design_cautions, differing, result_cautions
+from bot.features.experiment.conditions import ConditionPlan, plan_conditions
+from bot.features.experiment.debates import RunOutput
+from bot.features.experiment.design import FEWEST_RUNS, Design
+from bot.features.experiment.estimate import Estimate, estimate
+from bot.features.experiment.findings import Findings
+from bot.features.experiment.progress import REPORT, RESULTS, Run, SavedProgress
+from bot.features.experiment.report import as_report, conclusions
+from bot.features.experiment.spreadsheet import as_csv
+from bot.views.posts import cause_text
+from bot.views.strings import explain, say
+
+# The next run may well escape these. A cap, a quota or a bad key would stop it too.
+_FAULTS_OF_ONE_RUN = (
+    "errors.not_framed",
+    *(f"models.{fault}" for fault in (Fault.EMPTY, Fault.BLOCKED, Fault.TOO_LONG, Fault.CUT, Fault.TIMEOUT)),
+)
+_FAILURES_IN_A_ROW = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Messages:
+    result: Callable[[str], None]
+    progress: Callable[[str], None]
+    status: Callable[[str], None]
+    """A line that the next one replaces."""
+
+
+class Experiment:
+    def __init__(
+        self,
+        design: Design,
+        plans: Sequence[ConditionPlan],
+        output: RunOutput,
+        saved: SavedProgress,
+        voice: Messages,
+    ):
+        self._design, self._plans, self._output = design, plans, output
+        self._saved, self._voice = saved, voice
+        self._deps = output.deps
+        self._say = partial(say, design.language)
+        self._at = ""
+        output.on_signal = self._on_signal
+
+    @classmethod
+    async def plan(
+        cls, design: Design, output: RunOutput, saved: SavedProgress, voice: Messages
+    ) -> "Experiment":
+        """It calls no model and writes nothing."""
+        sources = dict.fromkeys(source for condition in design.conditions for source in condition.reference)
+        reader = output.deps.reader
+        documents = {source: await _read(reader, design, saved, source) for source in sources}
+        plans = await plan_conditions(output.service, design, documents)
+        saved.adopt(plans)
+        return cls(design, plans, output, saved, voice)
+
+    def pending(self) -> list[tuple[ConditionPlan, int]]:
+        """A run that was begun is finished even if the repeats have since been lowered."""
+        plans, runs = {plan.name: plan for plan in self._plans}, self._saved.runs
+        finished = {(run.condition, run.repeat) for run in runs if run.finished}
+        failed = {
+            (run.condition, run.repeat) for run in runs if run.status == "failed" and _is_own_fault(run)
+        }
+        order = dict.fromkeys((*self._design.order(), *((run.condition, run.repeat) for run in runs)))
+        # Runs that keep failing must not stand in the way of those never tried.
+        slots = sorted((slot for slot in order if slot not in finished), key=failed.__contains__)
+        return [(plans[name], repeat) for name, repeat in slots]
+
+    async def announce(self) -> Estimate | None:
+        """None when nothing is left to run."""
+        tell, design, pending = self._voice.result, self._design, self.pending()
+        tell(design.title)
+        for plan in self._plans:
+            tell(" · ".join((f"  {plan.name}", *describe(plan, differing(self._plans)))))
+        finished = sum(run.finished for run in self._saved.runs)
+        tell(
+            self._say("experiment.to_do", pending=len(pending), finished=finished, judge=self._plans[0].judge)
+        )
+        if not pending:
+            return None
+        needs = await estimate(self._deps.models, [plan for plan, _ in pending])
+        cost = self._say("experiment.cost", cost=max(needs.cost, 0.01)) if needs.cost else ""
+        if needs.unpriced:
+            unknown = self._say("experiment.cost_unknown", models=", ".join(needs.unpriced))
+            cost = " + ".join(filter(None, (cost, unknown)))
+        cost = cost or self._say("experiment.free")
+        tell(self._say("experiment.estimate", calls=needs.calls, cost=cost, time=self._time(needs.seconds)))
+        days = await self._deps.store.ledger.spent_by_day(None, self._deps.clock.now())
+        caps = needs.caps_in_the_way(await self._deps.policies.caps(""), days[0][1] if days else Spent())
+        warnings = [
+            self._say(
+                f"experiment.cap_{cap.partition('_')[0]}", setting=f"MOOTHALL_CAP_{cap.upper()}", limit=n
+            )
+            for cap, n in caps.items()
+        ]
+        if design.repeats < FEWEST_RUNS:
+            warnings.append(self._say("experiment.few_repeats", fewest=FEWEST_RUNS))
+        for warning in (*warnings, *design_cautions(self._plans)):
+            tell(f"! {warning}")
+        return needs
+
+    async def prepare_models(self) -> None:
+        for plan, _ in self.pending():
+            for speaker in plan.opened.preset.speakers:
+                await self._deps.models.caller(speaker.model).prepare()
+
+    async def run_experiment(self) -> bool:
+        """Whether every run has finished."""
+        await asyncio.to_thread(self._saved.begin)
+        try:
+            await self._run_pending()
+        finally:
+            await self._output.service.close()
+            if self._saved.runs:
+                await self._publish()
+        return not self.pending()
+
+    async def _run_pending(self) -> None:
+        if not (pending := self.pending()):
+            return
+        self._show(self._say("experiment.checking_judge"))
+        if not await self._output.check_judge(self._plans[0]):
+            self._voice.progress("! " + self._say("experiment.judge_failed", judge=self._plans[0].judge))
+        before, failures = sum(run.finished for run in self._saved.runs), 0
+        began = self._deps.clock.now()
+        for done, (plan, repeat) in enumerate(pending, 1):
+            label = f"[{before + done}/{before + len(pending)}] {plan.name} #{repeat}"
+            self._output.on_round = partial(self._on_round, label, plan.opened.rounds)
+            run = await self._output.run(plan, repeat, self._saved)
+            failures = 0 if run.finished else failures + 1
+            stops = not run.finished and (not _is_own_fault(run) or failures == _FAILURES_IN_A_ROW)
+            left = 0 if stops else (self._deps.clock.now() - began) / done * (len(pending) - done)
+            self._voice.progress(" · ".join((label, *self._summary(run, left))))
+            if stops:
+                return
+
+    def _summary(self, run: Run, seconds_left: float) -> list[str]:
+        rubric = self._plans[0].opened.preset.rubric
+        parts = (
+            self._say(f"experiment.status_{run.status}"),
+            f"{sum(run.scores.values())}/{rubric.best_total}" if run.scores and rubric else "",
+            cause_text(self._design.language, run.cause),
+            self._say("experiment.time_left", time=self._time(seconds_left)) if seconds_left else "",
+        )
+        return list(filter(None, parts))
+
+    async def _publish(self) -> None:
+        findings, saved = Findings(self._design, self._plans, self._saved.runs), self._saved
+        await asyncio.to_thread(lambda: saved.write(REPORT, as_report(findings)))
+        await asyncio.to_thread(lambda: saved.write(RESULTS, as_csv(findings)))
+        for line in (*conclusions(findings), *(f"! {caution}" for caution in result_cautions(findings))):
+            self._voice.result(line)
+        self._voice.result(self._say("experiment.written", path=saved.folder / REPORT))
+
+    def _on_round(self, label: str, rounds: int, done: int) -> None:
+        self._show(f"{label} · {self._say('experiment.round', round=min(done + 1, rounds), rounds=rounds)}")
+
+    def _on_signal(self, signal: Signal) -> None:
+        if isinstance(signal, Waiting):
+            why = cause_text(self._design.language, signal.cause)
+            # The rate limit is met every minute, and was in the estimate.
+            tell = self._voice.status if signal.cause.key == "waits.rate" else self._voice.progress
+            tell(f"{self._at} · {why}")
+
+    def _show(self, at: str) -> None:
+        self._at = at
+        self._voice.status(at)
+
+    def _time(self, seconds: float) -> str:
+        if seconds < 90 * 60:
+            return self._say("experiment.minutes", minutes=math.ceil(seconds / 60))
+        return self._say("experiment.hours", hours=seconds / 3600)
+
+
+def _is_own_fault(run: Run) -> bool:
+    return run.cause is not None and run.cause.key in _FAULTS_OF_ONE_RUN
+
+
+async def _read(reader: Reader, design: Design, saved: SavedProgress, source: str) -> Document:
+    try:
+        if "://" not in source:
+            return await reader.read_file(
+                design.folder.joinpath(source) if source[0] != "~" else Path(source)
+            )
+        if source not in saved.pages:
+            saved.pages[source] = await reader.read_url(source)
+        return saved.pages[source]
+    except FetchError as error:
+        raise SetupError(
+            "experiment.bad_reference", source=source, cause=explain(design.language, error)
+        ) from None

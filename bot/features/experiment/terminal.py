@@ -1,0 +1,138 @@
+"""Wires the engine and the terminal to an experiment."""
+
+import asyncio
+import os
+import sys
+import threading
+from collections.abc import Iterator
+from concurrent.futures import Future
+from contextlib import AsyncExitStack, contextmanager, suppress
+from importlib.resources import files
+from pathlib import Path
+
+from rich.live import Live
+from rich.text import Text
+
+from bot.cli.launch import FAILURE, Context, tell
+from bot.config import Settings
+from bot.core.personas import fold
+from bot.features.experiment.debates import RunOutput
+from bot.features.experiment.design import Design
+from bot.features.experiment.file import read_design
+from bot.features.experiment.progress import SavedProgress, unwritable
+from bot.features.experiment.run import Experiment, Messages
+from bot.startup import open_dependencies
+from bot.terminal.keyboard import is_interactive
+from bot.terminal.screen import ModelProgress, OutputClosed, Screen
+from bot.views.exports.page import printable
+from bot.views.strings import say
+
+EXAMPLES = Path(str(files(__package__) / "examples"))
+
+
+def copy_examples(folder: Path) -> None:
+    """A file that is there already may have been edited, and stays."""
+    try:
+        for source in EXAMPLES.glob("*/*"):
+            if not (target := folder / source.relative_to(EXAMPLES)).exists():
+                target.parent.mkdir(parents=True, exist_ok=True)
+                target.write_bytes(source.read_bytes())
+    except OSError as error:
+        raise unwritable(folder, error) from None
+
+
+async def hand_out_examples(context: Context, folder: Path) -> None:
+    await asyncio.to_thread(copy_examples, folder)
+    first = folder / context.language / "reference.toml"
+    tell(say(context.language, "experiment.examples_copied", folder=folder, first=first))
+
+
+async def run_experiment(
+    context: Context, file: Path, out: Path | None, only_estimate: bool, asks: bool
+) -> int:
+    design = await asyncio.to_thread(read_design, file, context.language)
+    saved, loading, lines = SavedProgress(out or Path()), ModelProgress(design.language), _Lines()
+    async with AsyncExitStack() as stack:
+        if not only_estimate:
+            await asyncio.to_thread(stack.enter_context, saved.held())
+        if out:
+            await asyncio.to_thread(saved.load)
+        output = RunOutput(
+            await stack.enter_async_context(open_dependencies(_settings(context, design), loading))
+        )
+        stack.push_async_callback(output.service.close)
+        experiment = await Experiment.plan(design, output, saved, lines.voice)
+        needs = await experiment.announce()
+        if only_estimate:
+            return 0
+        if needs and not needs.is_free and asks and is_interactive() and not await _agrees(design):
+            tell(say(design.language, "experiment.declined"))
+            return FAILURE
+        with loading:
+            await experiment.prepare_models()
+        with lines.live():
+            return 0 if await experiment.run_experiment() else FAILURE
+
+
+def _settings(context: Context, design: Design) -> Settings:
+    """A model that the file does not use must not be needed, nor be its judge."""
+    settings, models = context.settings, [condition.model for condition in design.conditions]
+    chosen = settings.judge_model if "judge_model" in settings.model_fields_set else ""
+    return settings.model_copy(
+        update={
+            "model": models[0] if all(models) else settings.model,
+            "judge_model": design.judge or chosen or models[0] or settings.model,
+            "member_models": (),
+        }
+    )
+
+
+async def _agrees(design: Design) -> bool:
+    tell(say(design.language, "experiment.confirm"))
+    answer: Future[bytes] = Future()
+    answer.set_running_or_notify_cancel()
+
+    def read() -> None:
+        """Once only: a process that is still reading its terminal stops when it is put in the background."""
+        try:
+            answer.set_result(os.read(sys.stdin.fileno(), 1024))
+        except OSError:
+            answer.set_result(b"")
+
+    # A daemon, because a read cannot be cancelled and must not outlast Ctrl-C.
+    threading.Thread(target=read, daemon=True).start()
+    return fold((await asyncio.wrap_future(answer)).decode(errors="replace")) in ("y", "yes", "はい")
+
+
+class _Lines:
+    """Paid work goes on, and is saved, even if nobody is reading any more."""
+
+    def __init__(self) -> None:
+        self._out, self._err = Screen(), Screen(stderr=True)
+        self._live = Live(
+            console=self._err.console, transient=True, auto_refresh=False, redirect_stdout=False
+        )
+        self.voice = Messages(self._result, self._progress, self._status)
+
+    @contextmanager
+    def live(self) -> Iterator[None]:
+        if self._err.console.is_terminal:
+            self._live.start()
+        try:
+            yield
+        finally:
+            self._live.stop()
+
+    def _result(self, text: str) -> None:
+        with suppress(OutputClosed):
+            self._live.stop()
+            self._out.say(text)
+
+    def _progress(self, text: str) -> None:
+        with suppress(OutputClosed):
+            self._err.say(text)
+
+    def _status(self, text: str) -> None:
+        if self._live.is_started:
+            with suppress(OutputClosed):
+                self._live.update(Text(printable(text), "dim"), refresh=True)

@@ -1,0 +1,140 @@
+"""The tools that need no set-up: search, the guarded fetch, and the task's folder."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Mapping
+from pathlib import PurePosixPath
+from typing import Any
+from urllib.parse import urlsplit
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from bot.core.errors import FetchError, MoothallError
+from bot.core.events import Cause
+from bot.core.model import Tool
+from bot.core.prompts import phrase
+from bot.core.sources import Document, Source
+from bot.core.text_files import decode_text
+from bot.engine.dependencies import Dependencies
+from bot.engine.ports import Reader
+from bot.engine.searching import find_sources
+from bot.features.research.ports import Content, Offer, ResearchTools
+from bot.features.research.state import TaskState
+
+Result = tuple[str, tuple[Source, ...]]
+
+
+class _Arguments(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+
+class _Search(_Arguments):
+    query: str = Field(min_length=1, max_length=300)
+
+
+class _Fetch(_Arguments):
+    url: str
+    start: int = Field(default=0, ge=0)
+
+
+class _Read(_Arguments):
+    name: str
+    start: int = Field(default=0, ge=0)
+
+
+class _Write(_Arguments):
+    name: str
+    text: str
+
+
+class _WriteTable(_Arguments):
+    name: str
+    rows: list[list[str]] = Field(min_length=1)
+
+
+_SHAPES: dict[str, type[_Arguments]] = {
+    "search": _Search,
+    "fetch": _Fetch,
+    "list_files": _Arguments,
+    "read_file": _Read,
+    "write_file": _Write,
+    "write_csv": _WriteTable,
+}
+OWN_TOOLS = {
+    name: Offer(
+        Tool(name, phrase("own_tools", f"described.{name}"), shape.model_json_schema()),
+        "approved" if name.startswith("write") else "read_only",
+        name=name,
+    )
+    for name, shape in _SHAPES.items()
+}
+
+
+async def text_of_file(reader: Reader, name: str, content: bytes) -> str:
+    """Text files stay as they are, since their lines may be a table's rows."""
+    if content.startswith(b"%PDF-") or PurePosixPath(name).suffix.lower() in (".pdf", ".html", ".htm"):
+        return (await reader.read_bytes(content, name)).text
+    try:
+        return await asyncio.to_thread(decode_text, content)
+    except ValueError:
+        raise FetchError("research.not_text") from None
+
+
+class OwnTools:
+    """For one call. `page` is how many characters a result may have."""
+
+    def __init__(self, deps: Dependencies, state: TaskState, pages: dict[str, Document], page: int) -> None:
+        self._tools = deps.resources.of(ResearchTools)
+        self._deps, self._state, self._pages, self._page = deps, state, pages, page
+        self._folders = self._tools.folders
+
+    async def call(self, name: str, arguments: Mapping[str, Any]) -> Result:
+        try:
+            checked = _SHAPES[name].model_validate(arguments)
+        except ValidationError as error:
+            first = error.errors()[0]
+            field = ".".join(map(str, first["loc"]))
+            raise MoothallError("research.bad_arguments", field=field, cause=first["msg"]) from None
+        run: Callable[..., Awaitable[Result]] = getattr(self, f"_{name}")
+        return await run(**dict(checked))
+
+    async def _search(self, query: str) -> Result:
+        sources, failures = await find_sources(self._deps.search, query, self._state.language)
+        if not sources:
+            cause = failures[0] if failures else Cause(key="research.nothing_found")
+            raise MoothallError(cause.key, **cause.values)
+        each = self._page // len(sources)
+        sources = tuple(source.model_copy(update={"text": source.text[:each]}) for source in sources)
+        return "\n\n".join(f"{s.title}\n{s.url}\n{s.text}" for s in sources), sources
+
+    async def _fetch(self, url: str, start: int) -> Result:
+        if url not in self._pages:
+            document = await self._deps.reader.read_url(url)
+            self._pages.clear()  # Only the latest is likely to be read further.
+            self._pages[url] = document
+        found = self._pages[url]
+        text, host = found.text[start : start + self._page], urlsplit(found.url).hostname or found.url
+        source = Source(title=found.title, text=text, url=found.url, credit=host, date=found.date)
+        return f"{found.title}\n{found.url}\n{self._paged(found.text, start)}", (source,)
+
+    async def _list_files(self) -> Result:
+        return "\n".join(await self._folders.names(self._state.id)) or self._say("research.no_files"), ()
+
+    async def _read_file(self, name: str, start: int) -> Result:
+        content = await self._folders.read(self._state.id, name)
+        return self._paged(await text_of_file(self._deps.reader, name, content), start), ()
+
+    async def _write_file(self, name: str, text: Content) -> Result:
+        if PurePosixPath(name).as_posix().casefold() in map(str.casefold, self._state.files):
+            raise MoothallError("research.members_file")
+        return self._say("research.written", name=await self._folders.write(self._state.id, name, text)), ()
+
+    async def _write_csv(self, name: str, rows: list[list[str]]) -> Result:
+        return await self._write_file(name if name.lower().endswith(".csv") else f"{name}.csv", rows)
+
+    def _paged(self, text: str, start: int) -> str:
+        end = start + self._page
+        more = self._say("research.more", start=end, length=len(text)) if end < len(text) else ""
+        return f"{text[start:end]}\n{more}".rstrip()
+
+    def _say(self, key: str, /, **values: str | int) -> str:
+        return self._tools.explain(self._state.language, MoothallError(key, **values))

@@ -1,0 +1,224 @@
+"""Carries out one server's weekly tasks. Each is marked done afterwards, and is safe to begin again."""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+
+import discord
+
+from bot.core.discussion import Place
+from bot.core.errors import Conflict, FetchError, MoothallError, StoreError
+from bot.core.events import Cause, Member, Opening
+from bot.core.sources import Document
+from bot.discord_ui.client import Moothall
+from bot.discord_ui.markup import escape, render
+from bot.discord_ui.opening import ARCHIVE_AFTER, announcement, open_thread, thread_name
+from bot.discord_ui.options import FRONT
+from bot.discord_ui.permissions import Parent
+from bot.discord_ui.sending import DEADLINE, NO_PINGS, is_passing
+from bot.engine.outbox import DeliveryDelayed
+from bot.features.debate.service import Debates
+from bot.features.schedule import rules
+from bot.features.schedule.discord.channels import (
+    can_post,
+    find_post,
+    last_message,
+    post,
+    reopened,
+    usable_channel,
+)
+from bot.features.schedule.rules import noted
+from bot.features.schedule.service import Schedules
+from bot.features.schedule.state import Ballot, Schedule
+from bot.features.schedule.views import ballot_post, notice_post, result_post
+from bot.views.strings import say
+
+log = logging.getLogger(__name__)
+
+
+async def start_debate(
+    bot: Moothall, server: str, ballot: Ballot, find_channel: Callable[[], Awaitable[Parent]]
+) -> None:
+    assert bot.user and ballot.winner
+    service = bot.service
+    starter = Member(id=str(bot.user.id), name=say(ballot.language, "schedule.starter"))
+    articles = await _article(bot, ballot)
+
+    async def go_on() -> None:
+        """With a debate that an earlier attempt stored, perhaps without its article."""
+        async with service.held(ballot.id) as state:
+            for article in [] if state.references else articles:
+                with suppress(MoothallError):
+                    await service.discussions.add_reference(ballot.id, starter, article)
+
+    async def begin(place: Place) -> str:
+        # Giving up on the database would archive the thread of a debate that it may have stored.
+        try:
+            await service.retrying(
+                partial(service.discussions.start, opened, place, articles, discussion=ballot.id)
+            )
+        except Conflict:
+            await service.retrying(go_on)
+        return ballot.id
+
+    if header := await service.header(ballot.id):
+        place = header.place
+        await go_on()
+    else:
+        channel = await find_channel()
+        # A motion from the server's own list may be in the other language.
+        opened = await service.of(Debates).plan(server, starter, ballot.winner.text, locale=ballot.language)
+        _, place = await bot.starter.start(channel, opened, (), partial(_thread, bot, ballot), begin)
+    await service.of(Schedules).change(server, partial(noted, ballot=ballot.id, thread=place.thread))
+
+
+async def _article(bot: Moothall, ballot: Ballot) -> list[Document]:
+    if not (ballot.winner and ballot.winner.url):
+        return []
+    try:
+        return [await bot.service.read_url(ballot.winner.url)]
+    except FetchError as error:
+        log.info("Discussion %s starts without its article: %s", ballot.id, error.key)
+        return []
+
+
+async def _thread(bot: Moothall, ballot: Ballot, channel: Parent, opened: Opening) -> discord.Thread:
+    content = announcement(opened).content
+    if message := await find_post(channel, ballot.sent_after, lambda sent: sent.content == content):
+        if isinstance(message.channel, discord.Thread):
+            return await reopened(message.channel)
+        with suppress(discord.NotFound):
+            return await reopened(await message.fetch_thread())
+        return await message.create_thread(name=thread_name(opened), auto_archive_duration=ARCHIVE_AFTER)
+    sending = partial(noted, ballot=ballot.id, sent_after=last_message(channel))
+    await bot.service.of(Schedules).change(str(channel.guild.id), sending)
+    try:
+        return await open_thread(channel, opened)
+    except MoothallError as error:
+        # No member is there to try again when Discord itself is in trouble.
+        if error.values.get("code") in (429, *range(500, 600)):
+            raise DeliveryDelayed from None
+        raise
+
+
+class WeeklyTasks:
+    def __init__(self, bot: Moothall, guild: discord.Guild) -> None:
+        self._bot = bot
+        self._guild = guild
+        self._server = str(guild.id)
+        self._schedules = bot.service.of(Schedules)
+        self._change = partial(self._schedules.change, self._server)
+
+    async def carry_out(self, task: rules.Task, schedule: Schedule) -> None:
+        """Raises only for trouble that may pass. Any other ends in a notice."""
+        try:
+            await self._carry_out(task, schedule)
+        except StoreError:
+            raise
+        except MoothallError as error:
+            await self._give_up(task, schedule, error)
+        except discord.HTTPException as error:
+            if is_passing(error):
+                raise
+            key = "discord.not_opened" if task == "debate" else "schedule.refused"
+            await self._give_up(task, schedule, MoothallError(key, code=error.code or error.status))
+
+    async def _carry_out(self, task: rules.Task, schedule: Schedule) -> None:
+        ballot = schedule.ballot
+        if task == "draw":
+            await self._channel(schedule.channel, schedule)
+            await self._schedules.draw(self._server, schedule)
+        elif ballot is None:
+            await asyncio.wait_for(self._tell(schedule), DEADLINE)
+        elif task == "offer":
+            await asyncio.wait_for(self._offer(schedule, ballot), DEADLINE)
+        elif task == "count":
+            await self._schedules.count(self._server)
+        elif task == "debate":
+            channel = partial(self._channel, ballot.channel, schedule)
+            await start_debate(self._bot, self._server, ballot, channel)
+        else:
+            await asyncio.wait_for(self._show_result(ballot), DEADLINE)
+            await self._schedules.wrap_up(self._server, ballot.id)
+
+    async def _give_up(self, task: rules.Task, schedule: Schedule, error: MoothallError) -> None:
+        log.warning("The weekly task %s failed in server %s: %s", task, self._server, error.key)
+        ballot, notice = schedule.ballot, schedule.notice
+        if ballot and task == "debate":
+            await self._change(lambda current: rules.not_started(current, ballot, Cause.of(error)))
+        elif ballot and task == "wrap_up":
+            await self._schedules.wrap_up(self._server, ballot.id)
+        elif notice and task == "tell":
+            await self._change(lambda current: rules.told(current, notice.id))
+        else:
+            await self._schedules.pause(self._server, error)
+
+    async def _channel(self, channel_id: str, schedule: Schedule) -> Parent:
+        settings = await self._bot.service.policies.settings(self._server)
+        language = await self._schedules.language(self._server, schedule)
+        return usable_channel(self._guild, channel_id, settings, language)
+
+    async def _offer(self, schedule: Schedule, ballot: Ballot) -> None:
+        assert schedule.timing
+        channel = await self._channel(ballot.channel, schedule)
+        message = await find_post(channel, ballot.sent_after, partial(_has_buttons_of, ballot.id))
+        if message is None:
+            now = self._bot.service.now()
+            closes_at = rules.closing_time(schedule.timing, ballot.closes_at, now)
+            await self._change(
+                partial(rules.noted, ballot=ballot.id, closes_at=closes_at, sent_after=last_message(channel))
+            )
+            [part] = render(ballot_post(ballot.model_copy(update={"closes_at": closes_at}), schedule.timing))
+            text = partial(say, ballot.language)
+            part = replace(part, content=f"{escape(text('schedule.your_time'))} <t:{closes_at:.0f}:F>")
+            title = text("schedule.ballot_thread", week=ballot.week)
+            message = await post(channel, part, title, ballot.id, f"vote-{ballot.id}")
+        await self._change(partial(rules.noted, ballot=ballot.id, message=str(message.id), sent_after=None))
+
+    async def _show_result(self, ballot: Ballot) -> None:
+        channel = self._guild.get_channel(int(ballot.channel))
+        if not isinstance(channel, Parent):
+            return
+        message_id = int(ballot.message or 0)
+        if not message_id:
+            # It was called off while its post was in doubt.
+            found = await find_post(channel, ballot.sent_after, partial(_has_buttons_of, ballot.id))
+            if found is None:
+                return
+            message_id = found.id
+        holder: discord.TextChannel | discord.Thread
+        if isinstance(channel, discord.ForumChannel):
+            thread = await self._guild.fetch_channel(message_id)
+            assert isinstance(thread, discord.Thread)
+            holder = await reopened(thread)
+        else:
+            holder = channel
+        [part] = render(result_post(ballot, Place(FRONT, self._server, ballot.channel, ballot.thread).link()))
+        message = holder.get_partial_message(message_id)
+        await message.edit(content=None, embed=part.embed, view=None, allowed_mentions=NO_PINGS)
+
+    async def _tell(self, schedule: Schedule) -> None:
+        """In its channel, or else where the server takes system messages."""
+        notice, own = schedule.notice, self._guild.get_channel(int(schedule.channel))
+        assert notice
+        places = [c for c in (own, self._guild.system_channel) if isinstance(c, Parent) and can_post(c)]
+        if places:
+            channel, language = places[0], await self._schedules.language(self._server, schedule)
+            part = render(notice_post(language, notice, channel is own))[0]
+            found = None
+            with suppress(discord.Forbidden):
+                found = await find_post(channel, notice.sent_after, lambda sent: sent.content == part.content)
+            if found is None:
+                await self._change(
+                    partial(rules.notice_noted, notice=notice.id, sent_after=last_message(channel))
+                )
+                await post(channel, part, say(language, "schedule.title"), "", f"notice-{notice.id}")
+        await self._change(partial(rules.told, notice=notice.id))
+
+
+def _has_buttons_of(ballot: str, message: discord.Message) -> bool:
+    rows = (row for row in message.components if isinstance(row, discord.ActionRow))
+    return any(f":{ballot}:" in (item.custom_id or "") for row in rows for item in row.children)

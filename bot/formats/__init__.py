@@ -1,1 +1,0 @@
-"""Pure rules: what happens next in a discussion, and what a model is asked."""

@@ -1,1 +1,0 @@
-"""The `rounds` format: agents speak in turn, members join in, and a judge may score."""

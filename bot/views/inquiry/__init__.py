@@ -1,1 +1,0 @@
-"""An inquiry as posts, as a picture and as files."""

@@ -1,1 +1,0 @@
-"""How a research task is shown."""
