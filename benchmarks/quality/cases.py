@@ -6,8 +6,8 @@ import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 
-# The first twelve motions are for tuning.
-HELD_OUT = range(13, 23)
+# The first twenty motions are for tuning.
+HELD_OUT = range(21, 31)
 ROUNDS, MAX_WORDS = 3, 90
 SPEAKERS = ("Promoter", "Cautious", "Moderator")
 MEMBERS = ("Mika",)

@@ -1,5 +1,6 @@
 """A turn's prompt. What all speakers share comes first, so that a server can cache it."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from random import Random
@@ -28,7 +29,7 @@ from bot.features.debate.events import SIDES
 from bot.features.debate.members import MemberStatement
 from bot.features.debate.readings import Reading, attribute, passage_blocks, sections, system_prompt
 from bot.features.debate.state import DebateState
-from bot.features.debate.statement.argument import main_argument
+from bot.features.debate.statement.argument import main_argument, sentences_of
 from bot.features.debate.statement.checks import LENGTH_MARGIN, Flaw
 
 OWN_MEMORY = 3
@@ -38,6 +39,7 @@ _OLDER_POINT_LENGTH = 600
 _ANSWERED_POINT_LENGTH = 300
 _SHOWN_REPLY_LENGTH = 1500
 _LEAN_SENTENCES = 3
+_SECOND_PERSON = re.compile(r"\byour?\b|あなた", re.IGNORECASE)
 _GIST_LENGTH = {"en": 240, "ja": 100}
 
 
@@ -302,9 +304,13 @@ class TurnPrompt:
     def _gist(self, statement: Statement) -> str:
         state = self._state
         assert state.framed
-        gist = main_argument(
-            statement.text, state.framed.motion, state.language, _GIST_LENGTH[state.language]
+        # What it says to "you" restates the other side, and a lean model takes that for the speaker's view.
+        own = " ".join(each for each in sentences_of(statement.text) if not _SECOND_PERSON.search(each))
+        arguments = (
+            main_argument(text, state.framed.motion, state.language, _GIST_LENGTH[state.language])
+            for text in (own, statement.text)
         )
+        gist = next(filter(None, arguments), "")
         return quoted(without_marks(gist or statement.text))
 
     def _point(self, point: Contributed, length: int | None) -> str:
