@@ -176,6 +176,16 @@ async def test_a_lean_model_speaks_in_its_own_words_and_is_shown_only_what_it_an
     )
 
 
+async def test_a_lean_model_answers_its_opponents_claim_and_not_its_own_view_restated(table):
+    table.use_model(lean=True)
+    claim = "Marking becomes guesswork when nobody can tell whose work an essay is."
+    restated = "You hope that universities should allow AI tools because every modern office uses them."
+    table.model.script += ["Offices use these tools daily, so exams should too.", f"{restated} {claim}"]
+    await table.debate(rounds=2)
+    rebuttal = table.model.requests[5].user
+    assert claim in rebuttal and restated not in rebuttal
+
+
 async def test_the_recaps_best_argument_is_an_argument_and_its_empty_parts_share_the_last_line(table):
     argument = (
         'Offices use these tools daily, so exams without them test "a way of working that no employer wants".'
