@@ -8,7 +8,7 @@ from typing import Any
 
 from bot.config.model_servers import read_model_servers
 from bot.config.settings import CAP_FIELDS, CAPS_SWITCH, FIELDS, Read, Settings
-from bot.config.sources import Entry, Layer, read_dotenv, read_toml, read_variables
+from bot.config.sources import Layer, SettingEntry, read_dotenv, read_toml, read_variables
 from bot.config.values import BadValue
 from bot.core.errors import SetupError
 from bot.core.model_names import ModelServer
@@ -59,7 +59,7 @@ class _Reader:
         self.warnings = [warning for layer in layers for warning in layer.warnings]
         self.problems = list(problems)
 
-    def find(self, read: Read) -> Entry | None:
+    def find(self, read: Read) -> SettingEntry | None:
         return next((self.entries[name] for name in read.names if name in self.entries), None)
 
     def parse(self, reads: Mapping[str, Read]) -> dict[str, Any]:
@@ -114,5 +114,5 @@ class _Reader:
             self.problems.append(_about(entry, "search_needs_gemini"))
 
 
-def _about(entry: Entry, reason: str, /, **values: str | int | float) -> SetupError:
+def _about(entry: SettingEntry, reason: str, /, **values: str | int | float) -> SetupError:
     return SetupError(f"config.{reason}", name=entry.name, source=entry.source, **values)

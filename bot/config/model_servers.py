@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from bot.config import values
-from bot.config.sources import Entry
+from bot.config.sources import SettingEntry
 from bot.core.errors import SetupError
 from bot.core.model_names import SERVER_NAME, ModelServer
 
@@ -29,7 +29,7 @@ _PARSERS: dict[str, Callable[[str], object]] = {
 
 
 def read_model_servers(
-    tables: object, variables: Mapping[str, Entry], problems: list[SetupError]
+    tables: object, variables: Mapping[str, SettingEntry], problems: list[SetupError]
 ) -> dict[str, ModelServer]:
     """Adds what is wrong to `problems`. A missing key is not: it matters only once the server is used."""
     if not isinstance(tables, dict):

@@ -21,7 +21,7 @@ _ASSIGNMENT = re.compile(r"(?i)\s*(?:export\s+|set\s+|\$env:)?([\w＿]+)\s*[=＝
 
 
 @dataclass(frozen=True)
-class Entry:
+class SettingEntry:
     name: str
     """As it is spelt in its source."""
     source: str
@@ -30,7 +30,7 @@ class Entry:
 
 @dataclass
 class Layer:
-    entries: dict[str, Entry] = field(default_factory=dict)
+    entries: dict[str, SettingEntry] = field(default_factory=dict)
     warnings: list[SetupError] = field(default_factory=list)
     model_servers: object = field(default=None, repr=False)
 
@@ -41,7 +41,7 @@ class Layer:
             text = quoted[1].strip()
         # Other programs' variables are kept too, since a model server's key can be in any of them.
         if text:
-            self.entries[variable] = Entry(name or variable, source, text)
+            self.entries[variable] = SettingEntry(name or variable, source, text)
         is_ours = variable.startswith(PREFIX) and not variable.startswith(f"{PREFIX}TEST_")
         if is_ours and variable not in VARIABLES:
             self.warn_unknown(variable, source, _closest(variable))

@@ -5,14 +5,14 @@ from typing import Literal
 
 from bot.core.events import Cause
 
-Level = Literal["ok", "warning", "problem"]
+Severity = Literal["ok", "warning", "problem"]
 
 
 @dataclass(frozen=True, slots=True)
 class Finding:
-    level: Level
+    level: Severity
     cause: Cause
 
 
-def finding(level: Level, key: str, /, **values: str | int | float) -> Finding:
+def finding(level: Severity, key: str, /, **values: str | int | float) -> Finding:
     return Finding(level, Cause(key=key, values=values))

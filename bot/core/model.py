@@ -72,7 +72,7 @@ class ToolCall:
     """Gemini's sealed thinking, which must go back with the call."""
 
 
-Exchange = tuple[tuple[ToolCall, str], ...]
+ToolExchange = tuple[tuple[ToolCall, str], ...]
 """The calls of one reply, each with its result."""
 
 
@@ -89,7 +89,7 @@ class ModelRequest:
     grounded: bool = False
     """Let the model use Google Search."""
     tools: tuple[Tool, ...] = ()
-    exchanges: tuple[Exchange, ...] = ()
+    exchanges: tuple[ToolExchange, ...] = ()
     """What has followed the user message."""
 
     @property

@@ -83,7 +83,7 @@ def participation_kinds():
 
 
 def closing_kinds(cause):
-    moves = (debate.Move(before="unsure", after="agree", count=5),)
+    moves = (debate.VoteShift(before="unsure", after="agree", count=5),)
     return [
         events.Ended(author=MIKA, wrap_up=WrapUp(by_model=True, vote_seconds=120)),
         debate.Judged(outcome="not_judged", cause=cause),
@@ -112,7 +112,9 @@ def closing_kinds(cause):
 def research_kinds(cause, found):
     persona, bill = PRESET.speakers[0], research.Bill(model="m", input_tokens=9, output_tokens=2, cost=0.01)
     worker = research.Worker(persona=persona, servers=("files",), tools=("fetch",))
-    fetch = research.Call(tool="fetch", arguments={"url": found.url, "start": 0}, id="a", signature="c2ln")
+    fetch = research.RequestedCall(
+        tool="fetch", arguments={"url": found.url, "start": 0}, id="a", signature="c2ln"
+    )
     made = research.MadeFile(name="料金.csv", size=3, digest="ab")
     limits = {"most_steps": 40, "most_seconds": 900}
     return [

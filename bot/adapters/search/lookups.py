@@ -26,7 +26,7 @@ _Key = tuple[str, Language]
 
 
 @dataclass(frozen=True, slots=True)
-class Outcome:
+class LookupResult:
     findings: tuple[SearchResult, ...] = ()
     failure: Cause | None = None
 
@@ -44,10 +44,10 @@ class Lookups:
         self._seconds = seconds
         self._clock = clock or LoopClock()
         self._pacer = Pacer(service.rate, self._clock)
-        self._cache: dict[_Key, tuple[float, Outcome]] = {}
-        self._in_flight: dict[_Key, asyncio.Task[Outcome]] = {}
+        self._cache: dict[_Key, tuple[float, LookupResult]] = {}
+        self._in_flight: dict[_Key, asyncio.Task[LookupResult]] = {}
 
-    async def look_up(self, words: list[str], language: Language) -> Outcome:
+    async def look_up(self, words: list[str], language: Language) -> LookupResult:
         now = self._clock.now()
         self._cache = {key: entry for key, entry in self._cache.items() if entry[0] > now}
         key = (" ".join(words).casefold(), language)
@@ -55,7 +55,7 @@ class Lookups:
             return self._cache[key][1]
         if key not in self._in_flight:
             if (call := self.service.call(words, language)) is None:
-                return Outcome()
+                return LookupResult()
             self._in_flight[key] = asyncio.create_task(self._settle(key, call))
         # Stopping one debate must not cancel a lookup that another is waiting for.
         return await asyncio.shield(self._in_flight[key])
@@ -66,15 +66,15 @@ class Lookups:
             task.cancel()
         await asyncio.gather(*tasks, return_exceptions=True)
 
-    async def _settle(self, key: _Key, call: HttpCall) -> Outcome:
+    async def _settle(self, key: _Key, call: HttpCall) -> LookupResult:
         try:
-            outcome = Outcome(tuple(await self._ask(call)))
+            outcome = LookupResult(tuple(await self._ask(call)))
         except NoTurn:
-            return Outcome()
+            return LookupResult()
         except SearchError as error:
             _log.info("Search at %s failed: %s", self.service.name, error.key)
             about = {"service": self.service.name, "setting": self.service.address_setting}
-            return Outcome(failure=Cause(key=error.key, values=error.values | about))
+            return LookupResult(failure=Cause(key=error.key, values=error.values | about))
         finally:
             del self._in_flight[key]
         self._cache[key] = (self._clock.now() + CACHE_SECONDS, outcome)

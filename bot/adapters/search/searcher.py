@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from bot.adapters.references.tidy import tidy_title
 from bot.adapters.search.findings import SearchResult
-from bot.adapters.search.lookups import Lookups, Outcome
+from bot.adapters.search.lookups import LookupResult, Lookups
 from bot.adapters.search.text import keywords
 from bot.core.events import Cause
 from bot.core.language import Language
@@ -54,7 +54,7 @@ class Searcher:
         await asyncio.gather(*(each.close() for each in self._lookups))
 
 
-async def _look_up(lookups: Lookups, words: list[str], language: Language) -> Outcome:
+async def _look_up(lookups: Lookups, words: list[str], language: Language) -> LookupResult:
     try:
         return await lookups.look_up(words, language)
     except Exception:
@@ -62,7 +62,7 @@ async def _look_up(lookups: Lookups, words: list[str], language: Language) -> Ou
         service = lookups.service
         _log.exception("Search at %s broke", service.name)
         values = {"service": service.name, "setting": service.address_setting}
-        return Outcome(failure=Cause(key="search.unreadable", values={**values}))
+        return LookupResult(failure=Cause(key="search.unreadable", values={**values}))
 
 
 def _shared_terms(finding: SearchResult, wanted: set[str]) -> int:

@@ -9,14 +9,14 @@ from bot.discord_ui.client import Moothall
 from bot.discord_ui.opening import home_for
 from bot.discord_ui.replies import Interaction, acknowledge, language_for, reply, reply_with
 from bot.discord_ui.threads import link_to
-from bot.features.debate.events import STANCES, Ballot, Side
+from bot.features.debate.events import STANCES, Side, VoteRound
 from bot.features.debate.practice import opening_side
 from bot.features.debate.service import Debates, Participation
 from bot.features.debate.views.members import feedback_post
 from bot.views.post import Line, Post
 from bot.views.strings import say
 
-_VOTES = {f"{ballot}:{stance}": (ballot, stance) for ballot in get_args(Ballot) for stance in STANCES}
+_VOTES = {f"{ballot}:{stance}": (ballot, stance) for ballot in get_args(VoteRound) for stance in STANCES}
 
 
 class TakingPart:

@@ -13,11 +13,11 @@ from bot.core.sources import Source
 Verdict = Literal["good", "needs_improvement", "not_scored", "judge_unreliable"]
 Side = Literal["for", "against"]
 Stance = Literal["agree", "disagree", "unsure"]
-Ballot = Literal["first", "second"]
+VoteRound = Literal["first", "second"]
 SIDES: tuple[Side, ...] = ("for", "against")
 STANCES: tuple[Stance, ...] = ("agree", "disagree", "unsure")
 MAX_TURN_MINUTES = 60
-Outcome = Literal["for", "against", "too_close", "not_judged"]
+VerdictOutcome = Literal["for", "against", "too_close", "not_judged"]
 
 
 class Origin(Frozen):
@@ -126,7 +126,7 @@ class Voted(Authored):
     """It has no post and no JSON line: only a recap's counts ever leave the store."""
 
     kind: Literal["vote"] = "vote"
-    ballot: Ballot
+    ballot: VoteRound
     stance: Stance | None
     """None once erased."""
 
@@ -171,7 +171,7 @@ class FloorClosed(Event):
 
 class Judged(Event):
     kind: Literal["verdict"] = "verdict"
-    outcome: Outcome
+    outcome: VerdictOutcome
     reason: str = ""
     """The judge's, when a side has won."""
     cause: Cause | None = None
@@ -206,7 +206,7 @@ class Summarised(Event):
         )
 
 
-class Move(Frozen):
+class VoteShift(Frozen):
     before: Stance
     after: Stance
     count: int
@@ -215,7 +215,7 @@ class Move(Frozen):
 class Tally(Frozen):
     twice: int
     once: int
-    moves: tuple[Move, ...] = ()
+    moves: tuple[VoteShift, ...] = ()
     """Of those who voted twice, staying put included. Empty when they are too few to stay anonymous."""
 
 

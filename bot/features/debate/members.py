@@ -8,14 +8,14 @@ from bot.core.events import Member, Statement
 from bot.features.debate.events import (
     SIDES,
     STANCES,
-    Ballot,
     FloorGiven,
-    Move,
     Side,
     SideTaken,
     Stance,
     Tally,
     Voted,
+    VoteRound,
+    VoteShift,
 )
 
 FEWEST_SHOWN = 5
@@ -65,7 +65,7 @@ class Teams(dict[Side, Team]):
 
 @dataclass(slots=True)
 class BallotBox:
-    _cast: dict[Ballot, dict[str, Stance]] = field(
+    _cast: dict[VoteRound, dict[str, Stance]] = field(
         default_factory=lambda: {"first": {}, "second": {}}, repr=False
     )
     published: Tally | None = None
@@ -84,14 +84,14 @@ class BallotBox:
     def was_open_at(self, seq: int) -> bool:
         return not self.published or seq < self.published_in
 
-    def has_voted(self, member: Member, ballot: Ballot) -> bool:
+    def has_voted(self, member: Member, ballot: VoteRound) -> bool:
         return member.id in self._cast[ballot]
 
     @property
     def awaits_second_votes(self) -> bool:
         return not self.published and not self._cast["first"].keys() <= self._cast["second"].keys()
 
-    def vote(self, member: Member, ballot: Ballot, stance: Stance) -> Voted | None:
+    def vote(self, member: Member, ballot: VoteRound, stance: Stance) -> Voted | None:
         """None for a vote that already stands."""
         if self.published:
             raise MoothallError("votes.closed")
@@ -107,7 +107,7 @@ class BallotBox:
         first, second = self._cast["first"], self._cast["second"]
         pairs = Counter((first[voter], second[voter]) for voter in first.keys() & second.keys())
         moves = (
-            Move(before=before, after=after, count=pairs[before, after])
+            VoteShift(before=before, after=after, count=pairs[before, after])
             for before in STANCES
             for after in STANCES
             if pairs[before, after] and pairs.total() >= FEWEST_SHOWN

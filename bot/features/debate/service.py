@@ -24,7 +24,7 @@ from bot.engine.service import FeatureService, Service
 from bot.engine.sessions import Sessions
 from bot.evidence.library import Library
 from bot.features.debate import controls, practice, rules
-from bot.features.debate.events import Ballot, Opened, Side, Stance
+from bot.features.debate.events import Opened, Side, Stance, VoteRound
 from bot.features.debate.judging import feedback
 from bot.features.debate.judging.feedback import Feedback
 from bot.features.debate.judging.judge import Judge
@@ -152,7 +152,7 @@ class Participation(FeatureService):
         self._replies: dict[bytes, str] = {}
         self._coaching: set[str] = set()
 
-    async def vote(self, discussion: str, by: Member, ballot: Ballot, stance: Stance) -> bool:
+    async def vote(self, discussion: str, by: Member, ballot: VoteRound, stance: Stance) -> bool:
         """Whether the member has a first vote, without which a second one is not counted."""
 
         def decide(state: State) -> Event | None:

@@ -28,7 +28,7 @@ _SUBJECT_LENGTH, _TITLE_LENGTH = 300, 60
 _LEAST_SHARED_TERMS = 2
 
 
-class Script:
+class InquiryScript:
     def __init__(
         self, state: InquiryState, task: Task, call: Callable[[ModelRequest], Awaitable[str]]
     ) -> None:

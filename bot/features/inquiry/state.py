@@ -26,9 +26,9 @@ from bot.features.inquiry.events import (
     Task,
 )
 
-Kind = Literal["topic", "point", "question", "case", "feedback", "papers", "note", "outcome"]
+NodeKind = Literal["topic", "point", "question", "case", "feedback", "papers", "note", "outcome"]
 Move = Action | Literal["debate", "note"]
-KIND_MADE_BY: dict[Action, Kind] = {
+KIND_MADE_BY: dict[Action, NodeKind] = {
     "points": "point",
     "questions": "question",
     "feedback": "feedback",
@@ -37,7 +37,7 @@ KIND_MADE_BY: dict[Action, Kind] = {
     "papers": "papers",
 }
 NEWS = Task(action="news")
-_UNASKED: dict[Kind, tuple[Action, ...]] = {
+_UNASKED: dict[NodeKind, tuple[Action, ...]] = {
     "topic": ("points",),
     "point": ("points", "questions"),
     "question": ("yes", "no"),
@@ -49,7 +49,7 @@ class Node:
     id: int
     parent: int
     """0 for a topic."""
-    kind: Kind
+    kind: NodeKind
     depth: int
     content: Result
     made_from: tuple[int, ...]
@@ -225,10 +225,10 @@ class InquiryState(State):
         if note.reply_to in self.offers:
             self._add(0, "topic", Result(title=note.text), seq, seq)
         elif note.reply_to in self.posts:
-            kind: Kind = "question" if note.text.endswith(("?", "？", "か", "か。")) else "note"
+            kind: NodeKind = "question" if note.text.endswith(("?", "？", "か", "か。")) else "note"
             self._add(self.posts[note.reply_to], kind, Result(text=note.text), seq, seq)
 
-    def _add(self, parent: int, kind: Kind, content: Result, made: int, asked: int, **more: Any) -> Node:
+    def _add(self, parent: int, kind: NodeKind, content: Result, made: int, asked: int, **more: Any) -> Node:
         request, depth = self.record(asked).event, self.nodes[parent].depth + 1 if parent else 0
         asker = request.author if isinstance(request, Authored) else None
         made_from = (made, asked, *self._quoted_in(content))

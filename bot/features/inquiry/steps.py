@@ -18,7 +18,7 @@ from bot.features.inquiry import requests
 from bot.features.inquiry.checks import Checker, Unfit
 from bot.features.inquiry.events import Gathered, GaveUp, Grown, Offered, Result, Task
 from bot.features.inquiry.rules import REPORTS, Answer, Gather
-from bot.features.inquiry.small_model import Script
+from bot.features.inquiry.small_model import InquiryScript
 from bot.features.inquiry.state import InquiryState
 
 _HEADLINES = 10
@@ -101,7 +101,7 @@ class InquirySteps:
             checker, reply = Checker(state, task, library, excerpts, self._index.translations), ""
             try:
                 if is_guided:
-                    reply = await Script(state, task, call).reply(excerpts)
+                    reply = await InquiryScript(state, task, call).reply(excerpts)
                 else:
                     reply = await call(requests.request(state, task, caller.info, excerpts, retry))
                 results = await asyncio.to_thread(checker.read, reply, is_last_try)

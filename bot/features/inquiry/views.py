@@ -9,14 +9,14 @@ from bot.core.language import shorten
 from bot.core.search import Work
 from bot.features.inquiry.events import Debated, Gathered, GaveUp, InquiryOpened, Offered, Shown
 from bot.features.inquiry.rules import find_node
-from bot.features.inquiry.state import InquiryState, Kind, Node, moves
+from bot.features.inquiry.state import InquiryState, Node, NodeKind, moves
 from bot.views.post import Button, Card, Choice, Line, Menu, Post, display_name
 from bot.views.posts import author_name, common_line, common_post, tell, where_text_goes
 from bot.views.sources import citation_fields, footnotes
 from bot.views.strings import say
 
 # Each is dark enough for text on white.
-COLOURS: dict[Kind, str] = {
+COLOURS: dict[NodeKind, str] = {
     "topic": "#37474F",
     "point": "#1565C0",
     "question": "#B84A00",

@@ -10,7 +10,7 @@ from bot.core.state import State
 from bot.engine.dependencies import Resources
 from bot.engine.privacy import Change
 from bot.engine.sessions import Session
-from bot.features.research.events import Answered, Call, FileAdded, ToolsRequested
+from bot.features.research.events import Answered, FileAdded, RequestedCall, ToolsRequested
 from bot.features.research.ports import ResearchTools
 from bot.features.research.state import TaskState
 from bot.features.research.steps import new_files
@@ -53,7 +53,7 @@ async def scrub(
     given = {r.seq: r.event for r in records if isinstance(r.event, FileAdded) and r.event.title}
     contents = await folders.contents(task, without={file.digest for file in given.values()})
     # The files pass through the same change as the log, as if a worker had just written them.
-    written = ToolsRequested(worker="", calls=(Call(tool="", arguments=dict(contents)),))
+    written = ToolsRequested(worker="", calls=(RequestedCall(tool="", arguments=dict(contents)),))
     last = Record(len(records) + 1, records[-1].at, written)
     changed = {record.seq: record.event for record in await asyncio.to_thread(change, [*records, last])}
     if not changed:

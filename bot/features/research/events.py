@@ -65,7 +65,7 @@ class Bill(Frozen):
     cost: float | None = None
 
 
-class Work(Event):
+class StepOutcome(Event):
     """The outcome of a step."""
 
     text: str = ""
@@ -77,23 +77,23 @@ class Work(Event):
         return self.model_copy(update={"text": change(self.text)})
 
 
-class Assigned(Work):
+class Assigned(StepOutcome):
     kind: Literal["instruction"] = "instruction"
     worker: str
     kept = ("worker",)
 
 
-class Call(Frozen):
+class RequestedCall(Frozen):
     tool: str
     arguments: dict[str, Any] = Field(default_factory=dict)
     id: str = ""
     signature: str = ""
 
 
-class ToolsRequested(Work):
+class ToolsRequested(StepOutcome):
     kind: Literal["tool_calls"] = "tool_calls"
     worker: str
-    calls: tuple[Call, ...]
+    calls: tuple[RequestedCall, ...]
     kept = ("worker", "calls.id", "calls.tool")
 
     def reworded(self, change: Reword) -> Self:
@@ -102,11 +102,11 @@ class ToolsRequested(Work):
             arguments = reword_data(call.arguments, change)
             # The signature seals the thinking that led to those words.
             kept = arguments == call.arguments
-            calls.append(call if kept else Call(tool=call.tool, arguments=arguments, id=call.id))
+            calls.append(call if kept else RequestedCall(tool=call.tool, arguments=arguments, id=call.id))
         return self.model_copy(update={"text": change(self.text), "calls": tuple(calls)})
 
 
-class AboutCall(Work):
+class AboutCall(StepOutcome):
     request: int
     """The place in the log of its `ToolsRequested`."""
     index: int
@@ -127,12 +127,12 @@ class ToolStarted(AboutCall):
     read_only: bool
 
 
-Outcome = Literal["done", "failed", "refused", "unknown"]
+ToolOutcome = Literal["done", "failed", "refused", "unknown"]
 
 
 class ToolFinished(AboutCall):
     kind: Literal["tool_result"] = "tool_result"
-    outcome: Outcome
+    outcome: ToolOutcome
     sources: tuple[Source, ...] = ()
 
     def reworded(self, change: Reword) -> Self:
@@ -140,7 +140,7 @@ class ToolFinished(AboutCall):
         return self.model_copy(update={"text": reword_data(self.text, change), "sources": sources})
 
 
-class ReplyRejected(Work):
+class ReplyRejected(StepOutcome):
     """A model's reply was of no use. The text says why."""
 
     kind: Literal["retry"] = "retry"
@@ -148,14 +148,14 @@ class ReplyRejected(Work):
     kept = ("speaker",)
 
 
-class Reported(Work):
+class Reported(StepOutcome):
     kind: Literal["report"] = "report"
     worker: str
     failed: bool = False
     kept = ("worker",)
 
 
-class Answered(Work):
+class Answered(StepOutcome):
     """After a stop it has only files, and answers nothing."""
 
     kind: Literal["answer"] = "answer"

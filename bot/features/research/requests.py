@@ -12,7 +12,7 @@ from bot.core.language import estimate_tokens, shorten
 from bot.core.model import ModelRequest, Tool, ToolCall
 from bot.core.prompts import phrase
 from bot.core.replies import object_schema
-from bot.features.research.events import Answered, Call, FileAdded, Worker
+from bot.features.research.events import Answered, FileAdded, RequestedCall, Worker
 from bot.features.research.state import Job, TaskState
 
 FINISH = "finish"
@@ -71,7 +71,7 @@ def worker_request(
     )
 
 
-def describe_call(call: Call, limit: int = 0) -> str:
+def describe_call(call: RequestedCall, limit: int = 0) -> str:
     text = f"{call.tool} {json.dumps(call.arguments, ensure_ascii=False)}"
     return shorten(text, limit) if limit else text
 

@@ -34,7 +34,7 @@ class Clear(Step):
 
 
 @dataclass(frozen=True, slots=True)
-class Run(Step):
+class RunTool(Step):
     job: Job
     pending_call: PendingCall
 
@@ -52,7 +52,7 @@ def next_step(state: TaskState) -> Step | None:
     if not state.task:
         return Announce(Ended(cause=Cause(key="research.task_erased")))
     if (job := state.job) and (pending_call := state.pending_call):
-        return Run(job, pending_call) if pending_call.started else Clear(job, pending_call)
+        return RunTool(job, pending_call) if pending_call.started else Clear(job, pending_call)
     if state.attempt.steps >= state.opened.most_steps and state.cap:
         return GiveUp(state.cap)
     if job:

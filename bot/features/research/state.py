@@ -12,15 +12,15 @@ from bot.features.research.events import (
     ApprovalAsked,
     ApprovalGiven,
     Assigned,
-    Call,
     FileAdded,
     ReplyRejected,
     Reported,
+    RequestedCall,
+    StepOutcome,
     TaskOpened,
     ToolFinished,
     ToolsRequested,
     ToolStarted,
-    Work,
     Worker,
 )
 
@@ -34,7 +34,7 @@ class PendingCall:
 
     request: int
     index: int
-    call: Call
+    call: RequestedCall
     asked: int = 0
     approved: bool | None = None
     started: ToolStarted | None = None
@@ -51,7 +51,7 @@ class Job:
     report: Reported | None = None
 
     @property
-    def results(self) -> list[tuple[Call, ToolFinished]]:
+    def results(self) -> list[tuple[RequestedCall, ToolFinished]]:
         return [(e.call, e.finished) for turn in self.turns for e in turn if e.finished]
 
 
@@ -118,13 +118,13 @@ class TaskState(State):
     def persona(self, persona_id: str) -> Persona:
         return next(persona for persona in self.cast if persona.id == persona_id)
 
-    def call_of(self, event: AboutCall) -> tuple[Persona, Call]:
+    def call_of(self, event: AboutCall) -> tuple[Persona, RequestedCall]:
         request = self.record(event.request).event
         assert isinstance(request, ToolsRequested)
         return self.persona(request.worker), request.calls[event.index]
 
     def rests_after(self, event: Event) -> bool:
-        if isinstance(event, Work | ApprovalGiven):
+        if isinstance(event, StepOutcome | ApprovalGiven):
             return isinstance(event, ApprovalAsked) or not self._due_after(event)
         return bool(self.awaited) or not self._due_after(event)
 
@@ -142,7 +142,7 @@ class TaskState(State):
         event, due = record.event, self._due_after(record.event)
         super().apply(record)
         self.due = due
-        if isinstance(event, Work):
+        if isinstance(event, StepOutcome):
             self.attempt.steps += event.bill is not None
             self.attempt.seconds += event.seconds
             self.rejections = [*self.rejections, event.text] if isinstance(event, ReplyRejected) else []

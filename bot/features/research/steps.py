@@ -18,14 +18,14 @@ from bot.features.research.events import (
     Answered,
     Assigned,
     Bill,
-    Call,
     ReplyRejected,
     Reported,
+    RequestedCall,
     ToolsRequested,
 )
 from bot.features.research.ports import Folders, ResearchTools
 from bot.features.research.requests import FINISH, supervisor_request, worker_request
-from bot.features.research.rules import Act, Clear, Decide, GiveUp, Run
+from bot.features.research.rules import Act, Clear, Decide, GiveUp, RunTool
 from bot.features.research.state import TaskState
 from bot.features.research.tool_calls import Access, ToolCalls
 
@@ -90,7 +90,7 @@ class Agents:
             return Reported(worker=persona.id, text=reply.text, bill=bill, failed=failed)
         calls = tuple(
             # A made-up name goes back to the provider too, which would refuse one of another form.
-            Call(
+            RequestedCall(
                 tool=re.sub(r"[^A-Za-z0-9_-]", "_", call.name)[:64] or "_",
                 arguments=dict(call.arguments),
                 id=call.id,
@@ -159,7 +159,7 @@ class ResearchSteps:
                     event = await agents.act(step)
                 case Clear():
                     event = await self._tool_calls.clear(state, step, account.server)
-                case Run():
+                case RunTool():
                     event = await self._tool_calls.run(state, step, account.server)
                 case GiveUp():
                     event = await agents.give_up(step.cause)
@@ -179,14 +179,14 @@ class ResearchSteps:
 
 def _doing(state: TaskState, step: Step) -> Cause | None:
     """For the progress message. Erasure does not reach that, so it holds nobody's words."""
-    number, most = state.attempt.steps + (not isinstance(step, Run)), state.opened.most_steps
+    number, most = state.attempt.steps + (not isinstance(step, RunTool)), state.opened.most_steps
     values: dict[str, str | int | float] = {"step": number, "most": most}
     match step:
         case Decide():
             return Cause(key="research.deciding", values=values | {"name": state.opened.supervisor.name})
         case Act():
             return Cause(key="research.working", values=values | {"name": step.job.worker.persona.name})
-        case Run():
+        case RunTool():
             using = {"name": step.job.worker.persona.name, "tool": step.pending_call.call.tool}
             return Cause(key="research.using", values=values | using)
     return None

@@ -6,10 +6,10 @@ from functools import partial
 from bot.core.errors import MoothallError, StoreError
 from bot.core.sources import Document, Source
 from bot.engine.dependencies import Dependencies
-from bot.features.research.events import ApprovalAsked, Outcome, ToolFinished, ToolStarted, Worker
+from bot.features.research.events import ApprovalAsked, ToolFinished, ToolOutcome, ToolStarted, Worker
 from bot.features.research.own_tools import OWN_TOOLS, OwnTools
 from bot.features.research.ports import Offer, ResearchTools
-from bot.features.research.rules import Clear, Run
+from bot.features.research.rules import Clear, RunTool
 from bot.features.research.state import PendingCall, TaskState
 
 _LONGEST_RESULT = 12_000
@@ -88,7 +88,7 @@ class ToolCalls:
             request=pending_call.request, index=pending_call.index, read_only=offer.trust == "read_only"
         )
 
-    async def run(self, state: TaskState, step: Run, server: str) -> ToolFinished:
+    async def run(self, state: TaskState, step: RunTool, server: str) -> ToolFinished:
         pending_call, end = step.pending_call, partial(self._ended, state, step.pending_call)
         offer = await self._offer(state, step, server)
         is_first_try, self._cleared = self._cleared == (pending_call.request, pending_call.index), None
@@ -116,19 +116,19 @@ class ToolCalls:
             text = f"{self._tools.explain(state.language, note)}\n{text[:_LONGEST_RESULT]}"
         return _finished(pending_call, "done" if succeeded else "failed", text)
 
-    async def _offer(self, state: TaskState, step: Clear | Run, server: str) -> Offer | MoothallError:
+    async def _offer(self, state: TaskState, step: Clear | RunTool, server: str) -> Offer | MoothallError:
         offers, failures = await self._access.offers(state, server, step.job.worker)
         unknown = MoothallError("research.unknown_tool", tools=", ".join(offers))
         return offers.get(step.pending_call.call.tool) or next(iter(failures), unknown)
 
     def _ended(
-        self, state: TaskState, pending_call: PendingCall, outcome: Outcome, why: MoothallError
+        self, state: TaskState, pending_call: PendingCall, outcome: ToolOutcome, why: MoothallError
     ) -> ToolFinished:
         return _finished(pending_call, outcome, self._tools.explain(state.language, why))
 
 
 def _finished(
-    pending_call: PendingCall, outcome: Outcome, text: str, sources: tuple[Source, ...] = ()
+    pending_call: PendingCall, outcome: ToolOutcome, text: str, sources: tuple[Source, ...] = ()
 ) -> ToolFinished:
     return ToolFinished(
         request=pending_call.request,

@@ -21,10 +21,10 @@ from bot.features.research.events import (
     FileAdded,
     ReplyRejected,
     Reported,
+    StepOutcome,
     TaskOpened,
     ToolFinished,
     ToolsRequested,
-    Work,
 )
 from bot.features.research.requests import describe_call
 from bot.features.research.state import TaskState
@@ -64,7 +64,7 @@ def _entries(language: str, state: State) -> list[list[Line]]:
             [Line(heading), *([Line(shorten(body, _EXCERPT), "quote")] if body else [])]
             for heading, body in _parts(language, state, record.event)
         ]
-        if made and isinstance(record.event, Work) and record.event.bill:
+        if made and isinstance(record.event, StepOutcome) and record.event.bill:
             made[-1].append(Line(_bill(language, record.event.bill), "note"))
         entries += made
     return entries or [[Line(say(language, "research.no_steps"))]]
@@ -209,7 +209,7 @@ def json_fields(state: TaskState, record: Record) -> dict[str, Any] | None:
         case Answered():
             cause = event.cut_short and tell(state, event.cut_short)
             fields = {"files": _paths(state, event), "cut_short": cause}
-    if not isinstance(event, Work):
+    if not isinstance(event, StepOutcome):
         return None
     usage = {"usage": event.bill.model_dump()} if event.bill else {}
     return {"speaker": speaker.name, "text": event.text} | fields | usage

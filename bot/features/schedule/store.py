@@ -11,7 +11,7 @@ from bot.store.rows import from_json, to_json
 from bot.store.schema import schedule_votes as votes
 from bot.store.schema import schedules
 
-Change = Callable[[Schedule, Sequence[int]], tuple[Schedule, float | None]]
+ScheduleChange = Callable[[Schedule, Sequence[int]], tuple[Schedule, float | None]]
 """From a schedule and the choices voted for, to the new schedule and the time of its next task, if any."""
 _SAVE = replace_into(schedules)
 _ADAPTER = TypeAdapter(Schedule)
@@ -25,7 +25,7 @@ class SqlSchedules:
         """One that is off, if the server has none."""
         return await self._database.read(lambda connection: _load(connection, server))
 
-    async def change(self, server: str, change: Change, now: float) -> Schedule:
+    async def change(self, server: str, change: ScheduleChange, now: float) -> Schedule:
         """Votes are deleted unless their ballot is still open afterwards."""
 
         def work(connection: Connection) -> Schedule:

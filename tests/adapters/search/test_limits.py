@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from bot.adapters.search import lookups
 from bot.adapters.search.client import open_session
-from bot.adapters.search.lookups import Lookups, Outcome
+from bot.adapters.search.lookups import LookupResult, Lookups
 from bot.adapters.search.pacing import NoTurn, Pacer, Rate
 from bot.adapters.search.services.arxiv import Arxiv
 from bot.adapters.search.services.web import Tavily
@@ -46,7 +46,7 @@ async def test_a_crowd_keeps_to_the_limit_and_the_rest_are_left_out_quietly(serv
     wikipedia = connect(Wikipedia)
     outcomes = await asyncio.gather(*(wikipedia.look_up([f"word{n}"], "en") for n in range(40)))
     assert len(services.requests) == 10
-    assert outcomes.count(Outcome()) == 30
+    assert outcomes.count(LookupResult()) == 30
 
 
 async def test_arxiv_gets_one_call_in_three_seconds(services, connect, clock):
@@ -68,7 +68,7 @@ async def test_retry_after_is_obeyed(services, connect, clock, status, header):
     assert (await tavily.look_up(["one"], "en")).failure
     services.faults.clear()
     clock.time = 500
-    assert await tavily.look_up(["one"], "en") == Outcome()
+    assert await tavily.look_up(["one"], "en") == LookupResult()
     assert len(services.requests) == 1
     clock.time = 601
     await tavily.look_up(["one"], "en")

@@ -2,7 +2,7 @@ from bot.core.sources import Source
 from bot.evidence.library import Library, Volume
 from bot.features.inquiry.checks import Checker
 from bot.features.inquiry.events import Task
-from bot.features.inquiry.small_model import Script
+from bot.features.inquiry.small_model import InquiryScript
 from tests.features.inquiry.trees import Tree
 from tests.standins.debater import _WORDS
 
@@ -22,7 +22,7 @@ async def test_a_small_model_s_sentences_are_assembled_into_replies_that_pass_th
 
     for action, node in (("points", 1), ("questions", 2), ("feedback", 2), ("no", 5)):
         task, excerpts = Task(action=action, node=node), library.excerpts([1], "hives", 500)
-        reply = await Script(tree.state, task, model).reply(excerpts)
+        reply = await InquiryScript(tree.state, task, model).reply(excerpts)
         tree.grow(node, action, *Checker(tree.state, task, library, excerpts, {}).read(reply, True))
     nodes = tree.state.nodes
     # The second point chose a sentence that has nothing to do with it, and the third had none left.

@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 from pydantic_ai import messages
 from pydantic_ai.models import Model
 
-from bot.core.model import Exchange, ToolCall
+from bot.core.model import ToolCall, ToolExchange
 
 _SIGNATURE = "thought_signature"
 
 
-def history(exchanges: Sequence[Exchange], model: Model) -> Iterator[messages.ModelMessage]:
+def history(exchanges: Sequence[ToolExchange], model: Model) -> Iterator[messages.ModelMessage]:
     for exchange in exchanges:
         calls = [_part(call) for call, _ in exchange]
         # A signature goes back only to the provider that the response names.

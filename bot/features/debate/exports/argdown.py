@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterator
 
 from bot.core.language import Language
-from bot.features.debate.exports.argument_map import ArgumentMap, Node, argument_maps, marks_outside
+from bot.features.debate.exports.argument_map import ArgumentMap, MapNode, argument_maps, marks_outside
 from bot.features.debate.exports.outline import (
-    Item,
+    OutlineItem,
     colour_of,
     name_of,
     outline_notes,
@@ -51,7 +51,7 @@ def _statements(
     outline, motion = outline_of(argument, language), name_of(language, "motion") + suffix
     quotations = quotations_of(argument, outline)
 
-    def branch(item: Item, title: str, relation: str) -> Iterator[str]:
+    def branch(item: OutlineItem, title: str, relation: str) -> Iterator[str]:
         yield _statement(item.node, title, item.text, relation, context)
         for node in quotations.get(item, ()):
             name = f"#{node.id} {say(language, 'exports.quotation')}"
@@ -73,11 +73,11 @@ def _statements(
             yield from branch(claim, _title(claim.node), support)
 
 
-def _title(node: Node) -> str:
+def _title(node: MapNode) -> str:
     return f"#{node.id} {_NOT_IN_A_TITLE.sub(' ', node.speaker).strip()}".strip()
 
 
-def _statement(node: Node, title: str, text: str, relation: str, context: ExportContext) -> str:
+def _statement(node: MapNode, title: str, text: str, relation: str, context: ExportContext) -> str:
     is_quotation = node.kind == "quotation"
     data = {
         "source" if is_quotation else "speaker": node.speaker,

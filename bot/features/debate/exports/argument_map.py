@@ -30,7 +30,7 @@ CLAIM_LENGTH = {"en": 130, "ja": 60}
 
 
 @dataclass(frozen=True, slots=True)
-class Node:
+class MapNode:
     id: str
     """`motion`, `for`, `against`, a number that runs through the discussion, or `3.1` for a quotation."""
     kind: Kind
@@ -54,7 +54,7 @@ class Node:
 class ArgumentMap:
     seqs: range
     """Its part of the log."""
-    nodes: dict[str, Node]
+    nodes: dict[str, MapNode]
     """In the order spoken."""
 
 
@@ -96,15 +96,15 @@ class _Mapper:
         self._motion = framed.motion if framed else state.topic
         self._positions = {"for": framed.position_for, "against": framed.position_against} if framed else {}
 
-    def nodes(self) -> Iterator[Node]:
+    def nodes(self) -> Iterator[MapNode]:
         state = self._state
-        yield Node("motion", "motion", self._or_erased(self._motion))
+        yield MapNode("motion", "motion", self._or_erased(self._motion))
         for side in SIDES if state.framed and state.preset.has_sides else ():
             bearing: Bearing = "supports" if side == "for" else "attacks"
             # Such a position repeats the question, for the model's sake.
             is_answer = state.framed == as_asked(state.topic, state.language)
             text = say(state.language, f"exports.answer_{side}") if is_answer else self._positions[side]
-            yield Node(side, "position", self._or_erased(text), role=side, relations={"motion": bearing})
+            yield MapNode(side, "position", self._or_erased(text), role=side, relations={"motion": bearing})
         for seq in self._ids:
             if statement := self._statements.get(seq):
                 yield self._statement(seq, statement)
@@ -112,7 +112,7 @@ class _Mapper:
             else:
                 yield self._point(seq, state.contributions[seq])
 
-    def _statement(self, seq: int, statement: Statement) -> Node:
+    def _statement(self, seq: int, statement: Statement) -> MapNode:
         state, role = self._state, self._role(statement)
         # A member's marks were not put there by code.
         doubts = () if isinstance(statement, MemberStatement) else _doubts_of(statement)
@@ -124,7 +124,7 @@ class _Mapper:
             main = main_argument(statement.text, self._motion, state.language, CLAIM_LENGTH[state.language])
             claim = asked[-1] if asked and role == "chair" and statement.round else main or statement.text
         claim = self._or_erased(claim)
-        return Node(
+        return MapNode(
             self._ids[seq],
             "statement",
             " ".join((claim, *marks_outside(claim, doubts))),
@@ -172,7 +172,7 @@ class _Mapper:
         )
         return max(rivals, default=0)
 
-    def _quotations(self, seq: int, statement: Statement) -> Iterator[Node]:
+    def _quotations(self, seq: int, statement: Statement) -> Iterator[MapNode]:
         state, parent = self._state, self._ids[seq]
         found = {
             citation.quote: citation
@@ -183,7 +183,7 @@ class _Mapper:
         }
         for number, citation in enumerate(found.values(), 1):
             source = source_line(state.language, state.sources, citation.source, citation.page)
-            yield Node(
+            yield MapNode(
                 f"{parent}.{number}",
                 "quotation",
                 " ".join(citation.quote.split()),
@@ -194,9 +194,9 @@ class _Mapper:
                 relations={parent: "supports"},
             )
 
-    def _point(self, seq: int, point: Contributed) -> Node:
+    def _point(self, seq: int, point: Contributed) -> MapNode:
         target = self._ids.get(point.reply_to)
-        return Node(
+        return MapNode(
             self._ids[seq],
             "point",
             self._or_erased(point.text),

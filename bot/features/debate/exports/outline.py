@@ -6,7 +6,13 @@ from functools import cache
 
 from bot.core.language import Language
 from bot.features.debate.events import SIDES
-from bot.features.debate.exports.argument_map import CLAIM_LENGTH, ArgumentMap, Bearing, Node, marks_outside
+from bot.features.debate.exports.argument_map import (
+    CLAIM_LENGTH,
+    ArgumentMap,
+    Bearing,
+    MapNode,
+    marks_outside,
+)
 from bot.features.debate.statement.argument import argues, is_aside, main_argument, sentences_of, stands_alone
 from bot.features.debate.statement.repetition import substance
 from bot.views.strings import say
@@ -19,20 +25,20 @@ _NEUTRAL = "#555E68"
 
 
 @dataclass(slots=True, eq=False)
-class Item:
+class OutlineItem:
     """A claim or an answer. A turn that rebuts and then goes on to its own point gives one of each."""
 
-    node: Node
+    node: MapNode
     text: str
-    answers: list["Item"] = field(default_factory=list)
+    answers: list["OutlineItem"] = field(default_factory=list)
 
-    def walk(self) -> Iterator["Item"]:
+    def walk(self) -> Iterator["OutlineItem"]:
         yield self
         for answer in self.answers:
             yield from answer.walk()
 
 
-Outline = dict[str, list[Item]]
+Outline = dict[str, list[OutlineItem]]
 """Claims in the order spoken, under `for`, `against`, `voice` (no side) and `point` (members' own)."""
 
 
@@ -47,11 +53,11 @@ def outline_of(argument: ArgumentMap, language: Language) -> Outline:
     return {group: claims for group, claims in outliner.groups.items() if claims or group in sides}
 
 
-def quotations_of(argument: ArgumentMap, outline: Outline) -> dict[Item, list[Node]]:
+def quotations_of(argument: ArgumentMap, outline: Outline) -> dict[OutlineItem, list[MapNode]]:
     """What was found in a source goes with its statement's claim, or else with its answer."""
     claims = [claim for group in outline.values() for claim in group]
     homes = {item.node.id: item for item in (*(each for claim in claims for each in claim.walk()), *claims)}
-    found: dict[Item, list[Node]] = {}
+    found: dict[OutlineItem, list[MapNode]] = {}
     for node in argument.nodes.values():
         if node.kind == "quotation" and (home := homes.get(next(iter(node.relations)))):
             found.setdefault(home, []).append(node)
@@ -62,23 +68,23 @@ class _Outliner:
     def __init__(self, motion: str, language: Language) -> None:
         self.groups: Outline = {group: [] for group in (*SIDES, "voice", "point")}
         self._motion, self._language, self._substance = motion, language, cache(substance)
-        self._claims: list[Item] = []
-        self._items: dict[str, Item] = {}
+        self._claims: list[OutlineItem] = []
+        self._items: dict[str, OutlineItem] = {}
         """What stands for each node: its claim if it has one."""
 
-    def add_point(self, node: Node) -> None:
+    def add_point(self, node: MapNode) -> None:
         """Unlike a claim, a member's point may be a question."""
         asked = (s for s in sentences_of(node.said) if s.endswith(("?", "？", "か。")) and not is_aside(s))
         text = self._main(node.said) or next((s for s in asked if len(substance(s)) > 1), "")
         if not text:
             return
-        self._items[node.id] = item = Item(node, text)
+        self._items[node.id] = item = OutlineItem(node, text)
         replied_to = next((self._items[to] for to in node.relations if to in self._items), None)
         about = max(self._claims, key=lambda claim: self._overlap(text, claim), default=None)
         target = replied_to or (about if about and self._is_about(text, about) else None)
         (target.answers if target else self.groups["point"]).append(item)
 
-    def add_statement(self, node: Node) -> None:
+    def add_statement(self, node: MapNode) -> None:
         sentences = sentences_of(node.said)
         said = {item.text for claim in self._claims for item in claim.walk()}
         unused = [s for s in sentences if s not in said and argues(s, self._motion, self._language)]
@@ -90,21 +96,21 @@ class _Outliner:
         # An opening states a case, so its claim is chosen before its answers.
         opening = "" if any(claim.node.speaker == node.speaker for claim in self._claims) else main()
         unused = [sentence for sentence in unused if sentence not in opening]
-        answered: list[Item] = []
+        answered: list[OutlineItem] = []
         for sentence, target in self._pairs(node, unused):
             # After one answer, the last sentence is kept for a claim.
             if sentence in unused and target not in answered and (len(unused) > 1 or not answered):
-                self._items[node.id] = answer = Item(node, sentence)
+                self._items[node.id] = answer = OutlineItem(node, sentence)
                 target.answers.append(answer)
                 unused.remove(sentence)
                 answered.append(target)
         text = opening or main()
         if opening or (text and stands_alone(text)):
-            self._items[node.id] = claim = Item(node, text)
+            self._items[node.id] = claim = OutlineItem(node, text)
             self._claims.append(claim)
             self.groups[node.role if node.role in SIDES else "voice"].append(claim)
 
-    def _pairs(self, node: Node, sentences: list[str]) -> list[tuple[str, Item]]:
+    def _pairs(self, node: MapNode, sentences: list[str]) -> list[tuple[str, OutlineItem]]:
         """What each sentence may answer, best first: what the turn had to answer, or a recent rival claim."""
         asked = [self._items[to] for to in node.relations if to in self._items]
         # Rebuttals of rebuttals would only be the transcript again.
@@ -119,18 +125,18 @@ class _Outliner:
     def _main(self, text: str) -> str:
         return main_argument(text, self._motion, self._language, CLAIM_LENGTH[self._language])
 
-    def _overlap(self, text: str, item: Item) -> int:
+    def _overlap(self, text: str, item: OutlineItem) -> int:
         """Content words shared with the item's turn or speaker, twice if they are in the item itself."""
         words = self._substance(text) - self._substance(self._motion)
         return sum(
             len(words & self._substance(each)) for each in (item.text, item.node.said, item.node.speaker)
         )
 
-    def _is_about(self, text: str, item: Item) -> bool:
+    def _is_about(self, text: str, item: OutlineItem) -> bool:
         return self._overlap(text, item) >= _SAME_SUBJECT[self._language]
 
 
-def colour_of(node: Node) -> str:
+def colour_of(node: MapNode) -> str:
     return _COLOURS.get(node.role or node.kind, _NEUTRAL)
 
 
@@ -140,7 +146,7 @@ def name_of(language: str, node_id: str) -> str:
     return say(language, f"debate.role_{node_id}") if node_id.isalpha() else f"#{node_id}"
 
 
-def caption(language: str, node: Node) -> str:
+def caption(language: str, node: MapNode) -> str:
     if node.kind == "quotation":
         return say(language, "exports.found_in", source=node.speaker)
     role = (
@@ -161,7 +167,7 @@ def group_name(language: str, group: str) -> str:
     )
 
 
-def byline(language: str, item: Item) -> str:
+def byline(language: str, item: OutlineItem) -> str:
     """A mark stays with its own words, so one in another sentence is only mentioned."""
     elsewhere = " ".join(marks_outside(item.text, item.node.doubts))
     remark = f" · {say(language, 'exports.elsewhere', marks=elsewhere)}" if elsewhere else ""

@@ -5,7 +5,14 @@ from functools import partial
 
 from bot.core.diagram import Box, Column, Slide
 from bot.features.debate.exports.argument_map import argument_maps
-from bot.features.debate.exports.outline import Item, byline, colour_of, group_name, mark_notes, outline_of
+from bot.features.debate.exports.outline import (
+    OutlineItem,
+    byline,
+    colour_of,
+    group_name,
+    mark_notes,
+    outline_of,
+)
 from bot.features.debate.state import DebateState
 from bot.views.exports.document import ExportContext
 from bot.views.strings import say
@@ -30,7 +37,7 @@ def slide_of(state: DebateState) -> Slide:
         for number, item in enumerate(items)
     }
 
-    def column(claims: Sequence[Item], side: str = "") -> Column:
+    def column(claims: Sequence[OutlineItem], side: str = "") -> Column:
         node = argument.nodes.get(side)
         heading = Box(0, None, group_name(language, side), node.text, colour_of(node)) if node else None
         return Column(heading, tuple(boxes[item] for claim in claims for item in claim.walk()))
@@ -62,7 +69,7 @@ def slide_of(state: DebateState) -> Slide:
     )
 
 
-def _ranked(claims: Sequence[Item]) -> Iterator[tuple[float, list[Item]]]:
+def _ranked(claims: Sequence[OutlineItem]) -> Iterator[tuple[float, list[OutlineItem]]]:
     """The opening, then the most answered, then the latest. Alone, an answered claim would mislead."""
     later = sorted(claims[1:], key=lambda claim: (len(list(claim.walk())), claim.node.seq), reverse=True)
     for rank, claim in enumerate((*claims[:1], *later)):

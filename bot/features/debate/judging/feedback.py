@@ -38,7 +38,7 @@ _SCHEMA = object_schema(
 
 
 @dataclass(frozen=True, slots=True)
-class Excerpt:
+class QuotedWords:
     seq: int
     speaker: str
     text: str
@@ -47,8 +47,8 @@ class Excerpt:
 
 @dataclass(frozen=True, slots=True)
 class Feedback:
-    best: Excerpt
-    objection: Excerpt | None
+    best: QuotedWords
+    objection: QuotedWords | None
     tip: str
     """An interface string, for when there is no `advice`."""
     why: str = ""
@@ -57,7 +57,7 @@ class Feedback:
     """To the objection."""
 
 
-def exchange_of(state: DebateState, member: Member) -> list[Excerpt]:
+def exchange_of(state: DebateState, member: Member) -> list[QuotedWords]:
     """The member's sentences, and those that were set against them, in order."""
     own = {
         seq: point.text
@@ -71,14 +71,14 @@ def exchange_of(state: DebateState, member: Member) -> list[Excerpt]:
         for seq in own
         if seq in state.member_statements
     }
-    passages = [Excerpt(seq, member.name, s, True) for seq, text in own.items() for s in _sentences(text)]
+    passages = [QuotedWords(seq, member.name, s, True) for seq, text in own.items() for s in _sentences(text)]
     for seq, statement in zip(state.statement_seqs, state.statements, strict=True):
         role = state.preset.persona(statement.speaker).role
         if seq in own or statement.grounded_by or role == "chair" or sides == {role}:
             continue
         if (sides and role in {"for", "against"} - sides) or own.keys() & set(statement.answers):
             name = speaker_name(state, statement)
-            passages += (Excerpt(seq, name, sentence, False) for sentence in _sentences(statement.text))
+            passages += (QuotedWords(seq, name, sentence, False) for sentence in _sentences(statement.text))
     passages.sort(key=lambda passage: passage.seq)
     kept = {
         id(passage)
@@ -88,7 +88,7 @@ def exchange_of(state: DebateState, member: Member) -> list[Excerpt]:
     return [passage for passage in passages if id(passage) in kept]
 
 
-def by_rule(exchange: list[Excerpt]) -> Feedback:
+def by_rule(exchange: list[QuotedWords]) -> Feedback:
     """For when no model can be trusted with it."""
     own = [passage for passage in exchange if passage.is_own]
     best = max(own, key=lambda passage: _weight(passage.text))
@@ -105,7 +105,7 @@ def by_rule(exchange: list[Excerpt]) -> Feedback:
 
 
 def feedback_request(
-    state: DebateState, exchange: list[Excerpt], context_tokens: int, sources: str
+    state: DebateState, exchange: list[QuotedWords], context_tokens: int, sources: str
 ) -> ModelRequest:
     assert state.framed
     say = partial(phrase, f"closing_{state.language}")
@@ -128,7 +128,7 @@ def feedback_request(
     )
 
 
-def read_feedback(state: DebateState, library: Library, exchange: list[Excerpt], reply: str) -> Feedback:
+def read_feedback(state: DebateState, library: Library, exchange: list[QuotedWords], reply: str) -> Feedback:
     """Whatever the reply gets wrong is filled in by rule."""
     found, feedback = json_object(reply), by_rule(exchange)
     numbered = {str(number): passage for number, passage in enumerate(exchange, 1)}
@@ -153,7 +153,7 @@ def _weight(sentence: str) -> int:
     return 10 * marks + min(len(set(terms(sentence))), 15)
 
 
-def _is_taken_up(objection: Excerpt, own: list[Excerpt]) -> bool:
+def _is_taken_up(objection: QuotedWords, own: list[QuotedWords]) -> bool:
     """By its words: those that were new to the member, and that they then used."""
     before, after = (
         {term for passage in own if (passage.seq > objection.seq) == later for term in terms(passage.text)}

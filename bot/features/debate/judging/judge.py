@@ -84,7 +84,7 @@ class Judge:
 
 async def choose_in_both_orders(
     caller: Caller, account: Account, orders: tuple[ModelRequest, ModelRequest]
-) -> list[verdict.Choice | None]:
+) -> list[verdict.SideChoice | None]:
     asked = (_ask(caller, account, "verdict", request, verdict.read_choice) for request in orders)
     outcomes = await asyncio.gather(*asked, return_exceptions=True)
     if failure := next((outcome for outcome in outcomes if isinstance(outcome, BaseException)), None):

@@ -22,7 +22,7 @@ _LETTER = re.compile(r"(?:side\s*)?([ab])(?:側)?\W*", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
-class Choice:
+class SideChoice:
     first_is_better: bool
     reason: str
 
@@ -72,20 +72,22 @@ def requests(
     return request(one, other), request(other, one)
 
 
-def read_choice(reply: str) -> Choice | None:
+def read_choice(reply: str) -> SideChoice | None:
     found = json_object(reply)
     letter = _LETTER.fullmatch(text_field(found, "better") if found else reply.strip())
-    return Choice(letter[1].upper() == "A", text_field(found, "reason")) if letter else None
+    return SideChoice(letter[1].upper() == "A", text_field(found, "reason")) if letter else None
 
 
-def winner(straight: Choice, swapped: Choice) -> int | None:
+def winner(straight: SideChoice, swapped: SideChoice) -> int | None:
     """0 for `one`, 1 for `other`, and None when the choice followed the order instead."""
     if straight.first_is_better == swapped.first_is_better:
         return None
     return 0 if straight.first_is_better else 1
 
 
-def judged(state: DebateState, library: Library, straight: Choice | None, swapped: Choice | None) -> Judged:
+def judged(
+    state: DebateState, library: Library, straight: SideChoice | None, swapped: SideChoice | None
+) -> Judged:
     if straight is None or swapped is None:
         return Judged(outcome="not_judged", cause=Cause(key="debate.not_scored_why"))
     if (index := winner(straight, swapped)) is None:

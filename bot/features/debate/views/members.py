@@ -6,7 +6,7 @@ from functools import partial
 from itertools import accumulate, pairwise
 from typing import Any
 
-from bot.features.debate.events import STANCES, Ballot, FloorClosed, FloorGiven, SideTaken, Stance, Tally
+from bot.features.debate.events import STANCES, FloorClosed, FloorGiven, SideTaken, Stance, Tally, VoteRound
 from bot.features.debate.judging.feedback import Feedback
 from bot.features.debate.members import FEWEST_SHOWN
 from bot.features.debate.state import DebateState
@@ -18,7 +18,7 @@ _SQUARES = {"agree": "🟦", "disagree": "🟥", "unsure": "⬜"}
 _WIDTH = 10
 
 
-def vote_buttons(language: str, ballot: Ballot) -> tuple[Button, ...]:
+def vote_buttons(language: str, ballot: VoteRound) -> tuple[Button, ...]:
     return tuple(
         Button("vote", say(language, f"votes.{stance}"), argument=f"{ballot}:{stance}", row=0)
         for stance in STANCES
