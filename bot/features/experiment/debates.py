@@ -135,7 +135,7 @@ class RunOutput:
 
     def _overflows_the_judge(self, state: DebateState) -> bool:
         assert state.preset.judge
-        model = self.deps.models.judge(state.preset.judge.model).info
+        model = self.service.model_info(state.preset.judge, judges=True)
         reading = sum(estimate_tokens(added.text) for added in state.references.values())
         window = model.context_tokens - min(reading, reading_budget(model, state.language))
         step = Evaluate(1, state.rounds_begun)
@@ -143,8 +143,6 @@ class RunOutput:
 
     async def _write_transcripts(self, run: Run, saved: SavedProgress) -> None:
         stored = await self.service.stored(run.discussion)
-        if stored is None:
-            raise MoothallError("errors.unknown_discussion", id=run.discussion)
         for kind in _TRANSCRIPT_KINDS:
             file = await asyncio.to_thread(export, stored, kind, ExportContext({}, self.service.paint))
             await asyncio.to_thread(saved.write, f"{run.transcript}.{kind}", file.content)
