@@ -17,7 +17,7 @@ from bot.core.language import Language, language_of_locale
 from bot.discord_ui.access import actor_of, member_of, require_role, visible_history
 from bot.discord_ui.client import Moothall
 from bot.discord_ui.commands import LANGUAGES, choice, described
-from bot.discord_ui.markup import render
+from bot.discord_ui.markup import to_messages
 from bot.discord_ui.opening import home_for
 from bot.discord_ui.options import FRONT
 from bot.discord_ui.replies import (
@@ -30,14 +30,14 @@ from bot.discord_ui.replies import (
 )
 from bot.discord_ui.say_command import LONGEST_SAID, require_open, say_for_member
 from bot.discord_ui.sending import DEADLINE, DISCORD_ERRORS, arguments
-from bot.discord_ui.threads import closure, link_to
+from bot.discord_ui.threads import closure
 from bot.features.debate.discord import TakingPart
 from bot.features.debate.events import MAX_TURN_MINUTES, SIDES
 from bot.features.debate.service import Debates
 from bot.views.exports.files import export_kinds
 from bot.views.post import Line, Post, notice
 from bot.views.sources import check_post, sources_post
-from bot.views.status import history_line, history_post, status_post, title_of
+from bot.views.status import history_line, history_post, listed_title, status_post
 from bot.views.strings import say
 
 log = logging.getLogger(__name__)
@@ -100,7 +100,7 @@ class Debate(commands.GroupCog, group_name="debate", group_description=described
             references += await self.service.findings((await self.bot.discussion(interaction, research)).id)
         _, place = await self.bot.starter.start(channel, opened, references)
         await reply(
-            interaction, Post((Line(say(language_for(interaction), "discord.started"), url=link_to(place)),))
+            interaction, Post((Line(say(language_for(interaction), "discord.started"), url=place.link()),))
         )
 
     @start.autocomplete("topic")
@@ -210,7 +210,7 @@ class Debate(commands.GroupCog, group_name="debate", group_description=described
     async def history(self, interaction: Interaction) -> None:
         await acknowledge(interaction)
         visible = await visible_history(interaction, self.service, self.bot.server_of(interaction))
-        await reply(interaction, history_post(language_for(interaction), visible, lambda h: link_to(h.place)))
+        await reply(interaction, history_post(language_for(interaction), visible, lambda h: h.place.link()))
 
     @app_commands.command(description=described("exports.command"))
     @app_commands.describe(format=described("exports.format"), id=described("id"))
@@ -224,11 +224,15 @@ class Debate(commands.GroupCog, group_name="debate", group_description=described
         header = await self.bot.enter(interaction, id)
         state, actor = await self.service.state(header.id), actor_of(interaction, header)
         await self.service.privacy.delete(header.id, actor)
-        await reply_with(interaction, "discord.deleted", title=title_of(language_for(interaction), header))
+        await reply_with(
+            interaction, "discord.deleted", title=listed_title(language_for(interaction), header)
+        )
         # Members would otherwise go on writing to nobody. An archived thread is not in the cache.
         thread = self.bot.get_channel(int(header.place.thread))
         if isinstance(thread, discord.Thread) and not (state.ended or closure(thread)):
-            [farewell] = render(notice(say(state.language, "discord.deleted_by", name=actor.member.name)))
+            [farewell] = to_messages(
+                notice(say(state.language, "discord.deleted_by", name=actor.member.name))
+            )
             with suppress(*DISCORD_ERRORS):
                 await asyncio.wait_for(thread.send(**arguments(farewell)), DEADLINE)
 
@@ -257,7 +261,7 @@ class Debate(commands.GroupCog, group_name="debate", group_description=described
         await self.bot.admit(interaction)
         await require_role(self.service, header, interaction.user)
         await self.service.discussions.resume(header.id, actor_of(interaction, header), rounds)
-        done = Line(say(language_for(interaction), "discord.continued"), url=link_to(header.place))
+        done = Line(say(language_for(interaction), "discord.continued"), url=header.place.link())
         await reply(interaction, Post((done,)))
 
     async def _reveal_thinking(self, interaction: Interaction, discussion: str) -> None:

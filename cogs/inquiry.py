@@ -15,7 +15,6 @@ from bot.discord_ui.client import Moothall
 from bot.discord_ui.commands import LANGUAGES, described
 from bot.discord_ui.opening import home_for, open_thread
 from bot.discord_ui.replies import Interaction, acknowledge, language_for, reply
-from bot.discord_ui.threads import link_to
 from bot.features.inquiry.discord import InquiryButtons
 from bot.features.inquiry.private_threads import open_private_thread, require_private_threads
 from bot.features.inquiry.service import Inquiries
@@ -70,7 +69,7 @@ class Inquiry(commands.GroupCog, group_name="inquiry", group_description=describ
         make_thread = partial(open_private_thread, service) if private else open_thread
         _, place = await self.bot.starter.start(channel, opened, references, make_thread)
         started = say(language_for(interaction), "inquiry.started_private" if private else "inquiry.started")
-        await reply(interaction, Post((Line(started, url=link_to(place)),)))
+        await reply(interaction, Post((Line(started, url=place.link()),)))
 
     @app_commands.command(description=described("inquiry.command_map"))
     @app_commands.describe(**_options("node"))

@@ -8,12 +8,12 @@ from discord.app_commands import Choice, Range
 from discord.ext import commands
 
 from bot.core.errors import MoothallError, StoreError
-from bot.core.personas import fold
+from bot.core.personas import name_key
 from bot.discord_ui.client import Moothall
 from bot.discord_ui.persona_form import LONGEST_NAME, build_form, is_form, read_form
 from bot.discord_ui.replies import Interaction, acknowledge, language_for, reply, reply_with_error
-from bot.views.personas import cast_post, persona_card
 from bot.views.post import Card, Line, Post
+from bot.views.status import cast_post, persona_card
 from bot.views.strings import explain, say
 
 _BEFORE_ACKNOWLEDGING = 2.0
@@ -86,7 +86,7 @@ class Personas(commands.GroupCog, group_name="persona", group_description=_descr
     async def suggest_names(self, interaction: Interaction, typed: str) -> list[Choice[str]]:
         with suppress(MoothallError):
             cast = await self.personas.cast(self.bot.server_of(interaction))
-            return [Choice(name=p.name, value=p.name) for p in cast if fold(typed) in fold(p.name)]
+            return [Choice(name=p.name, value=p.name) for p in cast if name_key(typed) in name_key(p.name)]
         return []
 
     async def _save(self, interaction: Interaction) -> None:

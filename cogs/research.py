@@ -15,7 +15,6 @@ from bot.discord_ui.client import Moothall
 from bot.discord_ui.commands import described
 from bot.discord_ui.opening import home_for
 from bot.discord_ui.replies import Interaction, acknowledge, language_for, reply, reply_with
-from bot.discord_ui.threads import link_to
 from bot.features.research.service import Research
 from bot.features.research.views import trace_page
 from bot.views.post import Line, Post
@@ -54,7 +53,7 @@ class ResearchCommands(
         uploads = [await upload_of(self.service, opened.format, file)] if file else []
         begin = partial(self.research.start, opened, uploads=uploads)
         _, place = await self.bot.starter.start(channel, opened, begin=begin)
-        started = Line(say(language_for(interaction), "research.started"), url=link_to(place))
+        started = Line(say(language_for(interaction), "research.started"), url=place.link())
         await reply(interaction, Post((started,)))
 
     @app_commands.command(description=described("research.about_steps"))

@@ -10,7 +10,7 @@ from pathlib import Path
 import psutil
 
 from benchmarks.load.model import Debate, Model, topic_of
-from bot.core.policy import Caps
+from bot.core.spending import Caps
 from tests.standins.discord import LoopbackDiscord
 from tests.standins.models import LoopbackOpenAI
 

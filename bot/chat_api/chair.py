@@ -13,7 +13,7 @@ from bot.core.errors import MoothallError
 from bot.core.events import Contributed, Event, Member, Opening
 from bot.core.feature import format_of
 from bot.core.language import Language
-from bot.core.personas import fold
+from bot.core.personas import name_key
 from bot.core.sources import Document
 from bot.core.state import State
 from bot.engine.discussions import Actor
@@ -97,7 +97,7 @@ class Chair(ABC):
             await self._refer("endpoint.whole_message", first)
 
     async def _obey(self, line: str, is_new: bool) -> None:
-        state, goes_on = await self._service.state(self._id), fold(line) in _GO_ON
+        state, goes_on = await self._service.state(self._id), name_key(line) in _GO_ON
         if not goes_on:
             await self._submit(partial(self._meaning, line))
         if state.paused or state.ended or (goes_on and not is_new):

@@ -12,8 +12,8 @@ from bot.core.events import Paused, Record, Statement
 from bot.core.feature import format_of
 from bot.core.language import Language
 from bot.core.model import Usage
-from bot.core.signals import Retracted, Sentence, Signal, Waiting
 from bot.core.state import State
+from bot.core.steps import Retracted, Sentence, Signal, Waiting
 from bot.views.post import Line, Post
 from bot.views.posts import post_for
 from bot.views.status import describe_wait

@@ -37,7 +37,7 @@ def personas(folder: Folder = None, as_json: AsJson = False) -> None:
 
 def _list(context: "Context", found: "Survey", as_json: bool) -> None:
     from bot.terminal.screen import Screen, print_json
-    from bot.views.personas import entry_lines
+    from bot.views.status import entry_lines
     from bot.views.strings import say
 
     screen, settings = Screen(), context.settings
@@ -56,7 +56,7 @@ def _list(context: "Context", found: "Survey", as_json: bool) -> None:
 def _remark(context: "Context", found: "Survey") -> None:
     """On what is no mistake in the files, or may be none."""
     from bot.cli.launch import tell
-    from bot.core.model_names import parse_model_name
+    from bot.core.model import parse_model_name
     from bot.views.strings import say
 
     for name in found.ignored:

@@ -98,8 +98,8 @@ def export(
     from bot.core.discussion import message_links
     from bot.core.errors import MoothallError
     from bot.store import open_store
-    from bot.views.exports.document import ExportContext
     from bot.views.exports.files import export as make
+    from bot.views.exports.page import ExportContext
     from bot.views.strings import say
 
     async def work(context: "Context") -> None:

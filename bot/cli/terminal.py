@@ -16,7 +16,7 @@ from bot.terminal.keyboard import is_interactive, plain_lines, prompted_lines
 from bot.terminal.output import TerminalOutput
 from bot.terminal.repl import FRONT, Repl
 from bot.terminal.screen import ModelProgress
-from bot.views.posts import tell as tell_cause
+from bot.views.posts import cause_text
 from bot.views.strings import say
 
 
@@ -47,13 +47,13 @@ class Terminal:
             await self.service.close()
             failure = self.output.failure or (state.paused.cause if state.paused else None)
             if failure:
-                tell(tell_cause(state, failure))
+                tell(cause_text(state.language, failure))
             if state.status == "resting" or (state.ended and state.ended.wrap_up and state.rested):
                 tell(say(state.language, repl.saved_hint, id=discussion))
             elif not state.ended:
                 tell(say(state.language, "terminal.saved", id=discussion))
         if shortfall := repl.shortfall(state):
-            tell(tell_cause(state, shortfall))
+            tell(cause_text(state.language, shortfall))
         return FAILURE if failure or shortfall else 0
 
 

@@ -11,8 +11,8 @@ from bot.config.settings import CAP_FIELDS, CAPS_SWITCH, FIELDS, Read, Settings
 from bot.config.sources import Layer, SettingEntry, read_dotenv, read_toml, read_variables
 from bot.config.values import BadValue
 from bot.core.errors import SetupError
-from bot.core.model_names import ModelServer
-from bot.core.policy import DEFAULT_CAPS, Caps
+from bot.core.model import ModelServer
+from bot.core.spending import DEFAULT_CAPS, Caps
 
 _FILES = ((".env", read_dotenv), (".env.development", read_dotenv), ("moothall.toml", read_toml))
 

@@ -7,7 +7,7 @@ from typing import Any
 from bot.config import values
 from bot.config.sources import SettingEntry
 from bot.core.errors import SetupError
-from bot.core.model_names import SERVER_NAME, ModelServer
+from bot.core.model import SERVER_NAME, ModelServer
 
 _SOURCE = "moothall.toml"
 

@@ -13,8 +13,8 @@ from bot.config import values
 from bot.core.errors import SetupError
 from bot.core.frozen import Frozen
 from bot.core.language import Language
-from bot.core.model_names import ModelServer, parse_model_name
-from bot.core.policy import DEFAULT_CAPS, Caps
+from bot.core.model import ModelServer, parse_model_name
+from bot.core.spending import DEFAULT_CAPS, Caps
 
 PREFIX = "MOOTHALL_"
 DEFAULT_GEMINI_MODEL = "gemini:gemini-3.5-flash-lite"

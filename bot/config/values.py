@@ -9,7 +9,7 @@ from typing import TypeVar
 from urllib.parse import urlsplit
 
 from bot.core.language import LANGUAGES
-from bot.core.model_names import parse_model_name
+from bot.core.model import parse_model_name
 
 T = TypeVar("T")
 

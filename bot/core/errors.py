@@ -45,6 +45,10 @@ class Fault(StrEnum):
     UNAVAILABLE = "unavailable"
 
 
+PROMPT_FAULTS = (Fault.EMPTY, Fault.BLOCKED, Fault.TOO_LONG)
+"""These come of the prompt itself, so waiting and sending it again would not help."""
+
+
 class ModelError(MoothallError):
     """A model call that gave no usable reply. `detail` is short and holds no key and no prompt text."""
 

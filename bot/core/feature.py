@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from bot.engine.runner import StepHandler
     from bot.engine.service import Service
     from bot.engine.sessions import Session
-    from bot.views.exports.document import ExportContext
+    from bot.views.exports.page import ExportContext
     from bot.views.post import Line, Post
 
 S = TypeVar("S", bound=State)

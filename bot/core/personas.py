@@ -27,14 +27,14 @@ class BadField(Exception):
         return SetupError(f"personas.{self.reason}", where=where, **self.values)
 
 
-def fold(text: str) -> str:
+def name_key(text: str) -> str:
     """Equal for names that differ only in case, width or the way a system stores accents."""
     return unicodedata.normalize("NFKC", text).casefold().strip()
 
 
 def persona_id(name: str) -> str:
     """Short, plain ASCII, and the same on every system."""
-    if _SAFE_ID.fullmatch(folded := fold(name)):
+    if _SAFE_ID.fullmatch(folded := name_key(name)):
         return folded
     words = "-".join(re.findall("[a-z0-9]+", folded))[:24].strip("-")
     return f"{words or 'p'}-{_digest(folded).hex()[:10]}"
@@ -56,7 +56,7 @@ def read_character(text: str, longest: int) -> str:
 
 def read_temperature(text: str) -> float | None:
     """No temperature reaches a thousand, so a comma can only be a decimal one."""
-    if not (text := re.sub("[,、。]", ".", fold(text))):
+    if not (text := re.sub("[,、。]", ".", name_key(text))):
         return None
     if not (_TEMPERATURE.fullmatch(text) and float(text) <= 2):
         raise BadField("bad_temperature", field="temperature")
@@ -65,8 +65,8 @@ def read_temperature(text: str) -> float | None:
 
 def read_colour(text: str, name: str, field: str = "colour") -> str:
     """With none given, one that follows from the name, and shows on light and dark backgrounds."""
-    if not (text := fold(text)):
-        hue = int.from_bytes(_digest(fold(name))[:2]) / 2**16
+    if not (text := name_key(text)):
+        hue = int.from_bytes(_digest(name_key(name))[:2]) / 2**16
         return "#" + bytes(round(255 * part) for part in colorsys.hls_to_rgb(hue, 0.42, 0.6)).hex().upper()
     if not (found := _COLOUR.fullmatch(text)):
         raise BadField("bad_colour", field=field)

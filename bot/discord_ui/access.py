@@ -10,7 +10,7 @@ from bot.core.discussion import Header
 from bot.core.errors import MoothallError
 from bot.core.events import Member
 from bot.core.feature import formats
-from bot.core.policy import ServerSettings
+from bot.core.spending import ServerSettings
 from bot.discord_ui.replies import Interaction
 from bot.discord_ui.sending import DISCORD_ERRORS
 from bot.engine.discussions import Actor

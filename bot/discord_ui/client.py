@@ -17,7 +17,6 @@ from bot.core.errors import MoothallError, SetupError, StoreError
 from bot.core.feature import features
 from bot.core.findings import Finding
 from bot.discord_ui.access import has_role, may_see
-from bot.discord_ui.buttons import ActionButton, ActionMenu, Handler
 from bot.discord_ui.commands import sync_if_changed
 from bot.discord_ui.listening import Listener
 from bot.discord_ui.opening import Starter
@@ -26,8 +25,16 @@ from bot.discord_ui.output import DiscordContext, ThreadOutput
 from bot.discord_ui.permissions import invite_url
 from bot.discord_ui.recovering import Recovery
 from bot.discord_ui.replies import Interaction, acknowledge, reply_with_error
-from bot.discord_ui.sending import DISCORD_ERRORS, NO_PINGS, GlobalGate, is_passing
-from bot.discord_ui.thread_lifecycle import ThreadLifecycle
+from bot.discord_ui.sending import (
+    DISCORD_ERRORS,
+    NO_PINGS,
+    ActionButton,
+    ActionMenu,
+    GlobalGate,
+    Handler,
+    is_passing,
+)
+from bot.discord_ui.threads import ThreadLifecycle
 from bot.discord_ui.webhooks import Webhooks
 from bot.engine.dependencies import Dependencies
 from bot.engine.service import Service

@@ -7,11 +7,11 @@ import discord
 from bot.core.errors import MoothallError
 from bot.core.events import Cause
 from bot.core.findings import Finding, finding
-from bot.core.policy import ServerSettings
+from bot.core.spending import ServerSettings
 from bot.discord_ui.client import talking_to_discord
 from bot.discord_ui.opening import require_listed, tags_for
 from bot.discord_ui.options import DiscordOptions
-from bot.discord_ui.permissions import NEEDED, OPTIONAL, Parent, invite_url, lacking, name_of
+from bot.discord_ui.permissions import NEEDED, OPTIONAL, Parent, channel_name, invite_url, lacking
 from bot.discord_ui.sending import DEADLINE
 from bot.views.strings import say
 
@@ -54,7 +54,7 @@ def check_intent(granted: bool) -> Finding:
 
 
 def check_channel(channel: Parent, settings: ServerSettings, language: str) -> list[Finding]:
-    place = name_of(channel, language)
+    place = channel_name(channel, language)
     findings = [
         _missing(name, place, language, name in NEEDED) for name in lacking(channel, channel.guild.me)
     ]

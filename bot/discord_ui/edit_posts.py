@@ -12,7 +12,7 @@ from bot.core.discussion import Receipt
 from bot.core.events import Contributed, Record, Restarted
 from bot.core.state import State
 from bot.discord_ui.attachments import has_files, with_files
-from bot.discord_ui.markup import Part, render
+from bot.discord_ui.markup import Part, to_messages
 from bot.discord_ui.opening import announcement
 from bot.discord_ui.output import DiscordContext, labelled
 from bot.discord_ui.permissions import Parent
@@ -93,8 +93,8 @@ async def _part(context: DiscordContext, thread: discord.Thread, state: State, r
     erased = notice(say(state.language, "debate.erased"))
     post = context.post_for(state, state.record(receipt.seq)) or erased
     post = labelled(post, post.speaker) if post.speaker and not receipt.webhook_id else post
-    parts = render(await with_files(context.deps, state, state.record(receipt.seq), post, thread))
-    return parts[receipt.part] if receipt.part < len(parts) else render(erased)[0]
+    parts = to_messages(await with_files(context.deps, state, state.record(receipt.seq), post, thread))
+    return parts[receipt.part] if receipt.part < len(parts) else to_messages(erased)[0]
 
 
 async def _edit(context: DiscordContext, thread: discord.Thread, state: State, receipt: Receipt) -> None:

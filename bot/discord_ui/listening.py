@@ -18,7 +18,7 @@ from bot.core.feature import formats
 from bot.discord_ui.access import has_role, manages_threads, member_of, require_role
 from bot.discord_ui.attachments import upload_of
 from bot.discord_ui.edit_posts import revise_posts, until_delivered
-from bot.discord_ui.markup import render
+from bot.discord_ui.markup import to_messages
 from bot.discord_ui.output import DiscordContext
 from bot.discord_ui.proxies import Original, Proxies
 from bot.discord_ui.sending import DEADLINE, DISCORD_ERRORS, arguments
@@ -51,7 +51,7 @@ class Refusals:
             self._told.append(telling)
         with suppress(MoothallError, *DISCORD_ERRORS):
             language = (await self._service.state(discussion)).language
-            [part] = render(notice(explain(language, error)))
+            [part] = to_messages(notice(explain(language, error)))
             await asyncio.wait_for(message.reply(**arguments(part)), DEADLINE)
 
 

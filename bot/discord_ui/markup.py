@@ -68,7 +68,7 @@ def escape(text: str) -> str:
     return _MASS_MENTION.sub("@\u200b", _escape_line_starts(text))
 
 
-def render(post: Post) -> list[Part]:
+def to_messages(post: Post) -> list[Part]:
     parts = [Part(content) for content in _pieces(post.lines, _CONTENT_LIMIT)]
     first, *more = _embeds(post.card) if post.card else [None]
     parts = [

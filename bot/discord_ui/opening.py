@@ -12,9 +12,9 @@ from bot.core.discussion import Place
 from bot.core.errors import MoothallError
 from bot.core.events import Event, Opening
 from bot.core.language import shorten
-from bot.core.policy import ServerSettings
 from bot.core.sources import Document
-from bot.discord_ui.markup import Part, render
+from bot.core.spending import ServerSettings
+from bot.discord_ui.markup import Part, to_messages
 from bot.discord_ui.options import FRONT
 from bot.discord_ui.permissions import Parent, permission_error
 from bot.discord_ui.replies import Interaction, language_for
@@ -60,7 +60,7 @@ def require_listed(channel: Parent, settings: ServerSettings) -> None:
 
 def announcement(opened: Opening) -> Part:
     """The message that the thread hangs from. It has the thread's ID."""
-    return render(notice(announcement_text(opened)))[0]
+    return to_messages(notice(announcement_text(opened)))[0]
 
 
 def thread_name(opened: Opening) -> str:

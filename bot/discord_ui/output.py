@@ -13,10 +13,10 @@ from bot.core.errors import MoothallError
 from bot.core.events import Ended, Record, Resumed, Statement
 from bot.core.feature import format_of
 from bot.core.language import length_of
-from bot.core.signals import Idle, Signal, Waiting, Working
 from bot.core.state import State
+from bot.core.steps import Idle, Signal, Waiting, Working
 from bot.discord_ui.attachments import with_files
-from bot.discord_ui.markup import Part, render
+from bot.discord_ui.markup import Part, to_messages
 from bot.discord_ui.reconciling import Reconciler
 from bot.discord_ui.sending import (
     BAD_WEBHOOK_TOKEN,
@@ -127,7 +127,7 @@ class ThreadOutput:
         if post.speaker and not await self._context.webhooks.webhook_for(parent_of(thread), post.speaker):
             post = await self._labelled(state, thread, post, post.speaker)
         post = await with_files(self._context.deps, state, record, post, thread)
-        parts, arrived = render(post), []
+        parts, arrived = to_messages(post), []
         if doubtful:
             arrived = await self._reconciler.adopt(thread, parts, by_webhook=post.speaker is not None)
         elif self._reconciler.expects_copies:
@@ -153,7 +153,7 @@ class ThreadOutput:
             if is_passing(error) or meaning_of(error, self._context.client, self._place, state.language):
                 raise
             # Sending it again would change nothing, and the debate must not hang on it.
-            [refusal] = render(notice(say(state.language, "discord.refused", code=error.code)))
+            [refusal] = to_messages(notice(say(state.language, "discord.refused", code=error.code)))
             return await thread.send(**arguments(refusal))
 
     async def _send_as(

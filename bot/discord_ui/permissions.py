@@ -35,7 +35,7 @@ def lacking(channel: Parent, me: discord.Member) -> list[str]:
     return [name for name in (*NEEDED, *OPTIONAL) if name not in ignored and not getattr(held, name)]
 
 
-def name_of(channel: Parent, language: str) -> str:
+def channel_name(channel: Parent, language: str) -> str:
     """Discord withholds the name of a channel that the bot cannot see."""
     return say(language, "discord.this_channel") if channel.name == _HIDDEN_NAME else f"#{channel.name}"
 
@@ -47,5 +47,5 @@ def permission_error(channel: Parent, language: str) -> MoothallError | None:
     if not names:
         return None
     return MoothallError(
-        "discord.missing_permissions", permissions=", ".join(names), channel=name_of(channel, language)
+        "discord.missing_permissions", permissions=", ".join(names), channel=channel_name(channel, language)
     )

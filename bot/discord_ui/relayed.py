@@ -5,7 +5,7 @@ import re
 import discord
 
 from bot.core.events import Contributed, Member
-from bot.discord_ui.markup import Part, render
+from bot.discord_ui.markup import Part, to_messages
 from bot.views.post import notice
 from bot.views.strings import say
 
@@ -14,7 +14,7 @@ _ESCAPED = re.compile(r"\\(.)|<(https?://[^\s>]+)>|(@)\u200b")
 
 
 def relayed_post(language: str, author: Member, text: str) -> Part:
-    return render(notice(say(language, "discord.said", name=author.name, text=text)))[0]
+    return to_messages(notice(say(language, "discord.said", name=author.name, text=text)))[0]
 
 
 def relayed_point(message: discord.Message) -> Contributed | None:

@@ -11,11 +11,11 @@ from discord import app_commands
 from bot.core.discussion import Header, message_links
 from bot.core.errors import MoothallError
 from bot.core.language import Language, language_of_locale
-from bot.discord_ui.markup import render
+from bot.discord_ui.markup import to_messages
 from bot.discord_ui.sending import DISCORD_ERRORS, NO_PINGS, arguments
 from bot.engine.service import Service
-from bot.views.exports.document import ExportContext
 from bot.views.exports.files import export
+from bot.views.exports.page import ExportContext
 from bot.views.post import File, Line, Post, notice
 from bot.views.strings import explain, say
 
@@ -34,7 +34,7 @@ async def acknowledge(interaction: Interaction) -> None:
 
 
 async def reply(interaction: Interaction, post: Post, subject: str = "") -> None:
-    first, *rest = render(post)
+    first, *rest = to_messages(post)
     if interaction.response.is_done():
         extras = arguments(first, subject)
         await interaction.edit_original_response(

@@ -8,11 +8,10 @@ from bot.core.events import Contributed
 from bot.core.feature import formats
 from bot.discord_ui.access import actor_of, member_of, require_role
 from bot.discord_ui.client import Moothall
-from bot.discord_ui.markup import render
+from bot.discord_ui.markup import to_messages
 from bot.discord_ui.relayed import relayed_post
 from bot.discord_ui.replies import Interaction, language_for
 from bot.discord_ui.sending import arguments
-from bot.discord_ui.threads import link_to
 from bot.views.post import notice
 from bot.views.strings import explain
 
@@ -36,16 +35,14 @@ async def say_for_member(bot: Moothall, interaction: Interaction, text: str) -> 
     author = member_of(interaction.user)
     shown = relayed_post(language_for(interaction), author, text)
     message_id = str((await interaction.response.send_message(**arguments(shown))).message_id)
-    point = Contributed(
-        author=author, message_id=message_id, text=text, link=link_to(header.place, message_id)
-    )
+    point = Contributed(author=author, message_id=message_id, text=text, link=header.place.link(message_id))
     try:
         async with bot.listener.discussion_in(int(header.place.thread)):
             manages = actor_of(interaction, header).manages
             await bot.service.retrying(lambda: bot.service.discussions.contribute(header.id, point, manages))
     except MoothallError as error:
         # The usual reply would overwrite the point.
-        [refusal] = render(notice(explain(language_for(interaction), error)))
+        [refusal] = to_messages(notice(explain(language_for(interaction), error)))
         await interaction.followup.send(ephemeral=True, **arguments(refusal))
 
 

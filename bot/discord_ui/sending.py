@@ -1,14 +1,20 @@
-"""What every message that we send has in common."""
+"""What every message that we send has in common: its arguments, its buttons and menus, and its errors.
+
+A button carries its action and subject in its ID, so it works after any restart.
+"""
 
 import asyncio
+import re
+from collections.abc import Awaitable, Callable, Sequence
 from io import BytesIO
-from typing import Any
+from typing import Any, Protocol, Self, cast
 
 import aiohttp
 import discord
 
-from bot.discord_ui.buttons import view_of
+from bot.core.language import shorten
 from bot.discord_ui.markup import Part
+from bot.views.post import Button, Choice, Menu
 
 DEADLINE = 60.0
 NO_PINGS = discord.AllowedMentions.none()
@@ -18,6 +24,9 @@ DISCORD_ERRORS = (discord.HTTPException, *NETWORK_ERRORS)
 UNKNOWN_CHANNEL, UNKNOWN_SERVER, UNKNOWN_WEBHOOK = 10003, 10004, 10015
 TOO_MANY_WEBHOOKS = (30007, 30058)
 BAD_WEBHOOK_TOKEN, THREAD_ARCHIVED, THREAD_LOCKED = 50027, 50083, 160005
+Handler = Callable[[discord.Interaction[Any], str], Awaitable[None]]
+"""Gets the subject: a discussion's ID, then a colon and the argument if there is one."""
+_LABEL_LIMIT, _CHOICE_LIMIT, _PLACEHOLDER_LIMIT = 80, 100, 150
 
 
 class GlobalGate(asyncio.Event):
@@ -58,3 +67,77 @@ def is_passing(error: BaseException) -> bool:
     if isinstance(error, discord.HTTPException):
         return error.status >= 500 or error.status == 429
     return isinstance(error, NETWORK_ERRORS)
+
+
+class _Host(Protocol):
+    async def press(self, interaction: discord.Interaction[Any], action: str, subject: str) -> None: ...
+
+
+class ActionButton(
+    discord.ui.DynamicItem[discord.ui.Button[discord.ui.View]],
+    template=r"moothall:(?P<action>[a-z_]+):(?P<subject>.*)",
+):
+    def __init__(self, button: Button, discussion: str) -> None:
+        self._action = button.action
+        self._subject = f"{discussion}:{button.argument}" if button.argument else discussion
+        super().__init__(
+            discord.ui.Button(
+                label=shorten(button.label, _LABEL_LIMIT),
+                style=discord.ButtonStyle.primary if button.primary else discord.ButtonStyle.secondary,
+                custom_id=f"moothall:{self._action}:{self._subject}",
+            ),
+            row=button.row,
+        )
+
+    @classmethod
+    async def from_custom_id(
+        cls, interaction: discord.Interaction[Any], item: discord.ui.Item[Any], match: re.Match[str], /
+    ) -> Self:
+        return cls(Button(match["action"], ""), match["subject"])
+
+    async def callback(self, interaction: discord.Interaction[Any]) -> None:
+        await cast(_Host, interaction.client).press(interaction, self._action, self._subject)
+
+
+class ActionMenu(
+    discord.ui.DynamicItem[discord.ui.Select[discord.ui.View]],
+    template=r"moothall-menu:(?P<action>[a-z_]+):(?P<discussion>.*)",
+):
+    def __init__(self, menu: Menu, discussion: str) -> None:
+        self._action, self._discussion = menu.action, discussion
+        super().__init__(
+            discord.ui.Select(
+                placeholder=shorten(menu.placeholder, _PLACEHOLDER_LIMIT),
+                options=[_option(choice) for choice in menu.choices],
+                custom_id=f"moothall-menu:{menu.action}:{discussion}",
+            )
+        )
+
+    @classmethod
+    async def from_custom_id(
+        cls, interaction: discord.Interaction[Any], item: discord.ui.Item[Any], match: re.Match[str], /
+    ) -> Self:
+        return cls(Menu(match["action"], "", ()), match["discussion"])
+
+    async def callback(self, interaction: discord.Interaction[Any]) -> None:
+        subject = f"{self._discussion}:{self.item.values[0]}"
+        await cast(_Host, interaction.client).press(interaction, self._action, subject)
+
+
+def view_of(buttons: Sequence[Button], menus: Sequence[Menu], discussion: str) -> discord.ui.View:
+    view = discord.ui.View(timeout=None)
+    for menu in menus:
+        view.add_item(ActionMenu(menu, discussion))
+    for button in buttons:
+        view.add_item(ActionButton(button, discussion))
+    # discord.py keeps every unfinished view that it sends, for ever. Dynamic items need none kept.
+    view.stop()
+    return view
+
+
+def _option(choice: Choice) -> discord.SelectOption:
+    return discord.SelectOption(
+        label=shorten(choice.label, _CHOICE_LIMIT) or "…",
+        value=choice.value,
+        description=shorten(choice.description, _CHOICE_LIMIT) or None,
+    )

@@ -6,7 +6,7 @@ from functools import partial
 import discord
 
 from bot.core.errors import MoothallError
-from bot.core.policy import Caps, ServerSettings
+from bot.core.spending import Caps, ServerSettings
 from bot.discord_ui.commands import LANGUAGE_NAMES
 from bot.views.post import Line, Post
 from bot.views.strings import say

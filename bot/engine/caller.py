@@ -10,8 +10,8 @@ from bot.core.errors import Fault, ModelError, StoreError
 from bot.core.events import Cause
 from bot.core.language import estimate_tokens
 from bot.core.model import ModelInfo, ModelRequest, Reply, Usage
-from bot.core.signals import Signal, Waiting
 from bot.core.spending import Call, Reservation, WindowFull
+from bot.core.steps import Signal, Waiting
 from bot.engine.limiter import Limiter, Ticket
 from bot.engine.policies import Policies
 from bot.engine.ports import Clock, Model

@@ -9,8 +9,8 @@ from itertools import zip_longest
 from typing import Generic, TypeVar
 
 from bot.core.events import Cause
-from bot.core.signals import Signal, Waiting
 from bot.core.spending import Reservation, WindowFull
+from bot.core.steps import Signal, Waiting
 from bot.engine.ports import Clock
 
 T = TypeVar("T")

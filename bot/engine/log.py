@@ -7,7 +7,7 @@ from bot.core.discussion import Stored
 from bot.core.errors import Conflict, MoothallError
 from bot.core.events import Event, Record
 from bot.core.feature import replay
-from bot.core.policy import Caps
+from bot.core.spending import Caps
 from bot.core.state import State
 from bot.engine.ports import Clock
 from bot.engine.store_port import LogStore

@@ -9,12 +9,12 @@ from typing import Protocol, TypeVar
 from bot.core.discussion import Place, Receipt
 from bot.core.errors import MoothallError
 from bot.core.events import Record
-from bot.core.signals import Signal
 from bot.core.state import State
+from bot.core.steps import Signal
 from bot.engine.log import Log
 from bot.engine.ports import Clock
-from bot.engine.retry import backoff, until_stored
 from bot.engine.store_port import LogStore
+from bot.engine.tasks import backoff, until_stored
 
 T = TypeVar("T")
 BeforeDelivery = Callable[[Place, State, Record], Awaitable[None]]

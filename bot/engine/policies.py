@@ -1,6 +1,6 @@
 """The operator's rules, and each server's within them."""
 
-from bot.core.policy import Caps, ServerSettings
+from bot.core.spending import Caps, ServerSettings
 from bot.engine.store_port import KeyValues
 
 

@@ -10,15 +10,13 @@ from typing import Any, Protocol, TypeVar, runtime_checkable
 from bot.core.errors import MoothallError, StoreError
 from bot.core.events import Cause, Event, Paused, Statement
 from bot.core.feature import next_step
-from bot.core.signals import Idle, Signal, Working
 from bot.core.state import State
-from bot.core.steps import Announce, Speak, Step, Together
+from bot.core.steps import Announce, Idle, Signal, Speak, Step, Together, Working
 from bot.engine.caller import Account
 from bot.engine.log import Log
 from bot.engine.outbox import Outbox, Output
 from bot.engine.ports import Clock
-from bot.engine.retry import until_stored
-from bot.engine.tasks import cancel_and_wait
+from bot.engine.tasks import cancel_and_wait, until_stored
 
 S = TypeVar("S", bound=State, contravariant=True)
 Results = Sequence[Event]

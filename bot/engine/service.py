@@ -24,10 +24,10 @@ from bot.engine.feeds import ServerFeeds
 from bot.engine.outbox import Output, PlaceClosed
 from bot.engine.personas import ServerPersonas
 from bot.engine.privacy import Privacy
-from bot.engine.retry import until_stored
 from bot.engine.sessions import Sessions
 from bot.engine.source_index import check_quote
 from bot.engine.store_port import Store
+from bot.engine.tasks import until_stored
 
 _DAYS = 14
 _DISCUSSIONS = 10

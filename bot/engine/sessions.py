@@ -14,15 +14,14 @@ from bot.core.discussion import Header, Stored
 from bot.core.errors import MoothallError
 from bot.core.events import Cause, Ended, Event, Paused, Record
 from bot.core.feature import next_step
-from bot.core.policy import Caps
+from bot.core.spending import Caps
 from bot.core.state import State
 from bot.engine.log import Log, Lost
 from bot.engine.outbox import BeforeDelivery, Outbox, Output, PlaceClosed, PlaceGone
 from bot.engine.ports import Clock
-from bot.engine.retry import until_stored
 from bot.engine.runner import ClosingHandler, Runner, StepHandler
 from bot.engine.store_port import LogStore
-from bot.engine.tasks import Tasks, cancel_and_wait
+from bot.engine.tasks import Tasks, cancel_and_wait, until_stored
 
 log = logging.getLogger(__name__)
 _SHUTDOWN_GRACE = 5.0

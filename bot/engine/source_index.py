@@ -1,20 +1,25 @@
-"""Keeps one discussion's library in step with its sources, and translates what must be looked up in them."""
+"""A discussion's sources: searching for them, indexing them, and translating what is looked up in them."""
 
 import asyncio
 from collections.abc import Sequence
 
-from bot.core.errors import Fault, ModelError
-from bot.core.language import estimate_tokens, language_of, shorten
+from bot.core.errors import PROMPT_FAULTS, ModelError
+from bot.core.events import Cause
+from bot.core.language import Language, estimate_tokens, language_of, shorten
 from bot.core.model import ModelRequest
 from bot.core.prompts import phrase, quoted
 from bot.core.replies import json_object, object_schema, text_field
 from bot.core.sources import Citation, Source
 from bot.engine.caller import Account, Caller
+from bot.engine.ports import Search
 from bot.evidence.library import Library, Volume
+from bot.evidence.terms import terms
 
 _LONGEST_TEXT = 400
 _MOST_TRANSLATED = 6
-_UNTRANSLATABLE = (Fault.EMPTY, Fault.BLOCKED, Fault.TOO_LONG)
+_SOURCES_PER_SEARCH = 4
+# Scholarly services return their best match however poor it is.
+_LEAST_SHARED_TERMS = 2
 
 
 def translation_request(texts: Sequence[str]) -> ModelRequest:
@@ -61,7 +66,7 @@ class SourceIndex:
                     if not caller.info.english_only:
                         reply = (await caller.call(account, "translation", translation_request(batch))).text
                 except ModelError as error:
-                    if error.fault not in _UNTRANSLATABLE:
+                    if error.fault not in PROMPT_FAULTS:
                         raise
                 self.translations |= read_translations(batch, reply)
 
@@ -78,3 +83,17 @@ async def check_quote(sources: Sequence[Source], quote: str) -> Citation:
     """For a person's quotation, which names no source."""
     library = await SourceIndex().library(sources)
     return library.check(quote, library.numbers)
+
+
+async def find_sources(
+    search: Search, query: str, language: Language
+) -> tuple[tuple[Source, ...], tuple[Cause, ...]]:
+    results, wanted = await search.search(query, language), set(terms(query))
+    sources = [
+        Source(title=hit.document.title, text=hit.document.text, url=hit.document.url, credit=hit.credit)
+        for hit in results.hits
+    ]
+    shared = {source: len(wanted.intersection(terms(f"{source.title}\n{source.text}"))) for source in sources}
+    relevant = [source for source in shared if shared[source] >= min(_LEAST_SHARED_TERMS, len(wanted) // 2)]
+    relevant.sort(key=shared.__getitem__, reverse=True)
+    return tuple(relevant[:_SOURCES_PER_SEARCH]), results.failures

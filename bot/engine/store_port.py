@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING, Protocol
 from bot.core.discussion import Exchange, Header, Place, Receipt, Status, Stored
 from bot.core.events import Event, Record
 from bot.core.model import Usage
-from bot.core.policy import Caps, ServerSettings
-from bot.core.spending import Call, Reservation, Spent, WindowFull
+from bot.core.spending import Call, Caps, Reservation, ServerSettings, Spent, WindowFull
 
 if TYPE_CHECKING:
     from bot.store.database import Database

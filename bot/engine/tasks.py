@@ -1,9 +1,14 @@
-"""Ownership of background tasks."""
+"""Background work: who owns a task, and waiting out a lost database."""
 
 import asyncio
 import logging
-from collections.abc import Coroutine
+from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from typing import Any, TypeVar
+
+from bot.core.errors import StoreError
+from bot.core.events import Cause
+from bot.core.steps import Signal, Waiting
+from bot.engine.ports import Clock
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -43,3 +48,24 @@ class Tasks:
         self._running.discard(task)
         if not task.cancelled() and task.exception():
             log.error("A background task failed", exc_info=task.exception())
+
+
+def backoff() -> Iterator[float]:
+    seconds = 0.5
+    while True:
+        yield seconds
+        seconds = min(seconds * 2, 30)
+
+
+async def until_stored(work: Callable[[], Awaitable[T]], clock: Clock, signal: Callable[[Signal], None]) -> T:
+    """Nothing can be logged meanwhile, not even a pause, so members are told by a signal."""
+    waits, told = backoff(), False
+    while True:
+        try:
+            return await work()
+        except StoreError as error:
+            if not told:
+                log.error("The database cannot be used (%s); waiting for it", error.key)
+                signal(Waiting(Cause(key="waits.store"), 0, Cause.of(error)))
+                told = True
+        await clock.sleep(next(waits))

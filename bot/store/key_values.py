@@ -3,7 +3,7 @@
 from pydantic import TypeAdapter
 from sqlalchemy import bindparam, select
 
-from bot.core.policy import ServerSettings
+from bot.core.spending import ServerSettings
 from bot.store.database import Database, replace_into
 from bot.store.rows import from_json, to_json
 from bot.store.schema import memory, server_settings

@@ -9,8 +9,7 @@ from sqlalchemy import Connection, Executable, bindparam, func, select, text
 from bot.core.discussion import root_of
 from bot.core.errors import CapError
 from bot.core.model import Usage
-from bot.core.policy import Caps
-from bot.core.spending import Call, Reservation, Spent, WindowFull
+from bot.core.spending import Call, Caps, Reservation, Spent, WindowFull
 from bot.store.database import Database, take_turn
 from bot.store.schema import AMOUNTS, AnyText, calls
 from bot.store.schema import tallies as tally_table

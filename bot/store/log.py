@@ -14,7 +14,7 @@ from sqlalchemy.exc import IntegrityError
 from bot.core.discussion import BRANCH_MARK, Header, Place, Receipt, Status, Stored, root_of
 from bot.core.errors import CapError, Conflict
 from bot.core.events import Event, Record
-from bot.core.policy import Caps
+from bot.core.spending import Caps
 from bot.store import rows
 from bot.store.database import Database, replace_into, take_turn
 from bot.store.schema import HAS_AUTHOR, IS_RUNNING, AnyText, discussions, events, exchanges, receipts

@@ -9,8 +9,8 @@ from bot.core.discussion import Receipt
 from bot.core.events import Cause, Contributed, Passed, Paused, Record, Rested, Statement
 from bot.core.feature import format_of
 from bot.core.sentences import split_sentences
-from bot.core.signals import Idle, Retracted, Sentence, Signal, Waiting, Working
 from bot.core.state import State
+from bot.core.steps import Idle, Retracted, Sentence, Signal, Waiting, Working
 from bot.terminal.screen import OutputClosed, Screen, print_json
 from bot.views.post import Line, Post
 from bot.views.posts import author_name, json_line, post_for

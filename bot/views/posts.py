@@ -43,7 +43,7 @@ def common_post(state: State, record: Record, area: str) -> Post | None:
         case Ended():
             return Post((Line(_halt(state, f"{area}.ended", event)), *unanswered(state, event.unanswered)))
         case Noticed():
-            return notice(tell(state, event.cause))
+            return notice(cause_text(state.language, event.cause))
         case _:
             return None
 
@@ -56,10 +56,6 @@ def common_line(state: State, record: Record, post: Post | None) -> dict[str, An
             return {"speaker": author_name(state, event), "text": event.title, "url": event.url}
         case _:
             return {"kind": "notice", "event": event.kind, "text": plain_text(post)} if post else None
-
-
-def tell(state: State, cause: Cause) -> str:
-    return cause_text(state.language, cause)
 
 
 def cause_text(language: str, cause: Cause | None) -> str:
@@ -111,7 +107,7 @@ def _reference(state: State, seq: int, added: ReferenceAdded) -> Post:
 
 def _halt(state: State, key: str, event: Paused | Ended) -> str:
     if event.cause:
-        return say(state.language, key, cause=tell(state, event.cause))
+        return say(state.language, key, cause=cause_text(state.language, event.cause))
     return say(state.language, f"{key}_by", name=author_name(state, event))
 
 

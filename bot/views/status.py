@@ -1,22 +1,24 @@
-"""Answers to questions about discussions: where one stands, what there is, and what it has cost."""
+"""Answers to members' questions: where a discussion stands, what it has cost, and what personas exist."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from functools import partial
 
+from bot.core.cast import Persona
 from bot.core.discussion import Header
 from bot.core.findings import Finding
-from bot.core.language import shorten
-from bot.core.signals import Waiting
+from bot.core.language import Language, shorten
 from bot.core.spending import Spent, Standing, UsageReport
 from bot.core.state import State
-from bot.views.post import Line, Post
-from bot.views.posts import progress, tell
+from bot.core.steps import Waiting
+from bot.views.post import Card, Line, Post, display_name
+from bot.views.posts import cause_text, progress
 from bot.views.strings import say
 
 _MARKS = {"ok": "✓", "warning": "!", "problem": "✗"}
 _TITLE_LENGTH = 60
+_GLIMPSE = 90
 
 
 def findings_post(language: str, findings: Iterable[Finding]) -> Post:
@@ -30,7 +32,7 @@ def status_post(language: str, state: State, standing: Standing) -> Post:
     status = text(f"status.{state.status}")
     lines = [text("status.progress", progress=progress(language, state), status=status)]
     if (halt := state.ended or state.paused) and halt.cause:
-        lines.append(tell(state, halt.cause))
+        lines.append(cause_text(state.language, halt.cause))
     if state.pending:
         lines.append(text("status.waiting_points", count=len(state.pending)))
     minute = "status.minute_of" if standing.per_minute else "status.minute"
@@ -84,7 +86,7 @@ def history_line(language: str, header: Header) -> str:
         id=header.id,
         date=datetime.fromtimestamp(header.active_at, UTC).date(),
         status=say(language, f"status.{header.status}"),
-        title=title_of(language, header),
+        title=listed_title(language, header),
     )
 
 
@@ -97,10 +99,37 @@ def usage_post(language: str, report: UsageReport) -> Post:
     lines += (Line(f"{day} · {describe_spending(language, spent)}") for day, spent in days)
     lines.append(Line(text("status.by_debate"), "heading"))
     for discussion, spent in discussions:
-        title = title_of(language, visible[discussion]) if discussion in visible else text("status.unlisted")
+        title = (
+            listed_title(language, visible[discussion]) if discussion in visible else text("status.unlisted")
+        )
         lines += [Line(f"{discussion} · {title}"), Line(describe_spending(language, spent), "note")]
     return Post(tuple(lines))
 
 
-def title_of(language: str, header: Header) -> str:
+def listed_title(language: str, header: Header) -> str:
     return shorten(header.title, _TITLE_LENGTH) or say(language, "debate.erased")
+
+
+def settings_line(language: Language, persona: Persona, model: str) -> str:
+    if persona.temperature is None:
+        return model
+    return say(language, "persona.settings", model=model, temperature=f"{persona.temperature:g}")
+
+
+def entry_lines(language: Language, number: int, persona: Persona, model: str) -> tuple[Line, ...]:
+    return (
+        Line(f"{number}. {display_name(persona)} · {settings_line(language, persona, model)}"),
+        Line(shorten(persona.character, _GLIMPSE), "note"),
+    )
+
+
+def cast_post(language: Language, cast: Sequence[Persona], labels: Mapping[str, str]) -> Post:
+    if not cast:
+        return Post((Line(say(language, "persona.none")),))
+    lines = [line for n, p in enumerate(cast, 1) for line in entry_lines(language, n, p, labels[p.model])]
+    return Post((Line(say(language, "persona.listed")), *lines))
+
+
+def persona_card(language: Language, persona: Persona, labels: Mapping[str, str]) -> Card:
+    settings = settings_line(language, persona, labels[persona.model])
+    return Card(persona.name, (Line(persona.character), Line(settings, "note")), persona.colour)

@@ -6,7 +6,7 @@ import pytest
 from bot.config import Settings, SettingsError, load_settings
 from bot.config.settings import VARIABLES
 from bot.core.language import LANGUAGES
-from bot.core.policy import DEFAULT_CAPS, Caps
+from bot.core.spending import DEFAULT_CAPS, Caps
 from bot.views.strings import explain
 
 POSTGRES = "postgresql://moothall@127.0.0.1/moothall"

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.discord_ui.markup import escape, render, split_message
+from bot.discord_ui.markup import escape, split_message, to_messages
 from bot.views.post import Button, Card, Line, Post, notice
 
 PIECES = [
@@ -46,7 +46,7 @@ def test_escaped_text_reads_the_same_and_holds_no_markup(text):
 
 @given(long)
 def test_a_long_post_fits_loses_nothing_and_gains_no_markup(text):
-    contents = [part.content for part in render(notice(text)) if part.content]
+    contents = [part.content for part in to_messages(notice(text)) if part.content]
 
     assert all(len(content) <= 2000 for content in contents)
     assert squeezed("".join(map(as_read, contents))) == squeezed(text)
@@ -56,7 +56,7 @@ def test_a_long_post_fits_loses_nothing_and_gains_no_markup(text):
 @given(tricky | long, long)
 def test_a_card_fits_and_only_the_last_part_has_the_buttons(title, text):
     buttons = (Button("stop", "Stop"),)
-    parts = render(Post(card=Card(title, (Line(text),)), buttons=buttons))
+    parts = to_messages(Post(card=Card(title, (Line(text),)), buttons=buttons))
 
     assert all(len(p.embed.title or "") <= 256 and len(p.embed.description or "") <= 4096 for p in parts)
     assert squeezed("".join(as_read(part.embed.description or "") for part in parts)).endswith(squeezed(text))
@@ -73,7 +73,7 @@ def test_an_address_stays_one_that_can_be_opened():
     [("https://a.org/x_(y)>", " [↗](<https://a.org/x_%28y%29%3E>)"), ("javascript:alert(1)", "")],
 )
 def test_a_quote_stays_on_one_line_with_a_safe_link(url, link):
-    assert render(Post((Line("one\n# two", "quote", url),)))[0].content == f"> one # two{link}"
+    assert to_messages(Post((Line("one\n# two", "quote", url),)))[0].content == f"> one # two{link}"
 
 
 def test_a_lone_surrogate_can_be_sent():

@@ -5,8 +5,7 @@ import pytest
 
 from bot.core.errors import CapError, Fault, ModelError, StoreError
 from bot.core.model import ModelRequest, Usage
-from bot.core.policy import Caps, ServerSettings
-from bot.core.spending import Spent
+from bot.core.spending import Caps, ServerSettings, Spent
 from bot.engine.caller import Account, Caller
 from bot.engine.policies import Policies
 from bot.views.status import describe_wait

@@ -6,7 +6,7 @@ import pytest
 
 from bot.core.errors import StoreError
 from bot.core.events import Paused, Statement
-from bot.core.signals import Waiting
+from bot.core.steps import Waiting
 from bot.engine.outbox import DeliveryDelayed, PlaceClosed
 from tests.engine.fakes import until
 from tests.engine.rig import logged

@@ -2,7 +2,7 @@ import asyncio
 import time
 
 from bot.core.events import Ended, Paused, Statement
-from bot.core.signals import Working
+from bot.core.steps import Working
 from tests.engine.fakes import until
 from tests.engine.rig import logged
 from tests.store.samples import MIKA, said

@@ -9,9 +9,9 @@ from bot.adapters.presets import PresetFiles
 from bot.core.discussion import Place
 from bot.core.events import Contributed, Member, Statement
 from bot.core.model import ModelInfo, Reply, Usage
-from bot.core.policy import Caps
 from bot.core.search import Hit, Results
 from bot.core.sources import Document
+from bot.core.spending import Caps
 from bot.engine.caller import Caller, Models
 from bot.engine.dependencies import Defaults, Dependencies, Resources
 from bot.engine.discussions import Actor

@@ -5,9 +5,8 @@ from bot.core.cast import Criterion, Focus, Persona, Preset, Rubric
 from bot.core.discussion import Place
 from bot.core.events import Cause, Member, Record, WrapUp
 from bot.core.model import Usage
-from bot.core.policy import Caps
 from bot.core.sources import Citation, GroundedBy, Source
-from bot.core.spending import Call
+from bot.core.spending import Call, Caps
 from bot.features.debate import events as debate
 from bot.features.research import events as research
 from tests.store.inquiry_samples import inquiry_events

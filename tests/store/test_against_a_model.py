@@ -14,8 +14,7 @@ from bot.core.discussion import Stored
 from bot.core.errors import CapError
 from bot.core.events import Record
 from bot.core.model import Usage
-from bot.core.policy import Caps
-from bot.core.spending import Spent
+from bot.core.spending import Caps, Spent
 from tests.store.samples import DAY, MIKA, NOON, REN, call, opened, said, spoke, start
 
 SETTINGS = settings(max_examples=8, stateful_step_count=20)

@@ -5,7 +5,7 @@ import sqlite3
 from contextlib import closing
 
 from bot.core.errors import CapError, Conflict
-from bot.core.policy import Caps
+from bot.core.spending import Caps
 from bot.store import open_store
 from tests.store.samples import NO_CAPS, add, call, start
 

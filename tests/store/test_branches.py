@@ -5,7 +5,7 @@ import pytest
 from bot.core.discussion import Exchange
 from bot.core.errors import CapError
 from bot.core.model import Usage
-from bot.core.policy import Caps
+from bot.core.spending import Caps
 from tests.store.samples import NO_CAPS, add, call, spoke, start
 
 

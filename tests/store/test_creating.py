@@ -5,7 +5,7 @@ import pytest
 from bot.core.discussion import Place, Stored
 from bot.core.errors import CapError
 from bot.core.events import Record
-from bot.core.policy import Caps
+from bot.core.spending import Caps
 from tests.store.samples import NO_CAPS, NOON, opened, said, start
 
 PLACE = Place("discord", "s", "c", "t")

@@ -3,8 +3,7 @@ from collections import Counter
 
 from bot.core.errors import CapError
 from bot.core.model import Usage
-from bot.core.policy import Caps
-from bot.core.spending import Reservation, Spent, WindowFull
+from bot.core.spending import Caps, Reservation, Spent, WindowFull
 from tests.store.samples import DAY, NO_CAPS, NOON, add, call, start
 
 

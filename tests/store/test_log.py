@@ -7,7 +7,7 @@ from bot.core.discussion import Header, Place, Receipt, Stored
 from bot.core.errors import CapError, Conflict, StoreError
 from bot.core.events import EVENT_VERSION, Member, Record
 from bot.core.feature import event_classes
-from bot.core.policy import Caps, ServerSettings
+from bot.core.spending import Caps, ServerSettings
 from bot.store import rows
 from tests.store.samples import MIKA, NO_CAPS, NOON, REN, add, call, every_kind, opened, said, spoke, start
 

@@ -3,8 +3,7 @@ import json
 import pytest
 
 from bot.core.events import Record
-from bot.core.signals import Idle, Retracted, Sentence, Working
-from bot.core.steps import Turn
+from bot.core.steps import Idle, Retracted, Sentence, Turn, Working
 from bot.features.debate.state import DebateState
 from bot.terminal.output import TerminalOutput
 from bot.terminal.screen import Screen, print_json

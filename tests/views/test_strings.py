@@ -6,7 +6,7 @@ from typing import get_args
 
 from bot.core.discussion import Status
 from bot.core.errors import Fault
-from bot.core.policy import Caps
+from bot.core.spending import Caps
 from bot.views.strings import catalogue
 
 ROOT = Path(__file__).parents[2]

@@ -10,7 +10,7 @@ from bot.adapters.models.embedded.source import locate
 from bot.adapters.models.remote.endpoint import Endpoint, gemini_endpoint, openai_endpoint
 from bot.adapters.models.remote.model import RemoteModel
 from bot.core.errors import SetupError
-from bot.core.model_names import ModelName, parse_model_name
+from bot.core.model import ModelName, parse_model_name
 
 if TYPE_CHECKING:
     from bot.engine.ports import Model

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from bot.core.model_names import ModelServer
+from bot.core.model import ModelServer
 
 # A model sold as 12B can have a little more.
 _LEAN_BELOW_PARAMETERS = 12.5e9

@@ -12,7 +12,7 @@ from bot.adapters.presets.preset_file import find_preset, preset_names
 from bot.adapters.presets.survey import Survey, survey
 from bot.core.cast import Persona, Preset
 from bot.core.language import Language
-from bot.core.personas import fold
+from bot.core.personas import name_key
 
 __all__ = ["PresetFiles", "Survey"]
 
@@ -49,7 +49,9 @@ class PresetFiles:
         server_cast: Callable[[], Awaitable[Sequence[Persona]]] | None = None,
     ) -> Preset:
         readings = await self._current_readings()
-        file = await readings.get((fold(name), language), partial(find_preset, self._folders, name, language))
+        file = await readings.get(
+            (name_key(name), language), partial(find_preset, self._folders, name, language)
+        )
         if server_cast and file.has_open_cast and (guests := await server_cast()):
             return await asyncio.to_thread(file.build, guests)
         own = self._own if file.has_open_cast else None

@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 
 from bot.adapters.presets.data_file import BUILT_IN_PATH
 from bot.core.cast import Persona
-from bot.core.personas import BadField, fold
+from bot.core.personas import BadField, name_key
 
 IMAGE_ENDINGS = (".png", ".jpg", ".jpeg", ".webp", ".gif")
 _MOST_MEGABYTES = 10
@@ -51,9 +51,9 @@ def avatar_of(persona: Persona, own: Path | None) -> bytes:
 
 def _find(places: list[Path], names: list[str]) -> Path | None:
     """Whatever the case, as on the systems where such folders are usually made."""
-    wanted = set(map(fold, names))
+    wanted = set(map(name_key, names))
     paths = (path for place in places if place.is_dir() for path in sorted(place.iterdir()))
-    return next((path for path in paths if fold(path.name) in wanted and path.is_file()), None)
+    return next((path for path in paths if name_key(path.name) in wanted and path.is_file()), None)
 
 
 @lru_cache(maxsize=256)

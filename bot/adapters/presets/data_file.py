@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from bot.core.errors import SetupError
-from bot.core.personas import BadField, fold
+from bot.core.personas import BadField, name_key
 from bot.core.text_files import BadToml, decode_text, parse_toml
 
 M = TypeVar("M", bound=BaseModel)
@@ -62,7 +62,7 @@ class DataFile:
             table = parse_toml(_DECIMAL_COMMA.sub(r"\1.", self.text))
         except BadToml as error:
             raise self.error("bad_toml", error.line or self.text.rstrip().count("\n") + 1) from None
-        return {fold(key): value for key, value in table.items()}
+        return {name_key(key): value for key, value in table.items()}
 
     def validate(self, model: type[M], fields: Mapping[str, Any], section: str = "") -> M:
         try:
@@ -87,7 +87,7 @@ class DataFile:
 
     def _line_of(self, where: Where, section: str) -> int:
         """tomllib keeps no positions, so the keys are looked for in turn. A missing one gets its parent's."""
-        text, at = "\n".join(map(fold, self.text.split("\n"))), 0
+        text, at = "\n".join(map(name_key, self.text.split("\n"))), 0
         header = re.search(rf"(?m)^\[+{section}\b", text) if section else None
         if header and where and _key(where[0]).search(text, header.start()):
             at = header.start()
@@ -108,5 +108,5 @@ class DataFile:
 
 
 def _key(name: str | int) -> re.Pattern[str]:
-    key = re.escape(fold(str(name)))
+    key = re.escape(name_key(str(name)))
     return re.compile(rf"""(?m)(?:^|(?<=[{{,]) *)["']?{key}["']? *=|^\[+(?:\w+\.)?{key}\]""")

@@ -13,7 +13,7 @@ from bot.adapters.presets.persona_file import PersonaFile, read_persona, stem_of
 from bot.core.cast import MAX_SPEAKERS, Persona
 from bot.core.errors import SetupError
 from bot.core.language import LANGUAGES, Language
-from bot.core.personas import fold
+from bot.core.personas import name_key
 
 Stamps = frozenset[tuple[str, int, int, int, int]]
 # Some file systems keep times to two seconds, so a second edit within them could leave no trace.
@@ -59,7 +59,9 @@ class Folder:
     def files(self, part: str = "") -> list[Path]:
         """Without stray ones. `2` comes before `10`, and case and width make no difference."""
         try:
-            found = [path for path in (self.path / part).iterdir() if not _STRAY.fullmatch(fold(path.name))]
+            found = [
+                path for path in (self.path / part).iterdir() if not _STRAY.fullmatch(name_key(path.name))
+            ]
             if len(found) > _MOST_FILES:
                 raise SetupError("personas.too_many_files", folder=part or self.path.name, most=_MOST_FILES)
             return _in_order([path for path in found if path.is_file()])
@@ -71,19 +73,21 @@ class Folder:
 
     def tables(self, part: str) -> dict[str, Path]:
         """The presets or the rubrics, by name."""
-        return {name_of(path): path for path in self.files(part) if fold(path.name).endswith(_TOML_ENDINGS)}
+        return {
+            name_of(path): path for path in self.files(part) if name_key(path.name).endswith(_TOML_ENDINGS)
+        }
 
     def persona_paths(self, language: Language) -> list[Path]:
         """Of the versions of one persona, that in the language wins, and then the shared one."""
         chosen: list[Path] = []
         for part in dict.fromkeys((language, "", *LANGUAGES)):
             taken = set(map(name_of, chosen))
-            paths = (path for path in self.files(part) if fold(path.suffix) in PERSONA_ENDINGS)
+            paths = (path for path in self.files(part) if name_key(path.suffix) in PERSONA_ENDINGS)
             chosen += [path for path in paths if name_of(path) not in taken]
         return _in_order(chosen)
 
     def persona(self, name: str, language: Language) -> PersonaFile | None:
-        paths = (p for p in self.persona_paths(language) if fold(name) in (name_of(p), fold(p.name)))
+        paths = (p for p in self.persona_paths(language) if name_key(name) in (name_of(p), name_key(p.name)))
         found = [read_persona(path, self.path) for path in paths]
         check_distinct(found)
         return found[0] if found else None
@@ -97,7 +101,7 @@ BUILT_IN = Folder(BUILT_IN_PATH)
 
 
 def name_of(path: Path) -> str:
-    return fold(stem_of(path))
+    return name_key(stem_of(path))
 
 
 def seat(files: Sequence[PersonaFile]) -> list[Persona]:
@@ -115,7 +119,7 @@ def check_distinct(files: Sequence[PersonaFile]) -> None:
             ("personas.same_file", file.persona.id),
             ("personas.same_name", file.persona.name),
         ):
-            if (first := seen.setdefault((key, fold(value)), file)) is not file:
+            if (first := seen.setdefault((key, name_key(value)), file)) is not file:
                 raise SetupError(key, first=first.label, second=file.label, name=file.persona.name)
 
 

@@ -8,7 +8,7 @@ from bot.adapters.presets.avatars import find_avatar
 from bot.adapters.presets.data_file import DataFile
 from bot.core import personas
 from bot.core.cast import Persona
-from bot.core.model_names import parse_model_name
+from bot.core.model import parse_model_name
 from bot.core.personas import BadField
 
 LONGEST_NAME = 70
@@ -79,7 +79,7 @@ def _checked(written: dict[str, Any]) -> dict[str, Any]:
         "name": (name := personas.read_name(written["name"], LONGEST_NAME)),
         "character": personas.read_character(written["character"], LONGEST_CHARACTER),
         "colour": personas.read_colour(written.get(colour_field, ""), name, colour_field),
-        "role": personas.fold(written.get("role", "")) or "voice",
+        "role": personas.name_key(written.get("role", "")) or "voice",
         "emoji": emoji,
         "search_angle": written.get("search_angle", ""),
     }

@@ -9,7 +9,7 @@ from bot.adapters.presets.folder import Folder
 from bot.core.cast import Persona, Preset, Rubric
 from bot.core.errors import SetupError
 from bot.core.language import LANGUAGES, Language, language_of
-from bot.core.personas import fold
+from bot.core.personas import name_key
 
 _LONGEST_NAME = 100  # Of a choice in Discord.
 # The Evaluator's reply holds this beside the scores.
@@ -23,9 +23,9 @@ def preset_names(folders: Sequence[Folder]) -> list[str]:
 
 def find_preset(folders: Sequence[Folder], name: str, language: Language) -> "PresetFile":
     for position, folder in enumerate(folders):
-        if path := folder.tables("presets").get(fold(name)):
+        if path := folder.tables("presets").get(name_key(name)):
             # A built-in preset keeps its own cast, whatever the operator's files happen to be called.
-            return PresetFile(fold(name), path, folders[position:], language)
+            return PresetFile(name_key(name), path, folders[position:], language)
     folders[0].require()
     raise SetupError("errors.unknown_preset", name=name.strip()[:40], names=", ".join(preset_names(folders)))
 
@@ -67,7 +67,7 @@ class PresetFile:
             raise self._error("speakers", "needs_list")
         cast: list[Persona] = [*speakers, *([fields["judge"]] if "judge" in fields else [])]
         for position, persona in enumerate(cast):
-            if any(persona.id == p.id or fold(persona.name) == fold(p.name) for p in cast[:position]):
+            if any(persona.id == p.id or name_key(persona.name) == name_key(p.name) for p in cast[:position]):
                 raise self._error("speakers", "cast_twice", name=persona.name)
         if judge := next((speaker for speaker in speakers if speaker.role == "judge"), None):
             raise self._error("speakers", "judge_speaks", name=judge.name)
@@ -80,7 +80,7 @@ class PresetFile:
 
     def _rubric(self, name: object) -> Rubric:
         for folder in self._folders:
-            if path := folder.tables("rubrics").get(fold(str(name)).removesuffix(".toml")):
+            if path := folder.tables("rubrics").get(name_key(str(name)).removesuffix(".toml")):
                 return read_rubric(path, folder, self._language)
         raise self._error("rubric", "no_such_rubric", name=str(name)[:60])
 
@@ -110,7 +110,7 @@ def _in_language(file: DataFile, language: Language) -> tuple[dict[str, Any], st
     section = next((each for each in (language, *LANGUAGES) if each in table), "")
     if not isinstance(own := table.get(section, {}), dict):
         raise file.error_at((section,), "needs_table")
-    return shared | {fold(key): value for key, value in own.items()}, section
+    return shared | {name_key(key): value for key, value in own.items()}, section
 
 
 def _with_ids(entries: object, prefix: str) -> object:

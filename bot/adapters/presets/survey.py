@@ -10,7 +10,7 @@ from bot.adapters.presets.persona_file import PersonaFile, read_persona
 from bot.adapters.presets.preset_file import PresetFile, read_rubric
 from bot.core.errors import SetupError
 from bot.core.language import LANGUAGES, Language
-from bot.core.personas import fold
+from bot.core.personas import name_key
 
 
 @dataclass(slots=True)
@@ -52,5 +52,5 @@ def survey(folders: Sequence[Folder], language: Language) -> Survey:
                 file.build(seat(personas) if file.has_open_cast and folder is not BUILT_IN else ())
     found.presets = list(folder.tables("presets"))
     known = (*PERSONA_ENDINGS, *IMAGE_ENDINGS)
-    found.ignored = [path.name for path in folder.files() if fold(path.suffix) not in known]
+    found.ignored = [path.name for path in folder.files() if name_key(path.suffix) not in known]
     return found

@@ -17,7 +17,7 @@ def points_of(state: DebateState, turn: Turn) -> list[Contributed]:
     return [state.contributions[seq] for seq in turn.answers]
 
 
-def name_of(point: Contributed) -> str:
+def member_name(point: Contributed) -> str:
     return point.author.name if point.author else ""
 
 

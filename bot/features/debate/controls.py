@@ -33,9 +33,9 @@ def check_rounds(rounds: int) -> int:
 
 def addressee_in(text: str, preset: Preset) -> str:
     """The persona whose name opens the text, as in "Cautious, why?" or "@推進派 なぜ"."""
-    opening = _fold(text[:100])
+    opening = _normalised(text[:100])
     for persona in sorted(preset.cast, key=lambda persona: len(persona.name), reverse=True):
-        name = _fold(persona.name)
+        name = _normalised(persona.name)
         same_word = "ァ-ヺー" if re.search("[ァ-ヺー]$", name) else "a-zà-ž0-9'’"
         # It may be pasted with its emoji, or in bold.
         if re.match(rf"[^\w\"“「>]{{0,6}}{re.escape(name)}(?![{same_word}])", opening):
@@ -43,7 +43,7 @@ def addressee_in(text: str, preset: Preset) -> str:
     return ""
 
 
-def _fold(text: str) -> str:
+def _normalised(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold()
 
 
@@ -97,7 +97,7 @@ def hear(state: DebateState, point: Contributed, in_control: bool) -> Event:
 
 def _from_the_chair(state: DebateState, line: Contributed) -> Event:
     text = line.text.strip()
-    folded = unicodedata.normalize("NFKC", text).casefold()
+    folded = _normalised(text)
     if afresh := _AFRESH.fullmatch(text):
         return _restart(line, check_topic(afresh[1]) if afresh[1] else "")
     if not state.topic and state.began_at > 1:

@@ -8,7 +8,6 @@ from bot.discord_ui.access import actor_of, member_of
 from bot.discord_ui.client import Moothall
 from bot.discord_ui.opening import home_for
 from bot.discord_ui.replies import Interaction, acknowledge, language_for, reply, reply_with
-from bot.discord_ui.threads import link_to
 from bot.features.debate.events import STANCES, Side, VoteRound
 from bot.features.debate.practice import opening_side
 from bot.features.debate.service import Debates, Participation
@@ -52,7 +51,7 @@ class TakingPart:
         _, place = await self._bot.starter.start(
             channel, opened, begin=lambda place: service.discussions.start(opened, place, inputs=[taken])
         )
-        started = Line(say(language_for(interaction), "discord.started"), url=link_to(place))
+        started = Line(say(language_for(interaction), "discord.started"), url=place.link())
         await reply(interaction, Post((started,)))
 
     async def give_feedback(self, interaction: Interaction) -> None:

@@ -3,7 +3,7 @@
 from bot.core.feature import Format
 from bot.features.debate import controls, rules
 from bot.features.debate.events import EVENTS, FloorGiven
-from bot.features.debate.exports import argdown, data, markdown, picture, webpage
+from bot.features.debate.exports import argdown, documents, picture
 from bot.features.debate.service import Debates
 from bot.features.debate.state import DebateState
 from bot.features.debate.views import posts
@@ -23,9 +23,9 @@ FEATURE = Format(
     progress=posts.progress,
     turn_head=posts.turn_head,
     exports={
-        "md": markdown.as_markdown,
-        "json": data.as_json,
-        "html": webpage.as_html,
+        "md": documents.as_markdown,
+        "json": documents.as_json,
+        "html": documents.as_html,
         "argdown": argdown.as_argdown,
         "png": picture.as_png,
     },

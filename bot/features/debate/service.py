@@ -10,7 +10,7 @@ from hashlib import sha256
 from bot.core.cast import Level
 from bot.core.controls import check_topic
 from bot.core.discussion import Header, message_links
-from bot.core.errors import CapError, Fault, ModelError, MoothallError, StoreError
+from bot.core.errors import PROMPT_FAULTS, CapError, ModelError, MoothallError, StoreError
 from bot.core.events import Cause, Event, Member, Record, Statement
 from bot.core.findings import Finding, finding
 from bot.core.language import Language
@@ -36,7 +36,6 @@ from bot.features.debate.steps import DebateSteps
 log = logging.getLogger(__name__)
 DEFAULT_PRESET = "panel"
 _REPLIES_KEPT = 200
-_WOULD_RECUR = (Fault.EMPTY, Fault.BLOCKED, Fault.TOO_LONG)
 
 
 class Debates(FeatureService):
@@ -202,7 +201,7 @@ class Participation(FeatureService):
         try:
             reply = self._replies[key] = (await caller.call(account, "feedback", request)).text
         except ModelError as error:
-            if error.fault not in _WOULD_RECUR:
+            if error.fault not in PROMPT_FAULTS:
                 raise
             reply = self._replies[key] = ""
         finally:

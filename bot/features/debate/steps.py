@@ -11,10 +11,9 @@ from bot.core.language import Language
 from bot.core.steps import Speak, Step
 from bot.engine.caller import Account, Caller, Models
 from bot.engine.dependencies import Dependencies
-from bot.engine.searching import find_sources
+from bot.engine.source_index import find_sources
 from bot.evidence.marks import without_marks
 from bot.features.debate import framing
-from bot.features.debate import framing as guided_framing
 from bot.features.debate.events import Framed, Searched
 from bot.features.debate.judging.judge import Judge
 from bot.features.debate.judging.summary import summarise
@@ -43,7 +42,7 @@ async def frame(state: DebateState, models: Models, account: Account) -> Framed:
 
 
 async def _motion(topic: str, language: Language, caller: Caller, account: Account) -> Framed:
-    if language == "en" and (stated := guided_framing.from_claim(topic)):
+    if language == "en" and (stated := framing.from_claim(topic)):
         return stated
     guided = (await caller.prepare()).is_guided_in(language)
     for _ in range(_ATTEMPTS):
@@ -62,11 +61,11 @@ async def _motion(topic: str, language: Language, caller: Caller, account: Accou
 async def _frame_guided(topic: str, caller: Caller, account: Account) -> Framed | None:
     question = topic
     if not framing.is_yes_no(topic, "en"):
-        question = (await caller.call(account, "frame", guided_framing.question_request(topic))).text.strip()
-    readings = guided_framing.readings(question)
+        question = (await caller.call(account, "frame", framing.question_request(topic))).text.strip()
+    readings = framing.readings(question)
     if len(readings) < 2:
         return next(iter(readings.values()), None)
-    reply = await caller.call(account, "frame", guided_framing.reading_request(question, tuple(readings)))
+    reply = await caller.call(account, "frame", framing.reading_request(question, tuple(readings)))
     return readings.get(reply.text.strip())
 
 

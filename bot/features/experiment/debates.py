@@ -9,8 +9,8 @@ from bot.core.discussion import Place, Receipt, new_id
 from bot.core.errors import MoothallError, StoreError
 from bot.core.events import Cause, Record
 from bot.core.language import estimate_tokens
-from bot.core.signals import Signal
 from bot.core.state import State
+from bot.core.steps import Signal
 from bot.engine.caller import Account
 from bot.engine.dependencies import Dependencies
 from bot.engine.discussions import Actor
@@ -24,8 +24,8 @@ from bot.features.debate.state import DebateState
 from bot.features.experiment.conditions import FRONT, ConditionPlan
 from bot.features.experiment.measures import measure
 from bot.features.experiment.progress import TRANSCRIPTS, Run, SavedProgress
-from bot.views.exports.document import ExportContext, iso_time
 from bot.views.exports.files import export
+from bot.views.exports.page import ExportContext, iso_time
 
 _TRANSCRIPT_KINDS = ("md", "html", "json")
 

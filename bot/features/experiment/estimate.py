@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from bot.core.events import Event, Record, Statement
 from bot.core.language import estimate_tokens
 from bot.core.model import ModelRequest
-from bot.core.policy import Caps
-from bot.core.spending import Spent
+from bot.core.spending import Caps, Spent
 from bot.core.steps import Announce, Speak, Turn
 from bot.engine.caller import Caller, Models
 from bot.evidence.library import Library

@@ -11,8 +11,8 @@ from bot.core.cast import MAX_ROUNDS
 from bot.core.controls import MAX_CONTRIBUTION, MAX_TOPIC
 from bot.core.errors import SetupError
 from bot.core.language import Language, language_of
-from bot.core.model_names import parse_model_name
-from bot.core.personas import BadField, fold
+from bot.core.model import parse_model_name
+from bot.core.personas import BadField, name_key
 from bot.engine.discussions import MAX_REFERENCES
 from bot.features.experiment.design import (
     MAX_COMMENTS,
@@ -60,14 +60,14 @@ def _name(value: object) -> str:
 def _texts(value: object, most: int, longest: int) -> tuple[str, ...]:
     """One, several, or a word for none."""
     if not isinstance(value, list):
-        value = [] if fold(str(value)) in _NO else [value]
+        value = [] if name_key(str(value)) in _NO else [value]
     if len(value) > most:
         raise BadField("too_many", limit=most)
     return tuple(_text(item, longest) for item in value)
 
 
 def _whole(value: object, least: int, most: int) -> int:
-    digits = fold(str(value)).removesuffix(".0")
+    digits = name_key(str(value)).removesuffix(".0")
     if not digits.removeprefix("-").isdecimal():
         raise BadField("needs_whole")
     if digits.startswith("-") or int(digits[:9]) < least:
@@ -78,13 +78,13 @@ def _whole(value: object, least: int, most: int) -> int:
 
 
 def _switch(value: object) -> bool:
-    if (word := fold(str(value))) not in _YES + _NO:
+    if (word := name_key(str(value))) not in _YES + _NO:
         raise BadField("needs_switch")
     return word in _YES
 
 
 def _language(value: object) -> Language:
-    if language := _LANGUAGES.get(fold(str(value))):
+    if language := _LANGUAGES.get(name_key(str(value))):
         return language
     raise BadField("needs_choice", limit="en / ja")
 
@@ -170,9 +170,9 @@ class _File(DataFile):
             fields = {**shared, **self._fields(entry, OF_A_CONDITION | FACTORS, where)}
             if missing := next((name for name in ("name", "topic") if name not in fields), None):
                 raise self.error_at(where, "missing", field=missing)
-            if fold(fields["name"]) in conditions:
+            if name_key(fields["name"]) in conditions:
                 raise self.error_at((*where, "name"), "id_taken", field="name")
-            conditions[fold(fields["name"])] = Condition(**fields)
+            conditions[name_key(fields["name"])] = Condition(**fields)
         return tuple(conditions.values())
 
     def _fields(self, table: Mapping[str, object], readers: Readers, within: Where) -> dict[str, Any]:
@@ -200,4 +200,4 @@ class _File(DataFile):
 
 def _stem(key: str) -> str:
     """Singular or plural, in any case."""
-    return re.sub("[- ]", "_", fold(key)).removesuffix("s")
+    return re.sub("[- ]", "_", name_key(key)).removesuffix("s")

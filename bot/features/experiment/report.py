@@ -8,7 +8,7 @@ from bot.features.experiment.captions import describe, design_cautions, differin
 from bot.features.experiment.design import FEWEST_RUNS
 from bot.features.experiment.findings import Findings, Outcome
 from bot.features.experiment.plot import Text, difference_text
-from bot.views.exports.page import render
+from bot.views.exports.page import render_page
 from bot.views.posts import cause_text
 from bot.views.strings import say
 
@@ -19,7 +19,7 @@ def as_report(findings: Findings) -> bytes:
     finished = sum(run.finished for run in findings.runs)
     planned = sum(map(findings.planned, plans))
     varied = differing(plans)
-    return render(
+    return render_page(
         __package__,
         "report.html",
         language=design.language,

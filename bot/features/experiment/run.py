@@ -8,9 +8,9 @@ from functools import partial
 from pathlib import Path
 
 from bot.core.errors import Fault, FetchError, SetupError
-from bot.core.signals import Signal, Waiting
 from bot.core.sources import Document
 from bot.core.spending import Spent
+from bot.core.steps import Signal, Waiting
 from bot.engine.ports import Reader
 from bot.features.experiment.captions import describe, design_cautions, differing, result_cautions
 from bot.features.experiment.conditions import ConditionPlan, plan_conditions

@@ -15,7 +15,7 @@ from rich.text import Text
 
 from bot.cli.launch import FAILURE, Context, tell
 from bot.config import Settings
-from bot.core.personas import fold
+from bot.core.personas import name_key
 from bot.features.experiment.debates import RunOutput
 from bot.features.experiment.design import Design
 from bot.features.experiment.file import read_design
@@ -101,7 +101,7 @@ async def _agrees(design: Design) -> bool:
 
     # A daemon, because a read cannot be cancelled and must not outlast Ctrl-C.
     threading.Thread(target=read, daemon=True).start()
-    return fold((await asyncio.wrap_future(answer)).decode(errors="replace")) in ("y", "yes", "はい")
+    return name_key((await asyncio.wrap_future(answer)).decode(errors="replace")) in ("y", "yes", "はい")
 
 
 class _Lines:

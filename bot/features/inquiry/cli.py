@@ -37,7 +37,7 @@ def inquiry(
     from bot.features.inquiry.views import news_title
     from bot.terminal.keyboard import as_text, is_interactive
     from bot.terminal.repl import FRONT, operator, read_source
-    from bot.views.posts import tell as tell_cause
+    from bot.views.posts import cause_text
     from bot.views.strings import say
 
     topic = as_text(topic).strip()
@@ -71,7 +71,7 @@ def inquiry(
             )
         if status or is_interactive():
             return status
-        problems = [tell_cause(state, failure.cause) for failure in state.given_up.values()]
+        problems = [cause_text(state.language, failure.cause) for failure in state.given_up.values()]
         problems += [] if state.nodes else [say(spoken, "inquiry.nothing_to_explore")]
         for problem in dict.fromkeys(problems):
             tell(problem)

@@ -12,7 +12,7 @@ from bot.core.discussion import Header, Place, message_links
 from bot.core.errors import MoothallError
 from bot.core.sources import Document
 from bot.discord_ui.access import member_of
-from bot.discord_ui.markup import render
+from bot.discord_ui.markup import to_messages
 from bot.discord_ui.opening import home_for, open_thread
 from bot.discord_ui.replies import (
     Interaction,
@@ -110,7 +110,7 @@ class InquiryButtons:
             find_node(state, focus)
         picture = await exported(self._service, header, "png", focus)
         line = Line(say(state.language, "inquiry.map", count=len(state.nodes)), "note")
-        [part] = render(Post((line,), files=(picture,)))
+        [part] = to_messages(Post((line,), files=(picture,)))
         thread = await asyncio.wait_for(find_thread(self._bot, header.place), DEADLINE)
         message = await asyncio.wait_for(thread.send(**arguments(part)), DEADLINE)
         await _reply_with_link(interaction, "inquiry.map_posted", message.jump_url)

@@ -5,8 +5,16 @@ from typing import Any
 from bot.core.diagram import Box, Diagram
 from bot.features.inquiry.state import InquiryState, Node
 from bot.features.inquiry.views import COLOURS, caption, details, fields, title
-from bot.views.exports.document import ExportContext, json_document, title_of
-from bot.views.exports.page import markdown_blocks, markdown_link, markdown_text, render, web_address
+from bot.views.exports.page import (
+    ExportContext,
+    json_document,
+    markdown_blocks,
+    markdown_link,
+    markdown_text,
+    render_page,
+    title_of,
+    web_address,
+)
 from bot.views.post import Line
 from bot.views.strings import catalogue, say
 
@@ -88,7 +96,7 @@ def as_html(state: InquiryState, context: ExportContext) -> bytes:
         key.removeprefix(_LABELS): text for key, text in catalogue(state.language).items() if _LABELS in key
     }
     nodes = [_page_node(state, node, context) for node in state.nodes.values()]
-    return render(
+    return render_page(
         __package__,
         "page/map.html",
         language=state.language,

@@ -5,7 +5,7 @@ import discord
 from bot.core.errors import MoothallError
 from bot.core.events import Opening
 from bot.core.language import shorten
-from bot.discord_ui.permissions import Parent, name_of
+from bot.discord_ui.permissions import Parent, channel_name
 from bot.engine.service import Service
 from bot.views.strings import say
 
@@ -18,7 +18,7 @@ def require_private_threads(channel: Parent, member: discord.Member, language: s
     if not channel.permissions_for(channel.guild.me).create_private_threads:
         permission = say(language, "inquiry.create_private_threads")
         raise MoothallError(
-            "discord.missing_permissions", permissions=permission, channel=name_of(channel, language)
+            "discord.missing_permissions", permissions=permission, channel=channel_name(channel, language)
         )
     if not channel.permissions_for(member).create_private_threads:
         raise MoothallError("inquiry.member_cannot_go_private", channel=channel.name)

@@ -12,8 +12,7 @@ from bot.core.steps import Step
 from bot.engine.caller import Account
 from bot.engine.dependencies import Dependencies
 from bot.engine.feeds import ServerFeeds
-from bot.engine.searching import find_sources
-from bot.engine.source_index import SourceIndex
+from bot.engine.source_index import SourceIndex, find_sources
 from bot.features.inquiry import requests
 from bot.features.inquiry.checks import Checker, Unfit
 from bot.features.inquiry.events import Gathered, GaveUp, Grown, Offered, Result, Task

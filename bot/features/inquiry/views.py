@@ -11,7 +11,7 @@ from bot.features.inquiry.events import Debated, Gathered, GaveUp, InquiryOpened
 from bot.features.inquiry.rules import find_node
 from bot.features.inquiry.state import InquiryState, Node, NodeKind, moves
 from bot.views.post import Button, Card, Choice, Line, Menu, Post, display_name
-from bot.views.posts import author_name, common_line, common_post, tell, where_text_goes
+from bot.views.posts import author_name, cause_text, common_line, common_post, where_text_goes
 from bot.views.sources import citation_fields, footnotes
 from bot.views.strings import say
 
@@ -131,11 +131,16 @@ def post(state: InquiryState, record: Record, how_to_join: str) -> Post | None:
         case GaveUp():
             task, agent = event.task, state.agent_for(event.task.action)
             line = Line(
-                text("inquiry.gave_up", name=agent.name, number=task.node, cause=tell(state, event.cause))
+                text(
+                    "inquiry.gave_up",
+                    name=agent.name,
+                    number=task.node,
+                    cause=cause_text(state.language, event.cause),
+                )
             )
             return Post((line,), buttons=(_button(state, "again", task.node, task.action),))
         case Gathered() if record.seq == state.first_failed_search:
-            causes = " ".join(tell(state, failure) for failure in event.failures)
+            causes = " ".join(cause_text(state.language, failure) for failure in event.failures)
             return Post((Line(text("inquiry.search_failed", causes=causes), "note"),))
         case Debated():
             opened = text("inquiry.debated", name=author_name(state, event), number=event.node)

@@ -16,7 +16,7 @@ from bot.core.sources import Document, Source
 from bot.core.text_files import decode_text
 from bot.engine.dependencies import Dependencies
 from bot.engine.ports import Reader
-from bot.engine.searching import find_sources
+from bot.engine.source_index import find_sources
 from bot.features.research.ports import Content, Offer, ResearchTools
 from bot.features.research.state import TaskState
 

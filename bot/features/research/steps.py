@@ -9,9 +9,8 @@ from bot.core.events import Cause, Event
 from bot.core.language import shorten
 from bot.core.model import ModelInfo, ModelRequest, Reply, Usage
 from bot.core.replies import json_object, text_field
-from bot.core.signals import Waiting
 from bot.core.sources import MadeFile
-from bot.core.steps import Step
+from bot.core.steps import Step, Waiting
 from bot.engine.caller import Account
 from bot.engine.dependencies import Dependencies
 from bot.features.research.events import (

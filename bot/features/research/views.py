@@ -29,7 +29,7 @@ from bot.features.research.events import (
 from bot.features.research.requests import describe_call
 from bot.features.research.state import TaskState
 from bot.views.post import Button, Card, Line, Post, display_name, notice
-from bot.views.posts import author_name, common_post, tell, what_is_searched, where_text_goes
+from bot.views.posts import author_name, cause_text, common_post, what_is_searched, where_text_goes
 from bot.views.strings import say
 
 _EXCERPT = 500
@@ -158,7 +158,9 @@ def _answer(state: TaskState, answer: Answered, steps: Button) -> Post:
     text = partial(say, state.language)
     lines, buttons = [Line(answer.text or text("research.files_so_far"))], [steps]
     if answer.cut_short:
-        lines.insert(0, Line(text("research.cut_short", cause=tell(state, answer.cut_short)), "note"))
+        lines.insert(
+            0, Line(text("research.cut_short", cause=cause_text(state.language, answer.cut_short)), "note")
+        )
         buttons.append(Button("continue", text("debate.button_continue"), primary=True))
     lines += (Line(f"📎 {path}") for path in _paths(state, answer))
     return Post(tuple(lines), state.opened.supervisor, buttons=tuple(buttons))
@@ -207,7 +209,7 @@ def json_fields(state: TaskState, record: Record) -> dict[str, Any] | None:
         case Reported():
             speaker, fields = state.persona(event.worker), {"failed": event.failed}
         case Answered():
-            cause = event.cut_short and tell(state, event.cut_short)
+            cause = event.cut_short and cause_text(state.language, event.cut_short)
             fields = {"files": _paths(state, event), "cut_short": cause}
     if not isinstance(event, StepOutcome):
         return None

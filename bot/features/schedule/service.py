@@ -9,9 +9,9 @@ from bot.core.events import Cause
 from bot.core.language import Language, language_of
 from bot.engine.dependencies import Dependencies
 from bot.engine.discussions import require_language
-from bot.engine.retry import until_stored
 from bot.engine.service import FeatureService, Service
 from bot.engine.sessions import Sessions
+from bot.engine.tasks import until_stored
 from bot.features.schedule import rules
 from bot.features.schedule.edits import Edit, edited
 from bot.features.schedule.pick_motions import draw

@@ -8,7 +8,7 @@ from bot.core.discussion import Stored
 from bot.core.errors import SetupError
 from bot.core.feature import formats, replay
 from bot.views.exports import transcript
-from bot.views.exports.document import ExportContext
+from bot.views.exports.page import ExportContext
 from bot.views.post import File
 
 Exporters = dict[str, Callable[[Any, ExportContext], bytes]]

@@ -1,7 +1,11 @@
-"""The frame of every exported page, and how text stays text in HTML and Markdown."""
+"""The frame of every export: what it is made with, its common fields, and how text stays text in it."""
 
+import json
 import re
 from base64 import b64encode
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime
 from functools import cache
 from hashlib import sha256
 from importlib.resources import files
@@ -9,12 +13,50 @@ from urllib.parse import quote
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
+from bot.core.diagram import Painter
+from bot.core.state import State
 from bot.views.post import Line
+from bot.views.strings import say
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufeff]")
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>#|~&$]")
 _STYLES = {"text": "{}", "heading": "**{}**", "note": "*{}*", "quote": "> {}"}
 _BLOCK_START = re.compile(r"^(\d*)([-+=.)])")
+
+
+@dataclass(frozen=True, slots=True)
+class ExportContext:
+    links: Mapping[int, str]
+    """The address of each event's Discord message, by its `seq`."""
+    painter: Painter
+    focus: int = 0
+    """What a picture should centre on; 0 leaves it to the format."""
+
+
+def title_of(state: State) -> str:
+    return state.opened.topic or say(state.language, "debate.erased")
+
+
+def json_document(state: State, **content: object) -> bytes:
+    """The fields that every format's JSON has, then its own."""
+    document = {
+        "discussion": state.id,
+        "format": state.opened.format,
+        "topic": state.opened.topic,
+        "language": state.language,
+        "status": state.status,
+        "started_at": iso_time(state.records[0].at),
+        "sources": [
+            {"source": number, "title": source.title, "url": source.url, "credit": source.credit}
+            for number, source in enumerate(state.sources, 1)
+            if source.text
+        ],
+    }
+    return (json.dumps(document | content, ensure_ascii=False, indent=2) + "\n").encode(errors="replace")
+
+
+def iso_time(at: float) -> str:
+    return datetime.fromtimestamp(at, UTC).isoformat(timespec="seconds")
 
 
 def printable(text: str) -> str:
@@ -44,7 +86,7 @@ def markdown_blocks(line: Line) -> list[str]:
     return [_STYLES[line.style].format(text) for text in texts if text]
 
 
-def render(package: str, template: str, **values: object) -> bytes:
+def render_page(package: str, template: str, **values: object) -> bytes:
     """A page from a template in `package`, with every value escaped."""
     return printable(_environment(package).get_template(template).render(values)).encode()
 

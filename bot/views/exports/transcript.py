@@ -6,8 +6,16 @@ from typing import Any
 
 from bot.core.events import Contributed, Record
 from bot.core.state import State
-from bot.views.exports.document import ExportContext, iso_time, json_document, title_of
-from bot.views.exports.page import markdown_blocks, markdown_link, markdown_text, render
+from bot.views.exports.page import (
+    ExportContext,
+    iso_time,
+    json_document,
+    markdown_blocks,
+    markdown_link,
+    markdown_text,
+    render_page,
+    title_of,
+)
 from bot.views.post import Line, Post, display_name
 from bot.views.posts import author_name, json_line, post_for
 from bot.views.sources import sources_post
@@ -31,7 +39,7 @@ def as_markdown(state: State, context: ExportContext) -> bytes:
 
 def as_html(state: State, context: ExportContext) -> bytes:
     entries = _entries(state, context)
-    return render(
+    return render_page(
         __package__, "transcript.html", language=state.language, title=title_of(state), entries=entries
     )
 

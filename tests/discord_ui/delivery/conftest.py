@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from bot.discord_ui.markup import render
+from bot.discord_ui.markup import to_messages
 from bot.engine import sessions
 from bot.engine.ports import Clock
 from tests.standins.postgres import postgres  # noqa: F401
@@ -32,9 +32,9 @@ def three_parts(monkeypatch):
 
     def in_thirds(post):
         if not post.speaker:
-            return render(post)
-        [part] = render(post)
+            return to_messages(post)
+        [part] = to_messages(post)
         size = len(part.content) // 3 + 1
         return [replace(part, content=part.content[n * size : (n + 1) * size]) for n in range(3)]
 
-    monkeypatch.setattr("bot.discord_ui.output.render", in_thirds)
+    monkeypatch.setattr("bot.discord_ui.output.to_messages", in_thirds)

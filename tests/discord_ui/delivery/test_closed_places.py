@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from bot.discord_ui.thread_lifecycle import ThreadLifecycle
+from bot.discord_ui.threads import ThreadLifecycle
 from tests.discord_ui.delivery.steps import CALLS_IN_A_ROUND, at_the_chairs_turn, finish, until_status
 from tests.standins.audit import state_of
 from tests.standins.hall import has

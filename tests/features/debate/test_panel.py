@@ -7,7 +7,7 @@ from bot.core.errors import Fault, ModelError, MoothallError, SetupError
 from bot.core.events import Passed
 from bot.core.language import estimate_tokens
 from bot.core.model import Reply, Usage
-from bot.core.signals import Retracted, Sentence
+from bot.core.steps import Retracted, Sentence
 from bot.engine.dependencies import Defaults
 from bot.engine.discussions import Actor
 from bot.features.debate.events import Evaluated

@@ -6,8 +6,8 @@ from itertools import takewhile
 import pytest
 
 from bot.core.language import estimate_tokens
-from bot.core.policy import DEFAULT_CAPS
 from bot.core.sources import Document
+from bot.core.spending import DEFAULT_CAPS
 from bot.engine.discussions import Actor
 from bot.features.debate.events import Evaluated
 from bot.features.debate.service import Debates, Participation

@@ -12,7 +12,7 @@ from bot.core.errors import MoothallError
 from bot.core.events import Contributed, Member, Record, ReferenceAdded, Statement
 from bot.core.feature import next_step, replay
 from bot.core.steps import Announce, Speak
-from bot.discord_ui.markup import render
+from bot.discord_ui.markup import to_messages
 from bot.features.debate import controls, practice, rules
 from bot.features.debate.events import STANCES, Framed, Judged, Recapped
 from bot.features.debate.judging import summary
@@ -158,7 +158,7 @@ def test_a_recap_is_one_message_however_much_was_said(words, count, address_leng
     debate.run(text)
 
     state = debate.state
-    assert len(render(post_for(state, state.records[-1]))) == 1
+    assert len(to_messages(post_for(state, state.records[-1]))) == 1
     assert len(json_line(state, state.records[-1])["points"]) == count
 
 
@@ -172,6 +172,6 @@ def test_an_address_takes_only_the_room_in_a_recap_that_it_needs(path):
     debate.act("stop", MEMBERS[0])
     debate.run()
 
-    [message] = render(post_for(debate.state, debate.state.records[-1]))
+    [message] = to_messages(post_for(debate.state, debate.state.records[-1]))
 
     assert "Who pays?" in message.embed.description and "Page" in message.embed.description

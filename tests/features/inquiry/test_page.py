@@ -7,7 +7,7 @@ import pytest
 from playwright.async_api import async_playwright, expect
 
 from bot.features.inquiry.exports import as_html
-from bot.views.exports.document import ExportContext
+from bot.views.exports.page import ExportContext
 from tests.features.inquiry.trees import big_tree
 
 CHROMIUM = shutil.which("chromium")

@@ -11,7 +11,7 @@ from pathlib import Path
 from bot.core.discussion import Exchange, Receipt
 from bot.core.events import EVENT_VERSION
 from bot.core.model import Usage
-from bot.core.policy import DEFAULT_CAPS, ServerSettings
+from bot.core.spending import DEFAULT_CAPS, ServerSettings
 from bot.features.schedule.store import SqlSchedules
 from bot.store import open_store
 from tests.store.samples import NO_CAPS, REN, add, call, every_kind, spoke, start

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from bot.adapters.models.access import ModelAccess
 from bot.core.errors import SetupError
-from bot.core.model_names import ModelName, ModelServer
+from bot.core.model import ModelName, ModelServer
 
 
 @dataclass(frozen=True)

@@ -16,8 +16,7 @@ from bot.features.debate.exports.outline import (
     relation_text,
 )
 from bot.features.debate.state import DebateState
-from bot.views.exports.document import ExportContext, title_of
-from bot.views.exports.page import printable, web_address
+from bot.views.exports.page import ExportContext, printable, title_of, web_address
 from bot.views.strings import say
 
 # A stop or a colon opens a shortcode only before a word, and a slash a comment only before another.

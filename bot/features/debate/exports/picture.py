@@ -14,7 +14,7 @@ from bot.features.debate.exports.outline import (
     outline_of,
 )
 from bot.features.debate.state import DebateState
-from bot.views.exports.document import ExportContext
+from bot.views.exports.page import ExportContext
 from bot.views.strings import say
 
 # What belongs to neither column waits until each has three claims.

@@ -6,7 +6,7 @@ from functools import partial
 from hashlib import sha256
 from typing import TypeVar
 
-from bot.core.errors import Fault, ModelError, MoothallError, StoreError
+from bot.core.errors import PROMPT_FAULTS, ModelError, MoothallError, StoreError
 from bot.core.events import Cause
 from bot.core.model import ModelRequest
 from bot.engine.caller import Account, Caller, Models
@@ -20,7 +20,6 @@ from bot.features.debate.state import DebateState
 
 T = TypeVar("T")
 _ATTEMPTS = 2
-_UNREADABLE = (Fault.EMPTY, Fault.BLOCKED, Fault.TOO_LONG)
 
 
 class Judge:
@@ -99,7 +98,7 @@ async def _ask(
         try:
             reply = await caller.call(account, purpose, request)
         except ModelError as error:
-            if error.fault not in _UNREADABLE:
+            if error.fault not in PROMPT_FAULTS:
                 raise
         else:
             if found := read(reply.text):

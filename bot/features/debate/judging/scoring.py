@@ -10,7 +10,7 @@ from bot.core.model import ModelRequest
 from bot.core.prompts import phrase, prompt_file, quoted
 from bot.core.replies import json_object, object_schema, text_field
 from bot.evidence.library import Library
-from bot.features.debate.brief import comments_answered, name_of
+from bot.features.debate.brief import comments_answered, member_name
 from bot.features.debate.events import Evaluated, Measures, Verdict
 from bot.features.debate.members import MemberStatement
 from bot.features.debate.readings import sections, system_prompt
@@ -44,7 +44,7 @@ def scoring_request(
     for statement in _statements(state, step)[1]:
         for point in comments_answered(state, statement):
             text = quoted(shorten(point.text, _POINT_LENGTH))
-            lines.append(f"<member>{quoted(name_of(point))}: {text}</member>")
+            lines.append(f"<member>{quoted(member_name(point))}: {text}</member>")
         lines.append(statement_line(state, statement))
     assert state.preset.rubric
     fixed = system_prompt(state) + sources + instructions(state, state.preset.rubric) + state.framed.motion

@@ -14,7 +14,7 @@ from bot.engine.caller import Account, Caller, Models
 from bot.engine.dependencies import Dependencies
 from bot.evidence.library import Library
 from bot.evidence.marks import is_doubted, without_marks
-from bot.features.debate.brief import comments_answered, name_of
+from bot.features.debate.brief import comments_answered, member_name
 from bot.features.debate.events import SIDES, Side, Summarised
 from bot.features.debate.members import MemberStatement
 from bot.features.debate.readings import Material, sections, system_prompt
@@ -41,7 +41,7 @@ def summary_request(state: DebateState, context_tokens: int, sources: str) -> Mo
     for seq, statement in zip(state.statement_seqs, state.statements, strict=True):
         for point in comments_answered(state, statement):
             text = quoted(shorten(point.text, _POINT_LENGTH))
-            lines.append(f"<member>{quoted(name_of(point))}: {text}</member>")
+            lines.append(f"<member>{quoted(member_name(point))}: {text}</member>")
         lines.append(
             f"#{seq} ({state.preset.persona(statement.speaker).role}) {statement_line(state, statement)}"
         )

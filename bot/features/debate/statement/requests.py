@@ -17,7 +17,7 @@ from bot.features.debate.brief import (
     Brief,
     chair_comments,
     comments_answered,
-    name_of,
+    member_name,
     points_of,
     rebuts_members,
     speaker_name,
@@ -180,7 +180,7 @@ class TurnPrompt:
 
     def _task(self, excerpts: Sequence[Excerpt]) -> list[str]:
         state, turn, say = self._state, self._turn, self._say
-        names = ", ".join(dict.fromkeys(quoted(name_of(point)) for point in points_of(state, turn)))
+        names = ", ".join(dict.fromkeys(quoted(member_name(point)) for point in points_of(state, turn)))
         lines = (
             [say("answer" if turn.round else "answer_only", names=names)] if names or not turn.round else []
         )
@@ -316,9 +316,9 @@ class TurnPrompt:
     def _point(self, point: Contributed, length: int | None) -> str:
         text = quoted(shorten(point.text, length) if length else point.text)
         if self._is_lean:
-            return self._say("said", name=quoted(name_of(point)), text=text)
+            return self._say("said", name=quoted(member_name(point)), text=text)
         role = ' role="chair"' if point.from_chair else ""
-        return f'<member by="{attribute(name_of(point))}"{role}>{text}</member>'
+        return f'<member by="{attribute(member_name(point))}"{role}>{text}</member>'
 
 
 def statement_line(state: DebateState, statement: Statement) -> str:

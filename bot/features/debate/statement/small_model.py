@@ -19,7 +19,7 @@ from bot.evidence.terms import terms
 from bot.features.debate.brief import (
     Brief,
     chair_comments,
-    name_of,
+    member_name,
     speaker_name,
     statement_to_answer,
 )
@@ -193,4 +193,4 @@ def _gist(statement: str) -> str:
 
 
 def _member(point: Contributed) -> str:
-    return shorten(quoted(name_of(point)), _NAME_LENGTH)
+    return shorten(quoted(member_name(point)), _NAME_LENGTH)

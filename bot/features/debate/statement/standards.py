@@ -8,7 +8,7 @@ from bot.core.sentences import split_sentences
 from bot.core.steps import Turn
 from bot.evidence.library import Library
 from bot.evidence.review import Reviewer
-from bot.features.debate.brief import name_of, points_of, visible_statements
+from bot.features.debate.brief import member_name, points_of, visible_statements
 from bot.features.debate.cleanup import plain
 from bot.features.debate.state import DebateState
 from bot.features.debate.statement.checks import Standards
@@ -32,12 +32,12 @@ def standards_for(
         max_length=state.preset.max_length,
         speaker=turn.speaker.name,
         other_agents=tuple(other.name for other in state.preset.cast if other.id != turn.speaker.id),
-        members=tuple(sorted({name_of(point) for point in points} - {""})),
+        members=tuple(sorted({member_name(point) for point in points} - {""})),
         said=said,
         reviewer=_reviewer(
             state, library, points, visible_statements(state, turn)[-_RECENT_STATEMENTS:], translations
         ),
-        answering=tuple(map(name_of, answered)),
+        answering=tuple(map(member_name, answered)),
         chairs=turn.speaker.role == "chair",
     )
 
@@ -68,7 +68,7 @@ def _reviewer(
         else ()
     )
     given = "\n".join((state.topic, *framing, *state.orders, *(point.text for point in points)))
-    names = (*(persona.name for persona in state.cast), *map(name_of, points))
+    names = (*(persona.name for persona in state.cast), *map(member_name, points))
     return Reviewer(
         library, given, "\n".join(statement.text for statement in statements), names, translations
     )

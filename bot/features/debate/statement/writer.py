@@ -10,9 +10,8 @@ from bot.core.events import Cause, Event, Noticed, Passed, Statement
 from bot.core.language import shorten
 from bot.core.model import ModelRequest, Reply
 from bot.core.replies import json_object, text_field
-from bot.core.signals import Retracted, Sentence
 from bot.core.sources import GroundedBy
-from bot.core.steps import Turn
+from bot.core.steps import Retracted, Sentence, Turn
 from bot.engine.caller import Account, Caller
 from bot.evidence.library import Excerpt, Library
 from bot.evidence.marks import as_unchecked

@@ -24,7 +24,7 @@ from bot.features.debate.views.members import floor_closed_post, floor_post, sid
 from bot.features.debate.views.opening import opening_card, with_reading_note
 from bot.features.debate.views.recap import recap_fields, recap_post
 from bot.views.post import Button, Card, Line, Post, notice, plain_text
-from bot.views.posts import author_name, common_post, quotes, tell, unanswered
+from bot.views.posts import author_name, cause_text, common_post, quotes, unanswered
 from bot.views.sources import citation_fields, footnotes, grounding_notes
 from bot.views.strings import say
 
@@ -99,10 +99,10 @@ def post(state: DebateState, record: Record, how_to_join: str) -> Post | None:
             return evaluation_post(state, event)
         case Passed():
             name = state.preset.persona(event.speaker).name
-            line = Line(text("debate.passed", name=name, cause=tell(state, event.cause)))
+            line = Line(text("debate.passed", name=name, cause=cause_text(state.language, event.cause)))
             return Post((line, *unanswered(state, event.answers)))
         case Searched() if record.seq == state.first_failed_search:
-            causes = " ".join(tell(state, failure) for failure in event.failures)
+            causes = " ".join(cause_text(state.language, failure) for failure in event.failures)
             return Post((Line(text("sources.search_failed", causes=causes), "note"),))
         case Ordered() if event.text:
             return notice(text("chair.ordered", name=author_name(state, event), text=event.text))

@@ -15,7 +15,7 @@ from bot.features.debate.state import DebateState
 from bot.features.debate.statement.argument import main_argument, sentences_of
 from bot.features.debate.views.members import tally_fields, tally_lines
 from bot.views.post import ADDRESS_SIGNS, LONGEST_LINK, Card, Line, Post, plain_text
-from bot.views.posts import author_name, quotes, tell
+from bot.views.posts import author_name, cause_text, quotes
 from bot.views.sources import source_line
 from bot.views.strings import say
 
@@ -105,7 +105,7 @@ def _missing(
     names = [*causes, *["scores"] * bool(state.preset.judge and not has_scores)]
     parts = ("、" if state.language == "ja" else ", ").join(text(f"recap.no_{name}") for name in names)
     sentences = [text("recap.missing", parts=parts)] * bool(names)
-    sentences += dict.fromkeys(tell(state, cause) for cause in causes.values())
+    sentences += dict.fromkeys(cause_text(state.language, cause) for cause in causes.values())
     if recap.tally and not recap.tally.moves:
         sentences += (line.text for line in tally_lines(state.language, recap.tally))
     return ("" if state.language == "ja" else " ").join(sentences)

@@ -10,7 +10,7 @@ from bot.adapters.presets.persona_file import read_persona
 from bot.core.cast import Persona
 from bot.core.errors import SetupError
 from bot.core.language import Language
-from bot.core.personas import fold
+from bot.core.personas import name_key
 from bot.features.research.events import Worker
 from bot.features.research.mcp.config import Config, WorkerConfig
 from bot.features.research.own_tools import OWN_TOOLS
@@ -42,6 +42,6 @@ def read_team(
 def _persona(name: str, own: Path | None, language: Language) -> Persona:
     for root in filter(None, (own, BUILT_IN_PATH)):
         for path in Folder(root / _PART).persona_paths(language):
-            if name_of(path) == fold(name) != "team":
+            if name_of(path) == name_key(name) != "team":
                 return read_persona(path, root).persona
     raise SetupError("toolbox.no_persona", worker=name)

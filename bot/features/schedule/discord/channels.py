@@ -8,7 +8,7 @@ import discord
 from bot.core.errors import MoothallError
 from bot.core.events import Cause
 from bot.core.findings import Finding, finding
-from bot.core.policy import ServerSettings
+from bot.core.spending import ServerSettings
 from bot.discord_ui.markup import Part
 from bot.discord_ui.opening import ARCHIVE_AFTER, require_listed, tags_for
 from bot.discord_ui.permissions import Parent, permission_error

@@ -12,7 +12,7 @@ from bot.core.errors import MoothallError
 from bot.core.events import Cause
 from bot.core.language import language_of_locale
 from bot.discord_ui.client import Moothall
-from bot.discord_ui.permissions import Parent, name_of
+from bot.discord_ui.permissions import Parent, channel_name
 from bot.discord_ui.replies import Interaction, language_for
 from bot.discord_ui.sending import DEADLINE
 from bot.features.schedule import rules
@@ -59,7 +59,9 @@ async def organise(
     schedule = await service.of(Schedules).edit(server, edit)
 
     held = guild.get_channel(int(schedule.channel or 0))
-    name = name_of(held, language) if isinstance(held, Parent) else say(language, "schedule.lost_channel")
+    name = (
+        channel_name(held, language) if isinstance(held, Parent) else say(language, "schedule.lost_channel")
+    )
     trouble = trouble_ahead(guild, schedule, settings, language)
     feeds = await server_feeds.feeds(server)
     return schedule_post(language, schedule, feeds, service.now(), name, trouble)

@@ -14,7 +14,7 @@ from bot.core.errors import Conflict, FetchError, MoothallError, StoreError
 from bot.core.events import Cause, Member, Opening
 from bot.core.sources import Document
 from bot.discord_ui.client import Moothall
-from bot.discord_ui.markup import escape, render
+from bot.discord_ui.markup import escape, to_messages
 from bot.discord_ui.opening import ARCHIVE_AFTER, announcement, open_thread, thread_name
 from bot.discord_ui.options import FRONT
 from bot.discord_ui.permissions import Parent
@@ -171,7 +171,9 @@ class WeeklyTasks:
             await self._change(
                 partial(rules.noted, ballot=ballot.id, closes_at=closes_at, sent_after=last_message(channel))
             )
-            [part] = render(ballot_post(ballot.model_copy(update={"closes_at": closes_at}), schedule.timing))
+            [part] = to_messages(
+                ballot_post(ballot.model_copy(update={"closes_at": closes_at}), schedule.timing)
+            )
             text = partial(say, ballot.language)
             part = replace(part, content=f"{escape(text('schedule.your_time'))} <t:{closes_at:.0f}:F>")
             title = text("schedule.ballot_thread", week=ballot.week)
@@ -196,7 +198,9 @@ class WeeklyTasks:
             holder = await reopened(thread)
         else:
             holder = channel
-        [part] = render(result_post(ballot, Place(FRONT, self._server, ballot.channel, ballot.thread).link()))
+        [part] = to_messages(
+            result_post(ballot, Place(FRONT, self._server, ballot.channel, ballot.thread).link())
+        )
         message = holder.get_partial_message(message_id)
         await message.edit(content=None, embed=part.embed, view=None, allowed_mentions=NO_PINGS)
 
@@ -207,7 +211,7 @@ class WeeklyTasks:
         places = [c for c in (own, self._guild.system_channel) if isinstance(c, Parent) and can_post(c)]
         if places:
             channel, language = places[0], await self._schedules.language(self._server, schedule)
-            part = render(notice_post(language, notice, channel is own))[0]
+            part = to_messages(notice_post(language, notice, channel is own))[0]
             found = None
             with suppress(discord.Forbidden):
                 found = await find_post(channel, notice.sent_after, lambda sent: sent.content == part.content)

@@ -14,8 +14,8 @@ from bot.features.debate.events import Framed, Opened
 from bot.features.debate.exports.argument_map import argument_maps
 from bot.features.debate.judging.summary import from_log
 from bot.features.debate.rules import end
-from bot.views.exports.document import ExportContext
 from bot.views.exports.files import export
+from bot.views.exports.page import ExportContext
 
 MIKA, REN = Member(id="1", name="Mika"), Member(id="2", name="Ren")
 ROLES = {"pro": "for", "con": "against", "chair": "chair"}
