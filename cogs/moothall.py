@@ -1,4 +1,4 @@
-"""`/moothall …`."""
+"""`/moothall …`: help, the doctor, usage, privacy and a server's settings."""
 
 from dataclasses import replace
 
@@ -142,7 +142,7 @@ class General(commands.GroupCog, group_name="moothall", group_description=descri
         return await self.bot.preset_choices(typed)
 
     async def _forget(self, interaction: Interaction, _: str) -> None:
-        """Anyone may, on any server that the bot is in, whatever its settings say."""
+        """Erases the member's words. Anyone may ask, on any server the bot is in, whatever its settings."""
         await interaction.response.defer()
         member, language = str(interaction.user.id), language_for(interaction)
         others = [await feature.on_forget(self.service, member) for feature in features()]

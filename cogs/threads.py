@@ -7,7 +7,7 @@ from bot.discord_ui.client import Moothall
 
 
 class Threads(commands.Cog):
-    """Each listener hands its work to a task that the bot owns, and so ends with it."""
+    """Hears Discord's events. Each listener hands its work to a task that the bot owns, and ends with it."""
 
     def __init__(self, bot: Moothall) -> None:
         self.bot = bot
@@ -61,7 +61,7 @@ class Threads(commands.Cog):
             self.bot.tasks.start(self.bot.recovery.catch_up(guild))
 
     def _may_be_ours(self, guild_id: int | None, channel_id: int) -> bool:
-        """Spares the database every message of a busy server. An archived thread is not in the cache."""
+        """Whether a channel may be our thread, to spare the database. An archived one is not cached."""
         guild = self.bot.get_guild(guild_id or 0)
         if guild is None or not self.bot.options.allows(guild_id):
             return False

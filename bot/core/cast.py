@@ -10,12 +10,12 @@ from bot.core.frozen import Frozen
 MAX_ROUNDS = 30
 MAX_SPEAKERS = 12
 Role = Literal["for", "against", "chair", "judge", "voice"]
-"""A "voice" has no side, and argues from its character."""
+"""A persona's part in a debate. A "voice" has no side, and argues from its character."""
 Level = Literal["school", "university", "general"]
 LEVELS: tuple[Level, ...] = ("school", "university", "general")
 Text = Annotated[str, Field(min_length=1)]
 Descriptions = Annotated[tuple[Text, ...], Field(min_length=5, max_length=5)]
-"""What earns 1, 2, 3, 4 and 5."""
+"""A criterion's descriptions of what earns 1, 2, 3, 4 and 5."""
 
 
 class Persona(Frozen):
@@ -30,13 +30,13 @@ class Persona(Frozen):
     character: Text
     temperature: Annotated[float, Field(ge=0, le=2)] | None = None
     model: str = ""
-    """A `ModelName`; empty for the operator's default. Never an address or a key."""
+    """Its model, as a `ModelName`; empty for the operator's default. Never an address or a key."""
     search_angle: str = ""
     """Words added to the topic when it searches."""
 
     @property
     def look(self) -> str:
-        """Changes whenever its picture does."""
+        """A short hash that changes whenever its picture does."""
         drawn_from = self.avatar_digest if self.avatar else f"{self.name}{self.colour}"
         return sha256(drawn_from.encode()).hexdigest()[:8]
 
@@ -47,11 +47,13 @@ class FocusWording(Frozen):
 
 
 class Focus(Frozen):
+    """What one round concentrates on."""
+
     id: Text
     title: Text
     instruction: Text
     academic: FocusWording | None = None
-    """Used instead for a question about what is true."""
+    """The wording used instead for a question about what is true."""
 
 
 class CriterionWording(Frozen):
@@ -64,7 +66,7 @@ class Criterion(Frozen):
     name: Text
     levels: Descriptions
     academic: CriterionWording | None = None
-    """Used instead for a question about what is true. Its score keeps the same ID."""
+    """The wording used instead for a question about what is true. Its score keeps the same ID."""
 
 
 class Rubric(Frozen):
@@ -85,19 +87,19 @@ class Preset(Frozen):
     focus: Annotated[tuple[Focus, ...], Field(min_length=1)]
     rules: tuple[Text, ...] = ()
     max_length: Annotated[int, Field(ge=20)]
-    """Words in English, characters in Japanese."""
+    """A statement's length limit: words in English, characters in Japanese."""
     blind_openings: bool = False
     evaluate_every: Annotated[int, Field(ge=1)] = 3
     invite_every: Annotated[int, Field(ge=0)] = 0
     """The chair asks members for their own experience in every nth round; 0 for never."""
     search_first: bool = False
-    """Every speaker searches in round 1."""
+    """Whether every speaker searches in round 1."""
     search_every: Annotated[int, Field(ge=0)] = 0
     """The chair searches again after every n rounds; 0 for never."""
     unsourced_figures: Literal["remove", "mark"] = "remove"
-    """Accepted from older presets and logs. A figure without a source is always marked."""
+    """An unused setting, accepted from older presets and logs. An unsourced figure is always marked."""
     waits: bool = False
-    """A person chairs it, and it waits for them whenever its rounds are done."""
+    """Whether a person chairs the debate, which then waits for them whenever its rounds are done."""
 
     @model_validator(mode="after")
     def _judge_has_a_rubric(self) -> Self:

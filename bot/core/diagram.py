@@ -1,4 +1,4 @@
-"""What is to be drawn, in no library's terms."""
+"""Describes diagrams and slides to be drawn, in no library's terms."""
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
@@ -18,9 +18,9 @@ class Box:
 @dataclass(frozen=True, slots=True)
 class Diagram:
     boxes: tuple[Box, ...]
-    """Parents come before their children."""
+    """The boxes of the tree, parents before their children."""
     trail: tuple[Box, ...] = ()
-    """What leads down to the first box. Each is drawn as one line above the tree."""
+    """The ancestors of the first box. Each is drawn as one line above the tree."""
     footer: str = ""
 
 
@@ -28,21 +28,21 @@ class Diagram:
 class Column:
     heading: Box | None
     boxes: tuple[Box, ...]
-    """In reading order, each after its parent."""
+    """The column's boxes in reading order, each after its parent."""
 
 
 @dataclass(frozen=True, slots=True)
 class Slide:
     title: Box
     columns: tuple[Column, ...]
-    """The left one and the right one."""
+    """The left and the right column."""
     below: Column
-    """As wide as both."""
+    """The section under the two columns, as wide as both."""
     priority: tuple[tuple[Box, ...], ...]
     """The boxes, most wanted first, in groups that are drawn together or not at all."""
     footer: Callable[[Collection[Box]], str]
-    """Given the boxes that fitted."""
+    """Makes the footer's text from the boxes that fitted."""
 
 
 Painter = Callable[[Diagram | Slide], bytes]
-"""Gives a PNG. Use a thread."""
+"""Draws a diagram or slide as a PNG. It blocks, so call it in a thread."""

@@ -22,7 +22,7 @@ class Place:
     thread: str = ""
 
     def link(self, message_id: str = "") -> str:
-        """Empty outside Discord."""
+        """The Discord address of the thread, or of a message in it; empty outside Discord."""
         address = f"https://discord.com/channels/{self.server}/{self.thread}/{message_id}"
         return address.rstrip("/") if self.thread else ""
 
@@ -35,15 +35,15 @@ class Header:
     title: str
     """The topic; empty once erased."""
     starter: str
-    """A member's ID; empty once erased."""
+    """The ID of the member who started it; empty once erased."""
     status: Status
     started_at: float
     active_at: float
     last_seq: int
     delivered: int
-    """Every event up to this one has been shown."""
+    """The `seq` up to which every event has been shown."""
     epoch: int
-    """Raised by whatever makes a model call in flight worthless: stop, pause, erasure and takeover."""
+    """A counter raised by whatever makes a model call in flight worthless: stop, pause, erasure, takeover."""
     owner: str
     """The process that last ran it."""
 
@@ -80,7 +80,7 @@ def new_branch_id(discussion: str) -> str:
 
 
 def root_of(discussion: str) -> str:
-    """A discussion and its branches share one budget, and are deleted together."""
+    """The ID of a branch's original discussion. They share one budget, and are deleted together."""
     return discussion.partition(BRANCH_MARK)[0]
 
 
@@ -93,8 +93,8 @@ class Exchange:
     """The exchange before it in the chat; empty for the first."""
     discussion: str
     asked: str
-    """Of the messages between the two."""
+    """A digest of the messages between the parent's reply and this one."""
     said: str = ""
-    """Of the reply; empty if it was cut off, so that the client may hold any part of it."""
+    """A digest of the reply; empty if it was cut off, so that the client may hold any part of it."""
     seq: int = 0
     """The log's length when the reply ended; 0 until then."""

@@ -20,7 +20,7 @@ class Echoes:
         self._allowed = ""
 
     def allow(self, text: str) -> None:
-        """Words that were there first are no echo of a member who repeats them."""
+        """Exempts a text's words: what was there first is no echo of a member who repeats it."""
         self._allowed += f" {' '.join(_words(text))} \n"
 
     def add(self, text: str) -> None:
@@ -32,7 +32,7 @@ class Echoes:
         self._keep(runs)
 
     def add_document(self, text: str, spoken: Iterable[str]) -> None:
-        """A document can be huge, so only its runs that occur in `spoken` are held."""
+        """Adds a document's runs of words: only those that occur in `spoken`, since it can be huge."""
         spoken, flat = list(spoken), " ".join(text.split())
         # The sentence around a quotation may be shorter than a run.
         self._keep({tuple(_words(excerpt)) for excerpt in spoken if _words(excerpt) and excerpt in flat})

@@ -56,7 +56,7 @@ def amend(records: Sequence[Record], seq: int, edited: Contributed) -> list[Reco
 
 
 def _unnamed(records: Sequence[Record], erased: Sequence[Event]) -> Iterator[Event]:
-    """A name leaves the answers to an erased point, and all later text once its bearer has no point left."""
+    """Strips a name from answers to an erased point, and from all later text once its bearer has no point."""
     points = {
         r.seq: r.event.author.name for r in records if isinstance(r.event, Contributed) and r.event.author
     }

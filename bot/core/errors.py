@@ -6,7 +6,7 @@ from bot.core.model import Usage
 
 
 class MoothallError(Exception):
-    """`key` names an interface string, so each reader gets the message in their own language.
+    """An expected failure. `key` names an interface string, so each reader gets it in their own language.
 
     `values` fill it in. They may hold a member's text, so they stay out of `str(error)` and the logs.
     """
@@ -46,7 +46,7 @@ class Fault(StrEnum):
 
 
 PROMPT_FAULTS = (Fault.EMPTY, Fault.BLOCKED, Fault.TOO_LONG)
-"""These come of the prompt itself, so waiting and sending it again would not help."""
+"""The faults that come of the prompt itself, so that waiting and sending it again would not help."""
 
 
 class ModelError(MoothallError):

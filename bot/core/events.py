@@ -44,16 +44,16 @@ class Event(Frozen):
     kept: ClassVar[tuple[str, ...]] = ()
     """Fields that erasure leaves: IDs, settings and others' public text. A subclass adds to its bases'."""
     paced: ClassVar[bool] = False
-    """It is held back while members are still reading the post before it."""
+    """Whether the event is held back while members are still reading the post before it."""
     hands_over: ClassVar[bool] = False
-    """After it, the discussion waits for people."""
+    """Whether the discussion waits for people after this event."""
 
     def reworded(self, change: Reword) -> Self:
-        """With `change` applied to every text in which a model can repeat a member."""
+        """A copy with `change` applied to every text in which a model can repeat a member."""
         return self
 
     def without_topic(self) -> Self:
-        """Without the topic, or what was made from it alone."""
+        """A copy without the topic, or what was made from it alone."""
         return self
 
     def cited(self) -> tuple[Citation, ...]:
@@ -81,7 +81,7 @@ class Authored(Event):
         return ""
 
     def erased(self) -> Self:
-        """Without its author and their words."""
+        """A copy without its author and their words."""
         return self.model_copy(update={"author": None})
 
 
@@ -108,7 +108,7 @@ class Opening(Authored):
 class Contributed(Authored):
     kind: Literal["contribution"] = "contribution"
     text: str
-    """Empty once erased."""
+    """The member's words; empty once erased."""
     link: str = ""
     addressee: str = ""
     """The persona that the member replied to."""
@@ -132,7 +132,7 @@ class ReferenceAdded(Authored):
     date: str = ""
 
     def erased(self) -> Self:
-        """An attachment is part of the member's message, unlike a public page."""
+        """A copy without its author. An attachment is part of their message, so it goes too; a page stays."""
         blanks = {"title": "", "text": "", "url": "", "date": ""} if self.message_id else {}
         return self.model_copy(update={"author": None, **blanks})
 
@@ -140,7 +140,7 @@ class ReferenceAdded(Authored):
 class Paused(Authored):
     kind: Literal["paused"] = "paused"
     cause: Cause | None = None
-    """None when a member asked for it."""
+    """Why it was paused; None when a member asked for it."""
     hands_over = True
     kept = ("cause",)
 
@@ -148,16 +148,16 @@ class Paused(Authored):
 class Resumed(Authored):
     kind: Literal["resumed"] = "resumed"
     rounds: int = 0
-    """The new total, in a format that has rounds."""
+    """The new total of rounds, in a format that has them."""
 
 
 class WrapUp(Frozen):
-    """A recap is to follow."""
+    """The plan for the recap that follows a discussion's end."""
 
     by_model: bool
-    """Otherwise nothing more is spent."""
+    """Whether a model writes the recap. Otherwise nothing more is spent."""
     vote_seconds: int = 0
-    """How long it waits for members who have yet to vote again."""
+    """How long the recap waits for members who have yet to vote again."""
 
 
 class Ended(Authored):
@@ -182,7 +182,7 @@ class Restarted(Authored):
 
     kind: Literal["restarted"] = "restarted"
     topic: str
-    """Empty while the chair has yet to give one, and once erased."""
+    """The new topic; empty while the chair has yet to give one, and once erased."""
 
     def words(self) -> str:
         return self.topic
@@ -197,9 +197,9 @@ class Statement(Event):
     kind: Literal["statement"] = "statement"
     speaker: str
     round: int
-    """0 for an answer out of turn."""
+    """The round's number; 0 for an answer out of turn."""
     text: str
-    """With the marks that code put after its quotations."""
+    """The agent's words, with the marks that code put after its quotations."""
     citations: tuple[Citation, ...] = ()
     searched: bool = False
     grounded_by: GroundedBy | None = None

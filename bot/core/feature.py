@@ -42,11 +42,11 @@ class Feature:
     cogs: tuple[str, ...] = ()
     """Modules whose `setup` adds its Discord commands."""
     open_resource: Callable[[Settings], AbstractAsyncContextManager[object]] = lambda settings: nullcontext()
-    """Something of its own that lasts as long as the process, and is found in `Resources` by its type."""
+    """Opens something of its own that lasts as long as the process, found in `Resources` by its type."""
     check: Callable[[Service, str, Language], Awaitable[Finding | None]] = _nothing
-    """Its line in the doctor's report for a server."""
+    """Gives its line in the doctor's report for a server."""
     before_delivery: Callable[[Service, Place, State, Record], Awaitable[None]] = _nothing
-    """Sees every discussion's events. One is not delivered until this has returned, so it may be repeated."""
+    """Sees each event of every discussion. Delivery waits until it returns, so a call may be repeated."""
     on_forget: Callable[[Service, str], Awaitable[Cause | None]] = _nothing
     """Erases what it keeps about a member outside the logs, and says so if there was anything."""
 
@@ -56,13 +56,13 @@ class Format(Feature, Generic[S]):
     """A feature that is a kind of discussion."""
 
     name: str
-    """As its opening event stores it."""
+    """The format's name, as its opening event stores it."""
     events: tuple[type[Event], ...]
 
     # Rules: pure functions of the state. Those that give an event raise a `MoothallError` to refuse.
     begin: Callable[[str, Record], S]
     next_step: Callable[[S], Step | None]
-    """Asked only while the discussion is neither paused nor ended."""
+    """Chooses the next step. It is asked only while the discussion is neither paused nor ended."""
     hear: Callable[[S, Contributed, bool], Event] = lambda state, message, in_control: message
     """The event for a message, given whether its author may control the discussion."""
     resume: Callable[[S, Member | None, int | None], Resumed] = lambda state, by, more: Resumed(author=by)
@@ -73,25 +73,25 @@ class Format(Feature, Generic[S]):
     """The next step once it has ended."""
 
     handler: Callable[[Service], StepHandler[S]]
-    """Makes what carries out one discussion's steps."""
+    """Makes the handler that carries out one discussion's steps."""
 
     # Views.
     strings: str = "debate"
     """The strings file that says how it is opened, paused, continued and ended."""
     post: Callable[[S, Record, str], Post | None]
-    """The last argument is the front end's sentence on how to join."""
+    """Makes an event's post. The last argument is the front end's sentence on how to join."""
     json_fields: Callable[[S, Record], dict[str, Any] | None] = lambda state, record: None
-    """None leaves an event to `common_line`."""
+    """Gives the fields of an event's JSON line; None leaves the event to `common_line`."""
     progress: Callable[[str, S], str] = lambda language, state: ""
-    """How far it has come, in that language."""
+    """Says how far the discussion has come, in the given language."""
     turn_head: Callable[[S, Turn], tuple[Line, ...]] = lambda state, turn: ()
     """The lines above a statement that is streamed, and so begins before it is whole."""
     exports: Mapping[str, Callable[[S, ExportContext], bytes]] = field(default_factory=dict)
-    """By file extension. With none, it is exported as a transcript."""
+    """Its exporters, by file extension. With none, it is exported as a transcript."""
 
     # Members' messages.
     replies_only: bool = False
-    """It keeps only messages that reply to one of its posts."""
+    """Whether it keeps only messages that reply to one of its posts."""
     required_role: Callable[[Service, str], Awaitable[str | None]] = _nothing
     """The Discord role that a member needs in order to add to this discussion."""
     awaits_message: Callable[[Event], bool] = lambda event: False
@@ -100,27 +100,27 @@ class Format(Feature, Generic[S]):
     # Files and findings.
     files: FileHooks | None = None
     findings: Callable[[Service, State], Awaitable[list[Document]]] | None = None
-    """Its results, as references for another discussion."""
+    """Gives a discussion's results, as references for another discussion."""
 
     # What it keeps outside the log.
     on_stop: Callable[[Resources, Session], Awaitable[None]] = _nothing
     on_branch: Callable[[Resources, str, State], Awaitable[None]] = _nothing
-    """With the parent's ID and the branch's state."""
+    """Copies what it keeps to a new branch, given the parent's ID and the branch's state."""
     on_erase: Callable[[Resources, str, Sequence[Record], Change], Awaitable[None]] = _nothing
-    """With the records as they were. It is called both before and after the log is changed."""
+    """Erases from what it keeps, given the old records. It runs both before and after the log is changed."""
     on_delete: Callable[[Resources, str], Awaitable[None]] = _nothing
 
 
 @dataclass(frozen=True, kw_only=True)
 class FileHooks:
-    """For a format that keeps any attached file as it is, instead of reading it as a reference."""
+    """The hooks of a format that keeps any attached file as it is, instead of reading it as a reference."""
 
     check_size: Callable[[Resources, int], None]
     add: Callable[[Service, str, Member, Upload, str], Awaitable[None]]
-    """With the discussion, the member, the file and its message's ID."""
+    """Keeps an attached file, given the discussion, the member, the file and its message's ID."""
     handed_over: Callable[[Event], Sequence[MadeFile]]
     read: Callable[[Resources, str, str], Awaitable[bytes]]
-    """A discussion's file by its name, made safe to open."""
+    """Reads a discussion's file by its name, made safe to open."""
 
 
 @cache

@@ -11,7 +11,7 @@ _LATIN_WORD = re.compile(r"[A-Za-z]+")
 
 
 def language_of(text: str) -> Language | None:
-    """None when the text could be either, such as "AI" or "ChatGPT"."""
+    """Guesses a text's language; None when it could be either, such as "AI" or "ChatGPT"."""
     japanese = len(_JAPANESE.findall(text))
     words = _LATIN_WORD.findall(text)
     if japanese and japanese >= len(words):
@@ -26,14 +26,14 @@ def language_of_locale(locale: str) -> Language:
 
 
 def length_of(text: str, language: Language) -> int:
-    """Words in English, characters in Japanese. Japanese inside English counts three characters a word."""
+    """Counts words in English, characters in Japanese. Japanese inside English is three characters a word."""
     if language == "ja":
         return len(text)
     return len(text.split()) + (0 if text.isascii() else len(_JAPANESE.findall(text)) // 3)
 
 
 def estimate_tokens(text: str) -> int:
-    """On the high side for common tokenizers, since some servers drop what overflows without a word."""
+    """Estimates tokens, high for common tokenizers, since some servers silently drop what overflows."""
     narrow = len(text.encode("ascii", "ignore"))
     return int(narrow / 3.3 + (len(text) - narrow) * 1.3) + 1
 

@@ -10,7 +10,7 @@ from typing import Any
 READING_TOKENS = 30_000
 
 OnReading = Callable[[float, float], None]
-"""Called with the share of a long prompt that a slow model has read, and the seconds that are left."""
+"""A callback given the share of a long prompt that a slow model has read, and the seconds that are left."""
 SERVER_NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,31}")
 _PROVIDERS = ("gemini", "openai", "local")
 _LONGEST = 300
@@ -19,14 +19,14 @@ _LONGEST = 300
 @dataclass(frozen=True, slots=True)
 class ModelInfo:
     name: str
-    """As in `MOOTHALL_MODEL`, but safe to show to members: a GGUF file's folder is left out."""
+    """The model's name as in `MOOTHALL_MODEL`, but safe to show to members: without a GGUF file's folder."""
     recipient: str
     """Who receives the prompts ("Google Gemini", a host name); empty when they stay on this machine."""
     context_tokens: int
     small: bool = False
-    """A demonstration model, which needs short prompts and a `Guide`."""
+    """Whether it is a demonstration model, which needs short prompts and a `Guide`."""
     lean: bool = False
-    """Of about 3 to 12B parameters: it speaks in its own words, but from short prompts."""
+    """Whether it has about 3 to 12B parameters: it speaks in its own words, but from short prompts."""
     reading_tokens: int = READING_TOKENS
     """The most of the sources' text that one prompt may hold."""
     english_only: bool = False
@@ -37,7 +37,7 @@ class ModelInfo:
     """Whether it takes `ModelRequest.grounded`."""
 
     def is_guided_in(self, language: str) -> bool:
-        """The prompts for small models are in English only."""
+        """Whether it gets the prompts for small models, which are in English only."""
         return self.small and language == "en"
 
 
@@ -51,11 +51,11 @@ class Guide:
     """Stop after at most this many plain sentences; 0 for free text. They have no colons or line breaks,
     and no numerals but the system prompt's."""
     choices: tuple[str, ...] = ()
-    """The reply is exactly one of these: the likeliest."""
+    """The allowed replies. The reply is exactly one of these: the likeliest."""
     question: bool = False
-    """The `sentences` end in question marks."""
+    """Whether the `sentences` end in question marks."""
     free: bool = False
-    """The `sentences` may hold numerals, quotations and any script, but no label, tag or markup."""
+    """Whether the `sentences` may hold numerals, quotations and any script, but no label, tag or markup."""
     task_start: int = 0
     """Where the task begins in the user message. What is before it is sent as an earlier turn."""
 
@@ -65,7 +65,7 @@ class Tool:
     name: str
     description: str
     parameters: Mapping[str, Any]
-    """A JSON Schema, which an adapter fits to its provider."""
+    """The arguments' JSON Schema, which an adapter fits to its provider."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,7 +86,7 @@ class ModelRequest:
     system: str
     user: str
     max_tokens: int
-    """For the visible reply. An adapter adds room for a model's own thinking."""
+    """The limit for the visible reply. An adapter adds room for a model's own thinking."""
     temperature: float | None = None
     schema: Mapping[str, Any] | None = None
     """Ask for JSON of this JSON Schema. The caller still validates what comes back."""
@@ -95,11 +95,11 @@ class ModelRequest:
     """Let the model use Google Search."""
     tools: tuple[Tool, ...] = ()
     exchanges: tuple[ToolExchange, ...] = ()
-    """What has followed the user message."""
+    """The tool calls and results that have followed the user message."""
 
     @property
     def tool_text(self) -> str:
-        """For counting tokens."""
+        """The tools, calls and results as one text, for counting tokens."""
         tools = (f"{t.name} {t.description} {json.dumps(dict(t.parameters))}" for t in self.tools)
         calls = (
             f"{call.name} {json.dumps(dict(call.arguments), ensure_ascii=False)} {result}"
@@ -112,7 +112,7 @@ class ModelRequest:
 @dataclass(frozen=True, slots=True)
 class Grounding:
     links: tuple[tuple[str, str], ...]
-    """Title and address. Google's terms forbid fetching or indexing them."""
+    """Each source's title and address. Google's terms forbid fetching or indexing them."""
     queries: tuple[str, ...]
 
 
@@ -120,27 +120,27 @@ class Grounding:
 class Usage:
     input_tokens: int = 0
     output_tokens: int = 0
-    """Thinking included, as it is billed."""
+    """The tokens written, thinking included, as it is billed."""
     cost: float | None = None
-    """US dollars; None when the model has no known price."""
+    """The cost in US dollars; None when the model has no known price."""
 
 
 @dataclass(frozen=True, slots=True)
 class Reply:
     text: str
-    """Blank only beside `calls`, and without the model's own thinking."""
+    """The model's words, without its own thinking. It is blank only if there are `calls`."""
     usage: Usage
     truncated: bool = False
-    """The model ran into `max_tokens`, so the last sentence may be unfinished."""
+    """Whether the model ran into `max_tokens`, so that the last sentence may be unfinished."""
     grounding: Grounding | None = None
-    """None unless the model really searched."""
+    """Google Search's sources and queries; None unless the model really searched."""
     calls: tuple[ToolCall, ...] = ()
-    """Unchecked: a model can name a tool that it was not given."""
+    """The tool calls that it asks for, unchecked: a model can name a tool that it was not given."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class ModelServer:
-    """A limit that is None follows the general setting."""
+    """An OpenAI-compatible server's address, key and limits. A limit of None follows the general setting."""
 
     base_url: str = field(repr=False)
     key_variable: str = ""
@@ -153,7 +153,7 @@ class ModelServer:
 @dataclass(frozen=True, slots=True)
 class ModelName:
     provider: str
-    """Empty for a bare name such as `llama3:8b`, which means the same as `openai`."""
+    """ "gemini", "openai" or "local"; empty for a bare name such as `llama3:8b`, which means "openai"."""
     model: str
     server: str = ""
     """One of the operator's named servers; empty for the one at `OPENAI_BASE_URL`."""
@@ -164,7 +164,7 @@ class ModelName:
 
 
 def parse_model_name(text: str) -> ModelName:
-    """Raises `ValueError`, also for an address: a model's name is stored, and shown to members."""
+    """Parses a model's name. Raises `ValueError`, also for an address: names are stored and shown."""
     head, *tail = re.split("[:：]", text, maxsplit=1)
     provider, at, server = (part.strip() for part in _narrow(head).lower().partition("@"))
     rest = "".join(tail).strip()

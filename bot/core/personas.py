@@ -16,7 +16,7 @@ _UNSEEN = re.compile("[\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff\u115f\
 
 
 class BadField(Exception):
-    """`reason` is an entry in `personas.toml`. What was written is left out: it may be a misplaced key."""
+    """An invalid field. `reason` is a key in `personas.toml`. Its text is left out: it may be an API key."""
 
     def __init__(self, reason: str, /, **values: str | int | float) -> None:
         super().__init__(reason)
@@ -28,12 +28,12 @@ class BadField(Exception):
 
 
 def name_key(text: str) -> str:
-    """Equal for names that differ only in case, width or the way a system stores accents."""
+    """Folds a name, so that case, width and the way a system stores accents make no difference."""
     return unicodedata.normalize("NFKC", text).casefold().strip()
 
 
 def persona_id(name: str) -> str:
-    """Short, plain ASCII, and the same on every system."""
+    """Makes an ID from a name: short, plain ASCII, and the same on every system."""
     if _SAFE_ID.fullmatch(folded := name_key(name)):
         return folded
     words = "-".join(re.findall("[a-z0-9]+", folded))[:24].strip("-")
@@ -55,7 +55,7 @@ def read_character(text: str, longest: int) -> str:
 
 
 def read_temperature(text: str) -> float | None:
-    """No temperature reaches a thousand, so a comma can only be a decimal one."""
+    """Parses a temperature from 0 to 2. None reaches a thousand, so a comma can only be a decimal one."""
     if not (text := re.sub("[,、。]", ".", name_key(text))):
         return None
     if not (_TEMPERATURE.fullmatch(text) and float(text) <= 2):
@@ -64,7 +64,7 @@ def read_temperature(text: str) -> float | None:
 
 
 def read_colour(text: str, name: str, field: str = "colour") -> str:
-    """With none given, one that follows from the name, and shows on light and dark backgrounds."""
+    """Parses a hex colour. If blank, derives one from the name that shows on light and dark backgrounds."""
     if not (text := name_key(text)):
         hue = int.from_bytes(_digest(name_key(name))[:2]) / 2**16
         return "#" + bytes(round(255 * part) for part in colorsys.hls_to_rgb(hue, 0.42, 0.6)).hex().upper()

@@ -28,7 +28,7 @@ def text_field(found: dict[str, Any], name: str) -> str:
 
 
 def object_schema(properties: dict[str, Any]) -> dict[str, Any]:
-    """Every field required and no others, as strict servers demand."""
+    """An object's JSON Schema, with every field required and no others, as strict servers demand."""
     return {
         "type": "object",
         "properties": properties,

@@ -12,7 +12,7 @@ class Work(Frozen):
     authors: tuple[str, ...]
     year: int | None
     doi: str
-    """Bare, as in 10.1000/xyz; empty if it has none."""
+    """The bare DOI, as in 10.1000/xyz; empty if it has none."""
     url: str
     service: str
 
@@ -20,7 +20,7 @@ class Work(Frozen):
 @dataclass(frozen=True, slots=True)
 class Hit:
     document: Document
-    """Its text is what the service gave (a lead section, an abstract, an excerpt); its URL is http(s)."""
+    """The page found. Its text is what the service gave (lead, abstract or excerpt); its URL is http(s)."""
     credit: str
     """Where it is from, for members: "Wikipedia (CC BY-SA)", "Khan et al., 2024, via OpenAlex"."""
 
@@ -29,7 +29,7 @@ class Hit:
 class Results:
     hits: tuple[Hit, ...]
     failures: tuple[Cause, ...] = ()
-    """One for each service that failed or was too slow."""
+    """A cause for each service that failed or was too slow."""
 
 
 class Headline(Frozen):
@@ -43,12 +43,12 @@ class Headline(Frozen):
 class Item:
     headline: Headline
     identities: frozenset[str]
-    """Two items that share one are the same, whatever their dates."""
+    """Keys that identify the item. Two items that share one are the same, whatever their dates."""
 
 
 @dataclass(frozen=True, slots=True)
 class News:
     items: tuple[Item, ...]
-    """Each feed's first, then each feed's second, and so on."""
+    """The feeds' items, interleaved: each feed's first, then each feed's second, and so on."""
     silent: tuple[str, ...] = ()
     """The hosts of the feeds that gave nothing."""

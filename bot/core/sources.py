@@ -13,7 +13,7 @@ PAGE_BREAK = "\f"
 class Document:
     title: str
     text: str
-    """Paragraphs on lines of their own. A PDF's pages are separated by `PAGE_BREAK`."""
+    """The text, with paragraphs on lines of their own. A PDF's pages are separated by `PAGE_BREAK`."""
     url: str = ""
     """Where members can open it, after redirects; empty for a local file."""
     date: str = ""
@@ -31,17 +31,17 @@ class Source(Frozen):
 
 
 class Citation(Frozen):
-    """Made by code, never by a model."""
+    """A statement's use of a source, and the result of checking it. Made by code, never by a model."""
 
     source: int
-    """Its number, from 1; 0 for a quotation that names no source and is in none."""
+    """The source's number, from 1; 0 for a quotation that names no source and is in none."""
     quote: str = ""
     result: Literal["cited", "found", "not_found", "too_short", "translated"] = "cited"
     context: str = ""
     """The sentence around a quotation that was found, or the one that a translated quotation renders."""
     page: int | None = None
     offset: int | None = None
-    """Where in the source's text, when known."""
+    """The position in the source's text, when known."""
 
     def reworded(self, change: Callable[[str], str]) -> Self:
         return self.model_copy(update={"quote": change(self.quote), "context": change(self.context)})

@@ -15,7 +15,7 @@ Dollars = Annotated[float, Field(ge=0, allow_inf_nan=False)] | None
 
 
 class Caps(Frozen):
-    """None is no limit. Days are UTC days; `day_…` covers every server and the terminal together."""
+    """Limits on use; None is no limit. Days are UTC; `day_…` covers all servers and the terminal together."""
 
     member_debates: Count = None
     server_debates: Count = None
@@ -49,9 +49,9 @@ DEFAULT_CAPS = Caps(
 
 class ServerSettings(Frozen):
     channels: tuple[str, ...] = ()
-    """Empty allows every channel."""
+    """The IDs of the allowed channels; empty allows every channel."""
     roles: tuple[str, ...] = ()
-    """Empty allows every member."""
+    """The IDs of the allowed roles; empty allows every member."""
     language: Language | None = None
     pace: Annotated[float, Field(ge=0, le=600)] | None = None
     preset: str = ""
@@ -61,7 +61,7 @@ class ServerSettings(Frozen):
 @dataclass(frozen=True, slots=True)
 class Call:
     discussion: str
-    """Empty for a call that belongs to none, such as the doctor's."""
+    """The discussion's ID; empty for a call that belongs to none, such as the doctor's."""
     server: str
     model: str
     purpose: str
@@ -89,10 +89,10 @@ class Spent:
     input_tokens: int = 0
     output_tokens: int = 0
     cost: float = 0.0
-    """Of the calls that have a price."""
+    """The dollars spent on the calls that have a price."""
     unpriced_calls: int = 0
     estimated_calls: int = 0
-    """In flight, or cut off before the model reported its usage."""
+    """Calls counted by their estimate: in flight, or cut off before the model reported its usage."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,7 +101,7 @@ class Standing:
 
     model: str
     last_minute: int
-    """Requests by every discussion, since they share the limit."""
+    """The last minute's requests by every discussion, since they share the limit."""
     per_minute: int
     spent: Spent
 
@@ -111,4 +111,4 @@ class UsageReport:
     days: list[tuple[str, Spent]]
     discussions: list[tuple[str, Spent]]
     headers: dict[str, Header]
-    """Of the discussions whose titles may be shown."""
+    """The headers of the discussions whose titles may be shown."""

@@ -20,7 +20,7 @@ from bot.core.sources import Source
 
 
 class State(ABC):
-    """Only `apply` changes it, at a cost that does not grow with the log."""
+    """A discussion's state. Only `apply` changes it, at a cost that does not grow with the log."""
 
     def __init__(self, discussion: str, first: Record) -> None:
         assert isinstance(first.event, Opening)
@@ -35,9 +35,9 @@ class State(ABC):
         """The contributions that the format has yet to deal with."""
         self.references: dict[int, ReferenceAdded] = {}
         self.sources: list[Source] = []
-        """Source n is at n - 1. An erased one keeps its place, without its text."""
+        """The sources, with number n at n - 1. An erased one keeps its place, without its text."""
         self.source_numbers: dict[int, tuple[int, ...]] = {}
-        """By the event that brought them."""
+        """The sources' numbers, by the event that brought them."""
         self.paused: Paused | None = None
         self.ended: Ended | None = None
         self.rested = False
@@ -83,7 +83,7 @@ class State(ABC):
                 self.references[record.seq] = event
 
     def add_sources(self, seq: int, sources: Sequence[Source]) -> tuple[int, ...]:
-        """For `apply`. What a second search finds again keeps its first number."""
+        """Adds sources for `apply`, and returns their numbers. One that is found again keeps its first."""
         numbers = []
         for source in sources:
             if not (source.credit and source in self.sources):

@@ -17,7 +17,7 @@ class Step:
 class Turn:
     speaker: Persona
     round: int
-    """0 for an answer out of turn."""
+    """The round's number; 0 for an answer out of turn."""
     answers: tuple[int, ...] = ()
     blind: bool = False
     reveals: bool = False
@@ -28,12 +28,12 @@ class Turn:
 @dataclass(frozen=True, slots=True)
 class Speak(Step):
     turns: tuple[Turn, ...]
-    """More than one are written at the same time, and shown in this order."""
+    """The turns to take. Several are written at the same time, and shown in this order."""
 
 
 @dataclass(frozen=True, slots=True)
 class Together(Step):
-    """Each is carried out, and logged, without waiting for the others. More may join meanwhile."""
+    """Parallel steps, each carried out and logged without waiting for the rest. More may join meanwhile."""
 
     steps: tuple[Step, ...]
 
@@ -44,7 +44,7 @@ class Announce(Step):
 
     event: Event
     not_before: float = 0
-    """Unix time. Until then, an input can change the step."""
+    """The Unix time to wait for. Until then, an input can change the step."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,7 +76,7 @@ class Retracted:
 class Waiting:
     cause: Cause
     seconds: float
-    """A rough figure; 0 when there is no telling."""
+    """The wait's rough length; 0 when there is no telling."""
     detail: Cause | None = None
 
 

@@ -21,7 +21,7 @@ _PIECE = re.compile(
 
 
 def decode_text(content: bytes, *labels: str) -> str:
-    """The text, with `\\n` for every line ending. Raises `ValueError` for binary content.
+    """Decodes text, with `\\n` for every line ending. Raises `ValueError` for binary content.
 
     `labels` are the charsets that a server or a page declared.
     """
@@ -39,7 +39,7 @@ def decode_text(content: bytes, *labels: str) -> str:
 
 
 def _encodings(labels: tuple[str, ...]) -> list[str]:
-    """What to try after a byte order mark and before a guess, which often misses short Shift_JIS."""
+    """The encodings to try after a byte order mark and before a guess, which often misses short Shift_JIS."""
     # As in browsers, a label stands for the larger character set that its users really write.
     names = [found.codec_info.name for found in map(webencodings.lookup, labels) if found]
     # Python's plain EUC-JP lacks ① and the like.
@@ -52,7 +52,7 @@ class BadToml(ValueError):
     def __init__(self, line: int | None) -> None:
         super().__init__(line)
         self.line = line
-        """None when the text ends too early."""
+        """The line of the error; None when the text ends too early."""
 
 
 def parse_toml(text: str) -> dict[str, Any]:

@@ -26,7 +26,7 @@ def member_of(user: discord.User | discord.Member) -> Member:
 
 
 def actor_of(interaction: Interaction, header: Header) -> Actor:
-    """Manage Threads counts where the discussion is, which need not be where the command was typed."""
+    """The member as an actor. Manage Threads counts where the discussion is, not where they typed."""
     held = interaction.permissions
     if str(interaction.channel_id) != header.place.thread and isinstance(interaction.user, discord.Member):
         parent = interaction.user.guild.get_channel(int(header.place.channel))
@@ -102,14 +102,14 @@ def holds(user: discord.User | discord.Member, role: str) -> bool:
 
 
 async def require_role(service: Service, header: Header, user: discord.User | discord.Member) -> None:
-    """Some discussions may be added to only by members with a certain role."""
+    """Refuses a member who lacks the role that some discussions require for adding to them."""
     role = await formats()[header.format].required_role(service, header.id)
     if role and not holds(user, role):
         raise MoothallError("discord.needs_role")
 
 
 async def is_invited(client: discord.Client, thread: str, user: int) -> bool:
-    """In doubt, no."""
+    """Whether the user is a member of the thread. In doubt, no."""
     try:
         await asyncio.wait_for(client.http.get_thread_member(thread, user), _LOOKUP_SECONDS)
     except DISCORD_ERRORS:

@@ -46,7 +46,7 @@ def has_files(state: State, record: Record) -> bool:
 async def with_files(
     deps: Dependencies, state: State, record: Record, post: Post, thread: discord.Thread
 ) -> Post:
-    """With the event's files, as they are now: the log holds only their names."""
+    """The post with the event's files attached, as they are now: the log holds only their names."""
     if (hooks := format_of(state).files) is None or not has_files(state, record):
         return post
     may_attach = post.speaker or not thread.parent or thread.permissions_for(thread.guild.me).attach_files

@@ -91,7 +91,7 @@ class Moothall(commands.AutoShardedBot):
             self.tasks.start(self._expire_text())
 
     async def close(self) -> None:
-        """discord.py calls this after a fatal close code too. The engine stops while it can still post."""
+        """Stops the engine while it can still post, then the client. A fatal close code also leads here."""
         await self.tasks.close()
         await self.service.close()
         await self.context.webhooks.close()
@@ -103,14 +103,14 @@ class Moothall(commands.AutoShardedBot):
         super().dispatch(event, *args, **kwargs)
 
     def _notice_removals(self, shard: int) -> None:
-        """A fresh connection first lists its servers as unavailable. discord.py keeps those that it omits."""
+        """Drops servers that a new connection did not list (as unavailable), which discord.py would keep."""
         for guild in list(self.guilds):
             if guild.shard_id == shard and not guild.unavailable:
                 self._connection._remove_guild(guild)
                 self.dispatch("guild_remove", guild)
 
     async def on_message(self, message: discord.Message, /) -> None:
-        """There are no prefix commands to look for."""
+        """Does nothing, since there are no prefix commands to look for."""
 
     async def press(self, interaction: Interaction, action: str, subject: str) -> None:
         try:
@@ -124,14 +124,14 @@ class Moothall(commands.AutoShardedBot):
         return str(interaction.guild_id)
 
     async def admit(self, interaction: Interaction) -> str:
-        """For whatever can lead to a model call. Returns the server."""
+        """Checks the server and the member's role before any possible model call. Returns the server."""
         server = self.server_of(interaction)
         if not has_role(interaction.user, await self.service.policies.settings(server)):
             raise MoothallError("discord.role_not_allowed")
         return server
 
     async def discussion(self, interaction: Interaction, discussion: str | None = None) -> Header:
-        """The one with that ID, or else this thread's. One that the member cannot see does not exist."""
+        """The discussion with that ID, or else this thread's. One hidden from the member is unknown."""
         self.server_of(interaction)
         if not discussion:
             headers = await self.service.in_threads([str(interaction.channel_id)])
@@ -170,7 +170,7 @@ async def run_bot(
     announce: Announcer,
     watch: Callable[[Moothall], None] = lambda bot: None,
 ) -> None:
-    """Until cancelled, or until Discord closes the connection with a code that no retry would mend."""
+    """Runs the bot until cancelled, or until Discord disconnects it with a code that no retry would mend."""
     with talking_to_discord(options):
         try:
             async with Moothall(deps, options, message_content=True) as bot:

@@ -12,7 +12,7 @@ from bot.views.strings import say
 
 
 def described(key: str) -> app_commands.locale_str:
-    """An entry of the `commands` strings, or any string by its whole key."""
+    """A translatable description: an entry of the `commands` strings, or any string by its whole key."""
     key = key if "." in key else f"commands.{key}"
     return app_commands.locale_str(say("en", key), key=key)
 
@@ -26,7 +26,7 @@ LANGUAGES = [app_commands.Choice(name=name, value=code) for code, name in LANGUA
 
 
 class _ChannelId(app_commands.Transformer[Any]):
-    """discord.py's own forum option also lists media channels, which Discord's schema does not allow here."""
+    """A channel option. discord.py's forum option adds media channels, which Discord's schema forbids."""
 
     @property
     def type(self) -> discord.AppCommandOptionType:
@@ -57,7 +57,7 @@ class Translator(app_commands.Translator):
 
 
 async def sync_if_changed(tree: app_commands.CommandTree[Any], memory: KeyValues) -> None:
-    """Discord rations command creations, so a restart alone registers nothing."""
+    """Registers the slash commands only if they have changed, since Discord rations command creations."""
     translator = Translator()
     await tree.set_translator(translator)
     payload = [await command.get_translated_payload(tree, translator) for command in tree.get_commands()]

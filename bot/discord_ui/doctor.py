@@ -20,7 +20,7 @@ _MOST_CHANNELS = 5
 
 
 async def check_account(options: DiscordOptions, language: str) -> list[Finding]:
-    """Over REST alone, so that it can run beside the bot."""
+    """Checks the token, intent and servers over REST alone, so that it can run beside the bot."""
     findings = []
     try:
         with talking_to_discord(options):
@@ -68,7 +68,7 @@ def check_channel(channel: Parent, settings: ServerSettings, language: str) -> l
 
 
 async def _check_server(guild: discord.Guild, bot_id: int, language: str) -> list[Finding]:
-    """A channel hidden from the bot was probably hidden on purpose."""
+    """Checks permissions in a server's channels, skipping hidden ones, which are probably so on purpose."""
     me = await guild.fetch_member(bot_id)
     channels = [channel for channel in await guild.fetch_channels() if isinstance(channel, Parent)]
     if not channels:

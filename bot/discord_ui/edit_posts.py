@@ -1,4 +1,4 @@
-"""After an edit or an erasure, our own posts must stop quoting the old words too."""
+"""Revises our own posts after an edit or an erasure, so that they stop quoting the old words too."""
 
 import asyncio
 import logging
@@ -27,7 +27,7 @@ _LOOKS = (0.05, 0.2, 0.5, 1, 2, 2, 4, 5)
 
 
 async def revise_posts(context: DiscordContext, rewritten: Rewritten, relayed: bool = False) -> None:
-    """As far as Discord allows. With `relayed`, erased points that `/debate say` posted are deleted too."""
+    """Edits affected posts where Discord allows. `relayed` also deletes erased `/debate say` points."""
     state, seqs, client = rewritten.state, rewritten.seqs, context.client
     affected = _affected(state, seqs)
     if (in_flight := rewritten.header.delivered + 1) in affected:
@@ -58,7 +58,7 @@ async def revise_posts(context: DiscordContext, rewritten: Rewritten, relayed: b
 
 
 async def until_delivered(context: DiscordContext, discussion: str, seq: int) -> None:
-    """That post may be on its way with the old words, from any process. Later ones are written afresh."""
+    """Waits for post `seq`, which any process may be sending with old words. Later ones are made afresh."""
     for seconds in _LOOKS:
         header = await context.deps.store.catalogue.header(discussion)
         if header is None or header.delivered >= seq:
@@ -117,7 +117,7 @@ async def _edit(context: DiscordContext, thread: discord.Thread, state: State, r
 
 
 async def _delete_relayed(thread: discord.Thread, message_ids: Collection[str]) -> None:
-    """They are the bot's messages, so their author cannot delete them."""
+    """Deletes `/debate say` points. They are the bot's messages, so their author cannot."""
     if not message_ids:
         return
     async for message in thread.history(limit=None):
@@ -133,7 +133,7 @@ async def _edit_announcement(client: discord.Client, thread: discord.Thread, sta
 
 
 async def _parent(client: discord.Client, thread: discord.Thread) -> Parent:
-    """The server may belong to another shard, and so be missing from the cache."""
+    """The thread's channel, fetched if need be: another shard's server is missing from the cache."""
     channel = client.get_channel(thread.parent_id) or await client.fetch_channel(thread.parent_id)
     assert isinstance(channel, Parent)
     return channel

@@ -64,7 +64,7 @@ class Health:
 class _Reading:
     bot: Moothall | None
     today: Spent | None
-    """None if the database did not answer."""
+    """Today's spending; None if the database did not answer."""
 
     @property
     def is_connected(self) -> bool:
@@ -103,7 +103,7 @@ def _gauge(name: str, meaning: str, value: float) -> GaugeMetricFamily:
 
 @asynccontextmanager
 async def serve_health(deps: Dependencies, host: str, port: int) -> AsyncIterator[Health]:
-    """Port 0 serves nothing."""
+    """Serves `/healthz` and `/metrics` while the block runs. Port 0 serves nothing."""
     tasks = Tasks()
     health, app = Health(deps, tasks), web.Application()
     app.add_routes([web.get("/healthz", health.healthz), web.get("/metrics", health.metrics)])

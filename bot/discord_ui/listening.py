@@ -39,6 +39,8 @@ _MEDIA = ("image/", "audio/", "video/")
 
 
 class Refusals:
+    """Tells members why a message was not taken in."""
+
     def __init__(self, service: Service) -> None:
         self._service = service
         self._told: deque[tuple[str, int, str]] = deque(maxlen=_REMEMBERED)
@@ -80,7 +82,7 @@ class Listener:
 
     @asynccontextmanager
     async def discussion_in(self, thread_id: int) -> AsyncIterator[Header | None]:
-        """One at a time for a thread, so that a deletion never overtakes its message."""
+        """Yields a thread's discussion under a lock, so that a deletion never overtakes its message."""
         async with self._locks.setdefault(thread_id, asyncio.Lock()):
             headers = await self._service.retrying(lambda: self._service.in_threads([str(thread_id)]))
             yield headers[0] if headers else None
@@ -168,7 +170,7 @@ class Listener:
     async def _add_documents(
         self, header: Header, message: discord.Message, author: Member
     ) -> list[MoothallError]:
-        """Returns why any could not be added."""
+        """Adds a message's attachments to the discussion, and returns why any could not be added."""
         refusals = []
         for attachment in documents_of(message, header.format):
             try:
@@ -181,7 +183,7 @@ class Listener:
         return refusals
 
     async def _replied_to(self, header: Header, message: discord.Message) -> tuple[str, int]:
-        """The persona and the event."""
+        """The ID of the persona and the `seq` of the event that a message replies to; "" and 0 if unknown."""
         if message.type is not discord.MessageType.reply or message.reference is None:
             return "", 0
         answered = message.reference.resolved
@@ -202,7 +204,7 @@ class Listener:
         return next((persona.id for persona in state.cast if username(persona) == name), ""), 0
 
     async def _replace(self, header: Header, original: Original) -> None:
-        """The member's ID stays on it, so that they can still have it erased."""
+        """Swaps a point for its proxy's repost. The member's ID stays, so they can still have it erased."""
         repost, point = original.repost, original.point
         assert repost and point.author
         replacement = point.model_copy(

@@ -36,7 +36,7 @@ def split_message(text: str, limit: int = 2000) -> list[str]:
 
 
 def _cut_point(text: str, room: int) -> int:
-    """After a line, else a sentence, else a word, as long as that fills half the room."""
+    """Where to split: after a line, else a sentence, else a word, as long as that fills half the room."""
     head = text[:room]
     sentence_starts = [start for start, _ in sentence_spans(head)]
     for cut in (head.rfind("\n") + 1, sentence_starts[-1] if sentence_starts else 0, head.rfind(" ") + 1):
@@ -54,7 +54,7 @@ def _open_fence(part: str) -> str:
 
 @dataclass(frozen=True, slots=True)
 class Part:
-    """One message."""
+    """One Discord message of a post."""
 
     content: str = ""
     embed: discord.Embed | None = None
@@ -94,7 +94,7 @@ def _embeds(card: Card) -> list[discord.Embed]:
 
 
 def _pieces(lines: Sequence[Line], limit: int) -> list[str]:
-    """A cut inside a line makes a new start of line, where more signs are markup."""
+    """Renders lines in pieces within `limit`. A cut starts a new line, so more signs need escaping there."""
     pieces = split_message("\n".join(map(_line, lines)), limit - 1)
     for number, previous in enumerate(pieces[:-1], 1):
         if not previous.endswith("\n"):
@@ -104,7 +104,7 @@ def _pieces(lines: Sequence[Line], limit: int) -> list[str]:
 
 
 def _disarmed(match: re.Match[str]) -> str:
-    """A bare address would take in the backslashes in and after it, so it is bracketed instead."""
+    """Escapes one match. A bare address would take in backslashes in and after it, so it is bracketed."""
     return f"<{match[1]}>" if match[1] else f"\\{match[0]}"
 
 

@@ -1,4 +1,4 @@
-"""From a command to a running discussion in a thread of its own."""
+"""Starts a discussion from a command, in a thread of its own."""
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
@@ -102,6 +102,8 @@ def tags_for(forum: Parent) -> list[discord.ForumTag]:
 
 
 class Starter:
+    """Opens a thread and starts a discussion in it."""
+
     def __init__(self, service: Service) -> None:
         self._service = service
         self._servers: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()

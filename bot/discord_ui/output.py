@@ -44,7 +44,7 @@ _LAST_LOOK_SECONDS = 3.0
 
 
 class _NoWebhook(DeliveryDelayed):
-    """Even a fresh one failed, as when another bot deletes each at once. The next try has a label."""
+    """Even a fresh webhook failed, as when another bot deletes each at once. The next try has a label."""
 
 
 @dataclass(frozen=True, slots=True)

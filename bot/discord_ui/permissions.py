@@ -25,7 +25,7 @@ def invite_url(application_id: int) -> str:
 
 
 def lacking(channel: Parent, me: discord.Member) -> list[str]:
-    """Only the causes: discord.py also takes away what depends on a denied permission."""
+    """The permissions that the bot lacks, less those that discord.py removes only for depending on them."""
     held = channel.permissions_for(me)
     if not held.view_channel:
         return ["view_channel"]
@@ -36,7 +36,7 @@ def lacking(channel: Parent, me: discord.Member) -> list[str]:
 
 
 def channel_name(channel: Parent, language: str) -> str:
-    """Discord withholds the name of a channel that the bot cannot see."""
+    """The channel's name, or a stand-in: Discord withholds the name of one that the bot cannot see."""
     return say(language, "discord.this_channel") if channel.name == _HIDDEN_NAME else f"#{channel.name}"
 
 

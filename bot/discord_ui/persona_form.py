@@ -62,5 +62,5 @@ def read_form(interaction: Interaction, models: Mapping[str, str]) -> Form:
 
 
 def _token(model: str) -> str:
-    """A model's name can be too long for a menu, and can hold a path on the operator's machine."""
+    """A hash that stands for a model in a menu: its name can be too long, or hold the operator's path."""
     return sha256(model.encode()).hexdigest()[:16]

@@ -33,7 +33,7 @@ class Proxies:
         self._recent.append(Original(time.monotonic(), thread_id, point))
 
     def reposted(self, message: discord.Message) -> Original | None:
-        """The original, if both halves have now been seen. A webhook that merely echoes gets none."""
+        """Notes a repost; returns its original if that is deleted. A webhook that merely echoes gets none."""
         self._expire()
         text = message.clean_content.strip()
         # Of two that fit, one that is deleted already, else the newer.
@@ -49,7 +49,7 @@ class Proxies:
         return None
 
     def deleted(self, message_id: int) -> Original | None:
-        """The original, if both halves have now been seen."""
+        """Notes a deletion, and returns the original if its repost has been seen too."""
         self._expire()
         for original in self._recent:
             if original.point.message_id == str(message_id):

@@ -1,4 +1,4 @@
-"""Webhook posts have no nonce. After a doubtful send, the thread itself says what arrived."""
+"""Reads a thread after a doubtful send to learn what arrived, since webhook posts have no nonce."""
 
 import time
 from collections.abc import Iterator, Sequence
@@ -17,7 +17,7 @@ Words = tuple[str, ...]
 
 
 class Reconciler:
-    """One post is in flight at a time, so one of ours without a receipt is either that one or a copy."""
+    """Adopts or deletes our posts without receipts. One is sent at a time, so each is that one or a copy."""
 
     def __init__(self, discussion: str, store: LogStore, webhooks: Webhooks, application: int | None) -> None:
         self._discussion = discussion
@@ -29,13 +29,13 @@ class Reconciler:
 
     @property
     def expects_copies(self) -> bool:
-        """A send that we gave up on may still land, before or after its replacement."""
+        """Whether a send that we gave up on may still land, before or after its replacement."""
         return self._watch_after is not None
 
     async def adopt(
         self, thread: discord.Thread, parts: Sequence[Part], by_webhook: bool
     ) -> list[discord.Message]:
-        """Those of a doubtful post's parts that have arrived, in order and in their present words."""
+        """Returns the parts of a doubtful post that have arrived, in order, edited to their present words."""
         arrived = await self._look(thread, parts)
         for message, part in zip(arrived, parts, strict=False):
             # What it quotes may have been edited or erased since.
@@ -88,7 +88,7 @@ class Reconciler:
     async def _in_full(
         self, thread: discord.Thread, post: discord.Message, recorded: set[int]
     ) -> discord.Message:
-        """Only its webhook may change a post, or read it without the message-content intent."""
+        """Refetches a post by its webhook, which alone may edit it, or read it without the content intent."""
         if not post.webhook_id or (post.id in recorded and _words_in(post)):
             return post
         if webhook := await self._webhooks.by_id(parent_of(thread), post.webhook_id):
@@ -98,7 +98,7 @@ class Reconciler:
 
 
 def _is_post(message: discord.Message, application: int | None) -> bool:
-    """Whether it came from the log, unlike a forum's starter, a hint, or an answer to someone."""
+    """Whether a message came from the log, unlike a forum's starter, a hint, or an answer to someone."""
     assert message.guild
     me = message.guild.me.id
     if message.type is not discord.MessageType.default or message.interaction_metadata:
@@ -117,7 +117,7 @@ def is_hint(message: discord.Message) -> bool:
 
 
 def _words_in(message: discord.Message) -> Words:
-    """Empty if it cannot be read."""
+    """A message's texts, for comparison; empty if it cannot be read."""
     return _words(message.content, message.embeds)
 
 

@@ -45,7 +45,7 @@ class Recovery:
         self._started_at = discord.utils.utcnow()
 
     async def catch_up(self, guild: discord.Guild) -> None:
-        """Looks at unfinished discussions and open threads only, however many are stored."""
+        """Recovers a server's unfinished discussions and open threads only, however many are stored."""
         threads = [str(thread.id) for thread in guild.threads if thread.owner_id == guild.me.id]
 
         async def candidates() -> list[Header]:
@@ -119,7 +119,7 @@ class Recovery:
         await self._listener.take_in(header, message)
 
     async def _follow_changes(self, state: State, messages: list[discord.Message]) -> list[Rewritten | None]:
-        """In the log, before any prompt can hold the old words."""
+        """Applies missed edits and deletions to the log, before any prompt can hold the old words."""
         privacy = self._service.privacy
         changes = [
             partial(privacy.edit_message, state.id, str(message.id), text_of(message))
@@ -149,7 +149,7 @@ def _logged(state: State) -> set[str]:
 
 
 def _relayed_unheard(state: State, messages: list[discord.Message]) -> list[Contributed]:
-    """Only from the log's last moments: an earlier one that it lacks was refused."""
+    """Unlogged `/debate say` points from the log's last moments. An earlier one that it lacks was refused."""
     since = state.records[-1].at - _RELAY_SECONDS
     points = (relayed_point(message) for message in messages if message.created_at.timestamp() > since)
     return [point for point in points if point and point.message_id not in state.heard]

@@ -18,7 +18,7 @@ def relayed_post(language: str, author: Member, text: str) -> Part:
 
 
 def relayed_point(message: discord.Message) -> Contributed | None:
-    """No other command of ours answers in public."""
+    """Reads a `/debate say` point back from our message. No other command of ours answers in public."""
     if not (message.guild and message.author == message.guild.me and message.interaction_metadata):
         return None
     said = _NAME_AND_TEXT.fullmatch(_ESCAPED.sub(lambda found: found[found.lastindex or 0], message.content))

@@ -28,7 +28,7 @@ def language_for(interaction: Interaction) -> Language:
 
 
 async def acknowledge(interaction: Interaction) -> None:
-    """Before any other work, since Discord waits only three seconds."""
+    """Defers the response. Call it before any other work, since Discord waits only three seconds."""
     if not interaction.response.is_done():
         await interaction.response.defer(ephemeral=True, thinking=True)
 

@@ -25,14 +25,15 @@ UNKNOWN_CHANNEL, UNKNOWN_SERVER, UNKNOWN_WEBHOOK = 10003, 10004, 10015
 TOO_MANY_WEBHOOKS = (30007, 30058)
 BAD_WEBHOOK_TOKEN, THREAD_ARCHIVED, THREAD_LOCKED = 50027, 50083, 160005
 Handler = Callable[[discord.Interaction[Any], str], Awaitable[None]]
-"""Gets the subject: a discussion's ID, then a colon and the argument if there is one."""
+"""Handles a button or menu, given the subject: a discussion's ID, then a colon and the argument, if any."""
 _LABEL_LIMIT, _CHOICE_LIMIT, _PLACEHOLDER_LIMIT = 80, 100, 150
 
 
 class GlobalGate(asyncio.Event):
-    """discord.py holds every request back during a global 429, until the one that met it has slept.
+    """Replaces discord.py's gate for a global 429 with one that reopens by itself.
 
-    If that one is cancelled, as typing often is, nothing would ever be sent again.
+    Theirs holds every request back until the one that met the 429 has slept. If that one is cancelled,
+    as typing often is, nothing would ever be sent again.
     """
 
     longest_shut = 5.0
@@ -47,7 +48,7 @@ class GlobalGate(asyncio.Event):
 
 
 def arguments(part: Part, subject: str = "") -> dict[str, Any]:
-    """For any of discord.py's `send` methods, which differ in what they take for "none"."""
+    """A message's arguments for any of discord.py's `send` methods, which differ in how they take "none"."""
     found: dict[str, Any] = {"allowed_mentions": NO_PINGS}
     if part.content:
         found["content"] = part.content

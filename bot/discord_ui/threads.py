@@ -43,7 +43,7 @@ def closure(thread: discord.Thread) -> PlaceClosed | None:
 def meaning_of(
     error: discord.HTTPException, client: discord.Client, place: Place, language: str
 ) -> PlaceClosed | None:
-    """None when it is the post that Discord refuses, not the place."""
+    """Why Discord's error means that the thread is closed to us; None if it refuses only this post."""
     if error.code == UNKNOWN_CHANNEL:
         return PlaceGone("discord.thread_deleted")
     if error.code == UNKNOWN_SERVER:
@@ -71,7 +71,7 @@ class ThreadLifecycle:
         )
 
     async def channel_deleted(self, guild_id: int, channel_id: int) -> None:
-        """Its threads go with it, and get no events of their own."""
+        """Ends the discussions in a deleted channel, whose threads go with it but get no events."""
 
         async def in_channel() -> list[Header]:
             headers = await self._service.history(str(guild_id), _EVERY_ONE)

@@ -1,4 +1,4 @@
-"""Passing signs of work in a thread: the typing indicator, and a note while the model makes us wait."""
+"""Temporary signs of work in a thread: the typing indicator, and a note while the model makes us wait."""
 
 import asyncio
 import time
@@ -33,7 +33,7 @@ class TypingIndicator:
         self._typing = self._tasks.start(self._type(due_in + _PATIENCE))
 
     def would_be_felt(self, wait: float) -> bool:
-        """Not if it is over while members are still reading. 0 is a wait of unknown length."""
+        """Whether a wait merits a note: not if it ends while members still read. 0 is an unknown length."""
         return not wait or (wait >= _SHORTEST_NOTED_WAIT and time.monotonic() + wait > self._due_at)
 
     def idle(self) -> None:

@@ -22,7 +22,7 @@ _LOOK_ALIKES = str.maketrans({"@": "＠", "#": "＃", ":": "：", "`": "'"})
 
 
 def webhook_name(name: str) -> str:
-    """Discord refuses some words and signs in a name. A middle dot keeps the word readable."""
+    """A name without the words and signs that Discord refuses. A middle dot keeps such a word readable."""
     name = " ".join(name.translate(_LOOK_ALIKES).split())
     return _BANNED_WORD.sub(lambda match: f"{match[0][0]}·{match[0][1:]}", name)[:_NAME_LIMIT].strip() or "?"
 
@@ -43,7 +43,7 @@ class Webhooks:
         )
 
     async def webhook_for(self, channel: Parent, persona: Persona) -> discord.Webhook | None:
-        """The persona's own, else a borrowed one, else None."""
+        """The webhook to post a persona through: its own, else a borrowed one, else None."""
         name = webhook_name(f"Moothall {persona.id} {persona.look}")
         if own := self._channels.get(channel.id, {}).get(name):
             return own
@@ -63,7 +63,7 @@ class Webhooks:
             )
 
     def forget(self, channel_id: int) -> None:
-        """One of its webhooks is gone or has moved, so they are listed afresh."""
+        """Drops a channel's cached webhooks when one is gone or has moved, so that they are listed afresh."""
         self._channels.pop(channel_id, None)
         self._full.discard(channel_id)
 
@@ -86,7 +86,7 @@ class Webhooks:
         return self._channels[channel.id]
 
     async def _redress(self, persona: Persona, name: str, ours: dict[str, discord.Webhook]) -> None:
-        """A name ends in the persona's look, so a changed picture shows even across a restart."""
+        """Updates a webhook's outdated picture. Its name ends in the look, so this works across a restart."""
         if old := next((each for each in ours if each.rpartition(" ")[0] == name.rpartition(" ")[0]), None):
             with suppress(discord.NotFound):
                 await ours[old].edit(name=name, avatar=await self._presets.avatar(persona))
@@ -115,14 +115,14 @@ class Webhooks:
 
 
 def _may_manage(channel: Parent) -> bool:
-    """Another shard's server is not in the cache, so there Discord has to be asked."""
+    """Whether the bot may manage webhooks. Yes for another shard's uncached server, so Discord is asked."""
     return not channel.guild.roles or channel.permissions_for(channel.guild.me).manage_webhooks
 
 
 async def _send_once(
     request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType
 ) -> aiohttp.ClientResponse:
-    """After a 5xx, or a reset on macOS or Windows, discord.py would repeat a post that may be stored."""
+    """Stops discord.py repeating a post that may be stored, after a 5xx or a reset on macOS or Windows."""
     # Not aiohttp's own errors, whose text can hold the webhook's token.
     try:
         response = await send(request)

@@ -45,7 +45,7 @@ class StreamListener(Protocol):
     def feed(self, text: str) -> None: ...
 
     def start_over(self) -> None:
-        """What was fed during this call is void."""
+        """Discards what was fed during this call."""
 
 
 class Caller:
@@ -83,7 +83,7 @@ class Caller:
         listener: StreamListener | None = None,
         give_up_on: Container[Fault] = (),
     ) -> Reply:
-        """Raises `ModelError`, `CapError` or `StoreError`."""
+        """Calls the model, retrying where that can help. Raises `ModelError`, `CapError` or `StoreError`."""
         await self._model.prepare()
         attempt = 0
         while True:
@@ -147,6 +147,8 @@ class Caller:
 
 
 class Models:
+    """Keeps one `Caller` for each model."""
+
     def __init__(
         self,
         open_caller: Callable[[str], Caller],
@@ -155,7 +157,7 @@ class Models:
         identify: Callable[[str], Hashable] = str,
         for_members: Sequence[str] = (),
     ) -> None:
-        """`identify` gives equal values for the names of one model."""
+        """Opens callers on demand. `identify` gives equal values for the names of one model."""
         self._open_caller = open_caller
         self._default = default
         self._judge = judge
@@ -164,7 +166,7 @@ class Models:
         self._callers: dict[Hashable, Caller] = {}
 
     def caller(self, name: str = "") -> Caller:
-        """Raises `SetupError` when a setting that the model needs is missing."""
+        """The named or default model's caller. Raises `SetupError` if a setting that it needs is missing."""
         name = name or self._default
         if (model := self._identify(name)) not in self._callers:
             self._callers[model] = self._open_caller(name)

@@ -23,7 +23,7 @@ MAX_REFERENCES = 20
 class Actor:
     member: Member
     manages: bool = False
-    """May control discussions that others started."""
+    """Whether they may control discussions that others started."""
 
     def controls(self, starter: str) -> bool:
         return self.manages or self.member.id == starter
@@ -48,7 +48,7 @@ class Discussions:
         return chosen or language_of(topic) or settings.language or self._deps.defaults.language or locale
 
     async def check_room(self, server: str, starter: Member) -> None:
-        """Raises `CapError` before a thread is opened or a model called."""
+        """Checks the caps on running discussions, to raise `CapError` before any thread or model call."""
         await self._deps.store.log.check_running(server, starter.id, await self._deps.policies.caps(server))
 
     async def start(
@@ -60,7 +60,7 @@ class Discussions:
         inputs: Sequence[Event] = (),
         discussion: str = "",
     ) -> str:
-        """`references` and `inputs` are stored together with the opening, so that no kill can part them."""
+        """Starts a discussion. `references` and `inputs` are stored with the opening: no kill parts them."""
         assert isinstance(opening, Opening)
         discussion = discussion or new_id()
         distinct: dict[str, Event] = {}
@@ -80,7 +80,7 @@ class Discussions:
             return await session.submit(decide, caps=caps)
 
     async def contribute(self, discussion: str, point: Contributed, manages: bool = False) -> None:
-        """Hearing the same message twice logs it once. From whoever is in control, it may be a command."""
+        """Logs a message, once even if heard twice. From whoever is in control, it may be a command."""
         point = point.model_copy(update={"text": controls.check_contribution(point.text)})
 
         def decide(state: State) -> Event | None:
@@ -126,7 +126,7 @@ class Discussions:
             await self.submit(discussion, lambda state: format_of(state).resume(state, actor.member, more))
 
     def require_language(self, state: State) -> None:
-        """The operator may have changed the model since the discussion began."""
+        """Checks that the cast's models speak its language: the operator may have changed them since."""
         models = (self._deps.models.caller(persona.model).info for persona in state.cast)
         require_language(state.language, models)
 

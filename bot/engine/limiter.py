@@ -19,7 +19,7 @@ _FIRST_GUESS_SECONDS = 5.0
 
 
 class FairQueue(Generic[T]):
-    """One ticket at a time is at the front."""
+    """A queue in which Discord servers take turns. One ticket at a time is at the front."""
 
     def __init__(self) -> None:
         self._waiting: dict[str, deque[tuple[T, asyncio.Future[None]]]] = {}
@@ -45,7 +45,7 @@ class FairQueue(Generic[T]):
             self._call_next()
 
     def tickets(self) -> Iterator[T]:
-        """In the order in which they will be served."""
+        """The waiting tickets, in the order in which they will be served."""
         for entries in zip_longest(*self._waiting.values()):
             yield from (entry[0] for entry in entries if entry)
 
@@ -59,6 +59,8 @@ class FairQueue(Generic[T]):
 
 @dataclass(eq=False, slots=True)
 class Ticket:
+    """A call's place in the queue."""
+
     discussion: str
     server: str
     signal: Callable[[Signal], None]
@@ -66,7 +68,7 @@ class Ticket:
 
 
 class Limiter:
-    """The sliding window itself is in the ledger, so that processes share it and restarts remember it."""
+    """Admits one model's calls. The sliding window is in the ledger, so it spans processes and restarts."""
 
     def __init__(self, clock: Clock, per_minute: int, slots: int) -> None:
         self.per_minute = per_minute
@@ -79,7 +81,7 @@ class Limiter:
         self._call_seconds = _FIRST_GUESS_SECONDS
 
     def hold_back(self, seconds: float) -> None:
-        """The provider says that its quota is used up, which holds for every debate alike."""
+        """Admits no call for `seconds`, since a used-up quota holds for every debate alike."""
         self._opens_at = max(self._opens_at, self._clock.now() + seconds)
 
     @asynccontextmanager

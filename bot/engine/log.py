@@ -18,7 +18,7 @@ class Lost(MoothallError):
 
 
 class Log:
-    """Hold `lock` around every write. A write that meets another process's change reloads and tries again."""
+    """A log and its state. Hold `lock` to write. A write that meets another process's reloads and retries."""
 
     def __init__(self, store: LogStore, clock: Clock, stored: Stored) -> None:
         self.lock = asyncio.Lock()
@@ -42,7 +42,7 @@ class Log:
     async def append_result(
         self, epoch: int, event: Event, drafts: Sequence[Event], after: int | None = None
     ) -> None:
-        """Does nothing if the epoch has moved on. `after` is the log's length before the first try."""
+        """Appends a result, unless the epoch has moved on. `after` is the log's length before any try."""
         after = self.state.last_seq if after is None else after
         while self.header.epoch == epoch:
             # An earlier try may have been committed just as the connection was lost.
@@ -64,7 +64,7 @@ class Log:
                 await self._reload()
 
     async def rewrite(self, change: Callable[[Sequence[Record]], Sequence[Record]]) -> Sequence[Record]:
-        """The records that changed."""
+        """Applies `change` to the stored log, and returns the records that changed."""
         while changed := await asyncio.to_thread(change, list(self.state.records)):
             try:
                 header = await self._store.rewrite(self.header, changed)
@@ -77,7 +77,7 @@ class Log:
         return changed
 
     async def confirm_ours(self) -> None:
-        """Raises `Lost`, as a write would."""
+        """Checks that this process still owns the discussion. Raises `Lost`, as a write would."""
         await self._load()
 
     async def _append(

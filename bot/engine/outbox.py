@@ -45,7 +45,7 @@ class Output(Protocol):
         """How long after this record the next statement should appear."""
 
     async def show(self, state: State, record: Record, doubtful: bool) -> Sequence[Receipt]:
-        """Records come one at a time and in order.
+        """Shows a record, and returns its receipts. Records come one at a time and in order.
 
         A doubtful one may have been shown already, in part or in words that have since been erased.
         """
@@ -53,7 +53,7 @@ class Output(Protocol):
     def signal(self, state: State, signal: Signal) -> None: ...
 
     async def close(self) -> None:
-        """The discussion has nothing more to do for now."""
+        """Tidies up when the discussion has nothing more to do for now."""
 
 
 class Outbox:
@@ -86,11 +86,11 @@ class Outbox:
         return max(0.0, self._reading_until - asyncio.get_running_loop().time())
 
     def trust_undelivered(self) -> None:
-        """For a log that has only just been created."""
+        """Treats no undelivered post as doubtful, for a log that has only just been created."""
         self._doubtful_through = 0
 
     async def deliver(self) -> None:
-        """Until nothing is left. Raises `PlaceClosed` or `Lost`."""
+        """Delivers records until none is left. Raises `PlaceClosed` or `Lost`."""
         while self.behind:
             seq = self._delivered + 1
             receipts = await self._show(seq)

@@ -35,7 +35,7 @@ class _Entry(Frozen):
     persona: Persona
     salt: str
     author: str
-    """A salted hash, since erasing a member does not reach this value."""
+    """A salted hash of the author's ID, since erasing a member does not reach this value."""
 
 
 class _Record(Frozen):
@@ -51,7 +51,7 @@ class ServerPersonas:
         self._locks: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
     async def cast(self, server: str) -> list[Persona]:
-        """In the order of adding."""
+        """The server's personas, in the order in which they were added."""
         return [self._as_offered(entry.persona) for entry in (await self._load(server) if server else ())]
 
     async def find(self, server: str, name: str) -> Persona | None:
@@ -62,7 +62,7 @@ class ServerPersonas:
         _position_for(await self._load(server), name, member, manages)
 
     async def add(self, server: str, form: Form, member: str, manages: bool) -> tuple[Persona, bool]:
-        """The persona, and whether it replaced one of that name, which keeps its place and its author."""
+        """Saves a persona; returns it and whether it replaced a namesake, whose place and author it keeps."""
         persona = self._persona_from(form)
         async with self._locks[server]:
             entries = await self._load(server)
@@ -85,7 +85,7 @@ class ServerPersonas:
         return self._as_offered(removed.persona)
 
     def _as_offered(self, persona: Persona) -> Persona:
-        """A model that the operator has withdrawn gives way to the default."""
+        """The persona, with the default model in place of one that the operator has withdrawn."""
         return (
             persona if persona.model in self._models.offered() else persona.model_copy(update={"model": ""})
         )

@@ -17,7 +17,7 @@ from bot.core.sources import Document
 class Model(Protocol):
     @property
     def info(self) -> ModelInfo:
-        """Final once `prepare` has returned."""
+        """The model's name and abilities, final once `prepare` has returned."""
 
     async def prepare(self) -> None:
         """Import, download and load what the first call needs, off the event loop. Safe to repeat."""
@@ -51,13 +51,13 @@ class Reader(Protocol):
         """Read a file's content; `name` is its file name."""
 
     async def read_file(self, path: Path) -> Document:
-        """Never with a path that a member or a model chose."""
+        """Read a local file. Never pass a path that a member or a model chose."""
 
 
 class Search(Protocol):
     @property
     def names(self) -> tuple[str, ...]:
-        """Of the services that receive queries; empty when search is off."""
+        """The names of the services that receive queries; empty when search is off."""
 
     async def search(self, query: str, language: Language) -> Results:
         """Asks every service at once, and returns within a few seconds whatever happens. Never raises."""
@@ -66,17 +66,17 @@ class Search(Protocol):
     def has_papers(self) -> bool: ...
 
     async def papers(self, query: str, language: Language) -> tuple[tuple[Work, ...], tuple[Cause, ...]]:
-        """From the scholarly services alone, with their failures. Never raises."""
+        """Searches the scholarly services alone, and returns their works and failures. Never raises."""
 
 
 class Feeds(Protocol):
     def defaults(self, language: Language) -> Sequence[str]: ...
 
     async def check(self, url: str) -> None:
-        """Raises `FetchError` unless it is a feed with items."""
+        """Checks that the address is a feed with items, or raises `FetchError`."""
 
     async def read(self, urls: Sequence[str]) -> News:
-        """A dead feed does not hold up the rest. Never raises."""
+        """Reads the feeds' items. A dead feed does not hold up the rest. Never raises."""
 
 
 class Presets(Protocol):
@@ -86,7 +86,7 @@ class Presets(Protocol):
         language: Language,
         server_cast: Callable[[], Awaitable[Sequence[Persona]]] | None = None,
     ) -> Preset:
-        """Read afresh, so that an edited file applies to the next debate. Raises `SetupError`.
+        """Reads a preset afresh, so that an edited file applies to the next debate. Raises `SetupError`.
 
         `server_cast` is asked only by a preset with an open cast.
         """
@@ -99,7 +99,7 @@ class Presets(Protocol):
 
 
 class Clock:
-    """Tests replace it, so that a minute's wait takes no time."""
+    """Tells the time and sleeps. Tests replace it, so that a minute's wait takes no time."""
 
     def now(self) -> float:
         return time.time()

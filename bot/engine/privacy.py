@@ -26,6 +26,8 @@ _BATCH = 100
 
 @dataclass(frozen=True, slots=True)
 class Rewritten:
+    """A discussion after an edit or an erasure, with the events that changed."""
+
     header: Header
     state: State
     seqs: frozenset[int]
@@ -42,7 +44,7 @@ class Privacy:
 
     async def edit_message(self, discussion: str, message_id: str, text: str) -> Rewritten | None:
         def edited(point: Contributed) -> Contributed:
-            """What was erased stays erased."""
+            """The point with its new text, unless it was erased: that stays erased."""
             return point.model_copy(update={"text": text[:MAX_CONTRIBUTION]}) if point.author else point
 
         return await self._amend(discussion, message_id, edited)
@@ -68,7 +70,7 @@ class Privacy:
         return await self._change(discussion, _erase_everyone)
 
     async def forget(self, member: str) -> list[Rewritten]:
-        """On every server, and topics too."""
+        """Erases a member's words on every server, topics included."""
 
         def is_theirs(event: Authored) -> bool:
             return event.author is not None and event.author.id == member
@@ -115,7 +117,7 @@ class Privacy:
         return rewritten
 
     async def _purge(self) -> None:
-        """Waits for one that is under way, which may be the one that clears the caller's change."""
+        """Purges erased text from the store. Waits for a purge under way, which may clear this change."""
         async with self._purging:
             if not self._purge_owed:
                 return
@@ -127,7 +129,7 @@ class Privacy:
                 raise
 
     async def _rewrite(self, discussion: str, change: Change) -> Rewritten | None:
-        """Without taking it over: another shard may be running it, and will notice the new epoch."""
+        """Rewrites a log without taking it over: another shard may run it, and will notice the new epoch."""
         try:
             if discussion in self._sessions:
                 async with self._sessions.open(discussion) as session:
@@ -146,7 +148,7 @@ class Privacy:
     async def _with_files(
         self, log: Log, change: Change, rewrite: Callable[[Change], Awaitable[Sequence[Record]]]
     ) -> Sequence[Record]:
-        """Files first, since only the log knows the words, and again for a tool that was still writing."""
+        """Scrubs files before the rewrite, as only the log has the words, and after, for a running tool."""
         scrub_files = partial(
             format_of(log.state).on_erase, self._resources, log.state.id, list(log.state.records), change
         )

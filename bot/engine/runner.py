@@ -25,10 +25,10 @@ _LONGEST_BURST = 4
 
 
 class StepHandler(Protocol[S]):
-    """One for each live discussion. It may cache, but all that matters must be in the log."""
+    """Carries out one live discussion's steps. It may cache, but all that matters must be in the log."""
 
     async def perform(self, state: S, step: Step, account: Account, streams: bool) -> Sequence[Event]:
-        """At least one event. A `MoothallError` pauses the discussion with that cause."""
+        """Carries out a step, giving at least one event. A `MoothallError` pauses with that cause."""
 
 
 @runtime_checkable
@@ -36,7 +36,7 @@ class ClosingHandler(Protocol[S]):
     """A step handler that holds something, such as a process."""
 
     async def close(self, state: S) -> None:
-        """The discussion has nothing more to do for now."""
+        """Releases what it holds, when the discussion has nothing more to do for now."""
 
 
 class ParallelSteps:
@@ -83,7 +83,7 @@ class Runner:
         on_append: Callable[[], None],
     ) -> None:
         self.step: Step | None = None
-        """The one being performed."""
+        """The step being performed."""
         self._log = log
         self._output = output
         self._outbox = outbox
@@ -100,11 +100,11 @@ class Runner:
         return next_step(self._log.state) is not None
 
     def nudge(self) -> None:
-        """The log has grown, or its delivery has caught up."""
+        """Wakes the runner, when the log has grown or its delivery has caught up."""
         self._changed.set()
 
     async def run(self) -> None:
-        """Until the discussion has nothing to do."""
+        """Takes steps until the discussion has nothing to do."""
         parallel = ParallelSteps(
             lambda step: until_stored(partial(self._try, step), self._clock, self._signal), self.nudge
         )
@@ -145,7 +145,7 @@ class Runner:
         epoch, seen = self._log.header.epoch, self._log.state.last_seq
 
         async def unless_overtaken() -> None:
-            """An input that had the lock first, such as a last vote, may change what is announced."""
+            """Logs the event, unless an input that may change it, such as a last vote, came first."""
             if self._log.state.last_seq == seen:
                 await self._log.append_result(epoch, step.event, (), seen)
 
@@ -186,7 +186,7 @@ class Runner:
             await self._doze(seconds)
 
     def _should_rewrite(self, draft: Event) -> bool:
-        """A member has spoken meanwhile, and the very next statement can still answer.
+        """Whether to rewrite a draft, so that the very next statement answers a member who spoke meanwhile.
 
         The rewrite takes the point up, so it is never rewritten in its turn.
         """

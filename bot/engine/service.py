@@ -97,7 +97,7 @@ class Service:
         return await self._store.log.receipts(discussion)
 
     async def state(self, discussion: str) -> State:
-        """For reading only: it takes nothing over and starts nothing."""
+        """A discussion's state, for reading only: it takes nothing over and starts nothing."""
         if session := self._sessions.live(discussion):
             return session.state
         return replay(discussion, (await self.stored(discussion)).records)
@@ -114,11 +114,11 @@ class Service:
         return await self._deps.reader.read_url(url)
 
     async def read_file(self, path: Path) -> Document:
-        """Never with a path that a member or a model chose."""
+        """Reads a local file as a reference. Never pass a path that a member or a model chose."""
         return await self._deps.reader.read_file(path)
 
     def check_file_size(self, format: str, size: int) -> None:
-        """Refuses a file before it is downloaded."""
+        """Refuses a file that is too large, before it is downloaded."""
         if files := formats()[format].files:
             files.check_size(self._deps.resources, size)
         else:
@@ -138,7 +138,7 @@ class Service:
         raise MoothallError("errors.no_findings")
 
     def paint(self, picture: Diagram | Slide) -> bytes:
-        """Blocks."""
+        """Draws the picture as a PNG. It blocks, so call it in a thread."""
         return self._deps.painter(picture)
 
     # Presets and models.
@@ -230,7 +230,7 @@ class Service:
 
     @asynccontextmanager
     async def held(self, discussion: str) -> AsyncIterator[State]:
-        """Whatever was left undone goes on when the block ends, and not before."""
+        """Holds a discussion open. Whatever was left undone goes on when the block ends, and not before."""
         async with self._sessions.open(discussion) as session:
             yield session.state
             if not session.outbox.behind and not session.runner.has_work:
@@ -241,14 +241,14 @@ class Service:
             await session.shut_out(reason)
 
     async def retrying(self, work: Callable[[], Awaitable[T]]) -> T:
-        """For an input that will not come again: it is held until the database is back."""
+        """Retries `work` until the database is back, for an input that will not come again."""
         return await until_stored(work, self._deps.clock, lambda signal: None)
 
     async def close(self) -> None:
         await self._sessions.close()
 
     async def drop(self, discussion: str) -> None:
-        """Stops work on it here, without logging anything."""
+        """Stops work on a discussion in this process, without logging anything."""
         await self._sessions.drop(discussion)
 
     async def _before_delivery(self, place: Place, state: State, record: Record) -> None:

@@ -28,6 +28,8 @@ _SHUTDOWN_GRACE = 5.0
 
 
 class Session:
+    """One live discussion: its log, and the tasks that take its steps and deliver its posts."""
+
     def __init__(
         self,
         log: Log,
@@ -78,7 +80,7 @@ class Session:
         return changed
 
     async def shut_out(self, reason: PlaceClosed) -> None:
-        """Stop spending, since nothing can be posted."""
+        """Pauses the discussion, or ends it if its place is gone, to stop spending while nothing can post."""
         cause = Cause.of(reason)
 
         def decide(state: State) -> Event | None:
@@ -101,7 +103,7 @@ class Session:
             self._running.add_done_callback(self._finished)
 
     async def close(self, grace: float = 0) -> None:
-        """A post in flight gets `grace` seconds to arrive and be recorded."""
+        """Stops the session's work. A post in flight gets `grace` seconds to arrive and be recorded."""
         self._closed = True
         await cancel_and_wait(self._running)
         if grace and self._delivering:
@@ -202,7 +204,7 @@ class Sessions:
 
     @asynccontextmanager
     async def open(self, discussion: str, created: Stored | None = None) -> AsyncIterator[Session]:
-        """Takes the discussion over if need be. What is due starts when its last user leaves."""
+        """Opens a session, taking the discussion over if need be. Work starts when its last user leaves."""
         if self._closed:
             raise MoothallError("errors.shutting_down")
         entry = self._entries.setdefault(discussion, _Entry())
@@ -229,7 +231,7 @@ class Sessions:
             self._evict_if_quiet(discussion)
 
     async def close(self) -> None:
-        """Running discussions stay "running" in the store, and go on at the next start."""
+        """Closes every session. Running discussions stay so in the store, and go on at the next start."""
         self._closed = True
         await asyncio.gather(*(self.drop(discussion, _SHUTDOWN_GRACE) for discussion in list(self._entries)))
         await self._tasks.close()

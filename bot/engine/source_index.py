@@ -23,7 +23,7 @@ _LEAST_SHARED_TERMS = 2
 
 
 def translation_request(texts: Sequence[str]) -> ModelRequest:
-    """They are all in one language."""
+    """The request to translate texts, which must all be in one language, into the other."""
     numbered = {
         f"text_{number}": quoted(shorten(text, _LONGEST_TEXT)) for number, text in enumerate(texts, 1)
     }
@@ -38,7 +38,7 @@ def translation_request(texts: Sequence[str]) -> ModelRequest:
 
 
 def read_translations(texts: Sequence[str], reply: str) -> dict[str, str]:
-    """Empty for a text that the reply leaves out."""
+    """Each text's translation from the reply; empty for a text that it leaves out."""
     found = json_object(reply)
     return {text: text_field(found, f"text_{number}") for number, text in enumerate(texts, 1)}
 
@@ -80,7 +80,7 @@ class SourceIndex:
 
 
 async def check_quote(sources: Sequence[Source], quote: str) -> Citation:
-    """For a person's quotation, which names no source."""
+    """Looks for a person's quotation in every source, since it names none."""
     library = await SourceIndex().library(sources)
     return library.check(quote, library.numbers)
 

@@ -23,14 +23,14 @@ async def cancel_and_wait(*tasks: asyncio.Task[Any] | None) -> None:
 
 
 class Tasks:
-    """Unlike a task group, it outlives a failing task: one debate's fault must not end the others."""
+    """Owns background tasks. Unlike a task group, it outlives a failure: one debate must not end the rest."""
 
     def __init__(self) -> None:
         self._running: set[asyncio.Task[Any]] = set()
         self._closed = False
 
     def start(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
-        """After `close`, the work is cancelled before it begins."""
+        """Runs the work as a task. After `close`, it is cancelled before it begins."""
         task = asyncio.create_task(work)
         if self._closed:
             task.cancel()
@@ -58,7 +58,7 @@ def backoff() -> Iterator[float]:
 
 
 async def until_stored(work: Callable[[], Awaitable[T]], clock: Clock, signal: Callable[[Signal], None]) -> T:
-    """Nothing can be logged meanwhile, not even a pause, so members are told by a signal."""
+    """Retries `work` until the database is back. Even a pause cannot be logged, so a signal tells members."""
     waits, told = backoff(), False
     while True:
         try:

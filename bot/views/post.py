@@ -7,9 +7,9 @@ from bot.core.cast import Persona
 
 Style = Literal["text", "heading", "note", "quote"]
 ADDRESS_SIGNS = "%/:?&=#~+,;@!$'*"
-"""What a link in a message keeps as it is. All else is percent-encoded."""
+"""The signs that a link in a message keeps as they are. All else is percent-encoded."""
 LONGEST_LINK = 1000
-"""Once encoded. A message leaves a longer one out."""
+"""The greatest length of a link, once encoded. A message leaves a longer one out."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,7 +20,7 @@ class Line:
     seq: int = 0
     """The event that it points to, for an export to link within itself."""
     live: bool = False
-    """It invites or promises something, so an export leaves it out."""
+    """Whether the line invites or promises something, so that an export leaves it out."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +53,7 @@ class Menu:
     action: str
     placeholder: str
     choices: tuple[Choice, ...]
-    """The chosen one's value is the action's argument."""
+    """The menu's options. The chosen one's value is the action's argument."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,7 +66,7 @@ class File:
 class Post:
     lines: tuple[Line, ...] = ()
     speaker: Persona | None = None
-    """None is Moothall itself."""
+    """The persona that it is posted as; None is Moothall itself."""
     card: Card | None = None
     buttons: tuple[Button, ...] = ()
     menus: tuple[Menu, ...] = ()

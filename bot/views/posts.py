@@ -28,7 +28,7 @@ _MOST_UNANSWERED = 10
 
 
 def common_post(state: State, record: Record, area: str) -> Post | None:
-    """`area` is the strings file with this format's words for pausing, continuing and ending."""
+    """The post for an event that all formats share, in the words of the format's strings file, `area`."""
     match event := record.event:
         case ReferenceAdded() if event.text:
             return _reference(state, record.seq, event)
@@ -59,7 +59,7 @@ def common_line(state: State, record: Record, post: Post | None) -> dict[str, An
 
 
 def cause_text(language: str, cause: Cause | None) -> str:
-    """A stored cause may name a string that a later release has dropped or changed."""
+    """A cause's message, or its key if a later release has dropped or changed the string that it names."""
     if cause is None:
         return ""
     try:
@@ -112,12 +112,12 @@ def _halt(state: State, key: str, event: Paused | Ended) -> str:
 
 
 def post_for(state: State, record: Record, how_to_join: str = "") -> Post | None:
-    """None for an event that shows nothing, or that members wrote themselves."""
+    """An event's post; None for one that shows nothing, or that members wrote themselves."""
     return format_of(state).post(state, record, how_to_join)
 
 
 def json_line(state: State, record: Record) -> dict[str, Any] | None:
-    """What `--json` prints. Programs rely on these fields."""
+    """An event as the line that `--json` prints. Programs rely on these fields."""
     fields = format_of(state).json_fields(state, record) or common_line(
         state, record, post_for(state, record)
     )

@@ -30,7 +30,7 @@ def speaker_name(state: DebateState, statement: Statement) -> str:
 
 
 def comments_answered(state: DebateState, statement: Statement) -> list[Contributed]:
-    """A side's turn is not among them, since it stands with the statements."""
+    """The members' comments that a statement answers. A side's turn counts among the statements instead."""
     points = (state.contributions[seq] for seq in statement.answers if seq not in state.member_statements)
     return [point for point in points if point.text]
 
@@ -44,14 +44,14 @@ def visible_statements(state: DebateState, turn: Turn) -> Sequence[Statement]:
 
 
 def statement_to_answer(state: DebateState, turn: Turn) -> Statement | None:
-    """The latest from another debater; for the chair, from anyone else."""
+    """The latest statement from another debater, which this turn should answer."""
     chairs = {speaker.id for speaker in state.preset.speakers if speaker.role == "chair"}
     ignored = chairs | {turn.speaker.id}
     return next((s for s in reversed(visible_statements(state, turn)) if s.speaker not in ignored), None)
 
 
 def chair_comments(state: DebateState, turn: Turn) -> list[Contributed]:
-    """Taken up earlier in this round, and meant for every speaker in it."""
+    """The human chair's comments that were taken up earlier in this round, and meant for every speaker."""
     recent = state.statements[-len(state.preset.speakers) :] if turn.round else ()
     answered = (state.contributions[seq] for s in recent if s.round == turn.round for seq in s.answers)
     return [point for point in answered if point.from_chair and point.text and not point.addressee]

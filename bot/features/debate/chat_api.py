@@ -60,7 +60,7 @@ class DebateChair(Chair):
             await self._service.discussions.resume(self._id, Actor(self._member, manages=True))
 
     def _first_input(self, text: str, state: State) -> Event | None:
-        """The opening rounds count towards those that are asked for."""
+        """The event for a chat's first input. The opening rounds count towards those that it asks for."""
         event = self._meaning(text, state)
         if not isinstance(event, Resumed):
             return event

@@ -57,6 +57,8 @@ def _label_pattern(names: tuple[str, ...]) -> re.Pattern[str]:
 
 
 class Voice:
+    """Follows who is speaking in a reply, to keep only the speaker's own sentences."""
+
     def __init__(
         self,
         speaker: str,
@@ -67,7 +69,7 @@ class Voice:
     ) -> None:
         self.names = (speaker, *other_agents, *members)
         self.is_finished = False
-        """The rest of the reply is someone else's turn, or the model's own list of sources."""
+        """Whether the rest of the reply is someone else's turn, or the model's own list of sources."""
         self._speaker = speaker.casefold()
         self._members = {name.casefold() for name in members}
         self._answering = {name.casefold() for name in answering}
@@ -75,7 +77,7 @@ class Voice:
         self._is_own = True
 
     def own_words(self, raw: str, so_far: str) -> str:
-        """Of one sentence, given the statement before it."""
+        """The speaker's own words in one sentence, given the statement before it."""
         sentence = plain(raw)
         label, rest = split_label(sentence, self.names)
         if label == self._speaker:
@@ -89,7 +91,7 @@ class Voice:
         return rest if self._is_own else ""
 
     def _addresses(self, name: str, rest: str, so_far: str) -> bool:
-        """As "Mika: you are right" and "Cautious: who pays?" do, which are no turns of theirs."""
+        """Whether a label addresses someone ("Mika: you are right") instead of opening their turn."""
         # A chair sums up each side under its name, but never in the first person.
         if _SECOND_PERSON.match(rest) or (self._chairs and rest and not _FIRST_PERSON.search(rest)):
             return True

@@ -48,7 +48,7 @@ def _normalised(text: str) -> str:
 
 
 def resume(state: DebateState, by: Member | None, more: int | None, message_id: str = "") -> Resumed:
-    """Without a number: pick up where it was cut off, or else add the preset's rounds."""
+    """The event to go on. Without a number, it picks up where it was cut off, or adds the preset's rounds."""
     if not state.topic:
         raise MoothallError("errors.topic_erased" if state.began_at == 1 else "chair.needs_topic")
     if more is not None:
@@ -65,7 +65,7 @@ def resume(state: DebateState, by: Member | None, more: int | None, message_id: 
 
 
 def order(state: DebateState, by: Member | None, text: str, message_id: str = "") -> Ordered:
-    """Orders stay in every prompt, so there is room for only so many."""
+    """The event for a standing order. Orders stay in every prompt, so there is room for only so many."""
     require_open(state)
     text = " ".join(check_contribution(text).split())
     if (length := len(text) + sum(map(len, state.orders))) > MAX_ORDERS:

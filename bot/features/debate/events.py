@@ -35,14 +35,14 @@ class Opened(Opening):
     rounds: int
     history_depth: int
     models: dict[str, str] = Field(default_factory=dict)
-    """By persona, for the introduction."""
+    """The models' names by persona, for the introduction."""
     grounded: bool = False
-    """A searching turn is one call that Google grounds."""
+    """Whether a searching turn is one call that Google grounds."""
     origin: Origin | None = None
     votes: bool = False
     level: Level = "general"
     weak_language: bool = False
-    """A speaker's model was not trained for this language."""
+    """Whether some speaker's model was not trained for this language."""
     kept = ("preset", "models", "origin")
 
     def subject(self) -> str:
@@ -52,7 +52,7 @@ class Opened(Opening):
 class Ordered(Authored):
     kind: Literal["order"] = "order"
     text: str
-    """Empty once erased."""
+    """The order's words; empty once erased."""
     starts_round: bool = False
 
     def words(self) -> str:
@@ -68,7 +68,7 @@ class Framed(Event):
     position_for: str
     position_against: str
     academic: bool = False
-    """It asks what is true, and not what to do."""
+    """Whether the motion asks what is true, and not what to do."""
     reading_tokens: int | None = None
     """How much of the readings every speaker can be given, if known."""
 
@@ -123,12 +123,12 @@ class ThinkingRequested(Authored):
 
 
 class Voted(Authored):
-    """It has no post and no JSON line: only a recap's counts ever leave the store."""
+    """A member's vote. It has no post and no JSON line: only a recap's counts ever leave the store."""
 
     kind: Literal["vote"] = "vote"
     ballot: VoteRound
     stance: Stance | None
-    """None once erased."""
+    """How they voted; None once erased."""
 
     def erased(self) -> Self:
         return self.model_copy(update={"author": None, "stance": None})
@@ -137,7 +137,7 @@ class Voted(Authored):
 class SideTaken(Authored):
     kind: Literal["side_taken"] = "side_taken"
     side: Side | None
-    """None gives it up."""
+    """The side that the member takes; None gives theirs up."""
     turn_seconds: int
 
 
@@ -149,7 +149,7 @@ class FloorGiven(Event):
     round: int
     seconds: int
     team: tuple[int, ...]
-    """The events by which they took the side."""
+    """The events by which those members took the side."""
     kept = ("speaker",)
 
     def draws_on(self) -> tuple[int, ...]:
@@ -165,7 +165,7 @@ class FloorClosed(Event):
     rival: str = ""
     """The agent that rebuts them."""
     forfeited: bool = False
-    """The side goes back to its agent for good."""
+    """Whether the side goes back to its agent for good."""
     kept = ("speaker", "rival")
 
 
@@ -173,7 +173,7 @@ class Judged(Event):
     kind: Literal["verdict"] = "verdict"
     outcome: VerdictOutcome
     reason: str = ""
-    """The judge's, when a side has won."""
+    """The judge's reason, when a side has won."""
     cause: Cause | None = None
     """Why it was not judged."""
     kept = ("cause",)
@@ -216,7 +216,7 @@ class Tally(Frozen):
     twice: int
     once: int
     moves: tuple[VoteShift, ...] = ()
-    """Of those who voted twice, staying put included. Empty when they are too few to stay anonymous."""
+    """How those who voted twice moved or stayed put. Empty when they are too few to stay anonymous."""
 
 
 class Point(Frozen):
@@ -226,7 +226,7 @@ class Point(Frozen):
 
 
 class Recapped(Event):
-    """It points into the log, so that an edit or an erasure reaches it too."""
+    """A debate's recap. It points into the log, so that an edit or an erasure reaches it too."""
 
     kind: Literal["recap"] = "recap"
     motion: int

@@ -48,19 +48,19 @@ _COUNTRIES = tuple(
 
 
 def is_yes_no(topic: str, language: Language) -> bool:
-    """A question in the other language is framed anew, which also translates it."""
+    """Whether it is a yes/no question in this language. One in the other is framed anew, so translated."""
     if language == "ja":
         return not topic.isascii() and bool(_YES_NO_JA.fullmatch(topic)) and not _OPEN_JA.search(topic)
     return bool(_YES_NO_EN.fullmatch(topic))
 
 
 def is_policy(motion: str) -> bool:
-    """Whether it asks what to do, and not what is true."""
+    """Whether the motion asks what to do, and not what is true."""
     return bool(_POLICY.search(motion))
 
 
 def as_asked(topic: str, language: Language) -> Framed:
-    """For a yes/no question whose positions no model could state."""
+    """Frames a yes/no question as plain yes against no, when no model could state its positions."""
     return Framed(
         motion=topic,
         position_for=phrase(language, "frame.answer_yes", topic=topic),
@@ -73,7 +73,7 @@ def without_sides(topic: str) -> Framed:
 
 
 def framing_request(topic: str, language: Language) -> ModelRequest:
-    """The members' own yes/no question stays the motion, so only its two positions are asked for."""
+    """The request to frame a topic. A yes/no question stays the motion, so it needs only positions."""
     is_asked = is_yes_no(topic, language)
     return ModelRequest(
         phrase(language, "frame.positions" if is_asked else "frame.system"),
@@ -96,7 +96,7 @@ def read_framing(topic: str, language: Language, reply: str) -> Framed | None:
 
 
 def from_claim(topic: str) -> Framed | None:
-    """For a topic such as "We should ban zoos" or "This house would ban zoos"."""
+    """Frames, without a model, a topic such as "We should ban zoos" or "This house would ban zoos"."""
     plain = _HOUSE.sub(lambda found: f"We should {found[1]} " if found[1] else "We should ", topic)
     match = _CLAIM.fullmatch(_PREAMBLE.sub("", plain).rstrip(".!"))
     if match is None or topic.endswith("?") or _OPEN_QUESTION.match(topic) or _QUESTION.match(topic):
@@ -119,7 +119,7 @@ def question_request(topic: str) -> ModelRequest:
 
 
 def readings(question: str) -> dict[str, Framed]:
-    """Each place where the subject might end, by the claim that it gives. Empty if it is no such question."""
+    """A yes/no question's framings, one for each place its subject might end, by claim. Otherwise empty."""
     match = _QUESTION.fullmatch(question.rstrip("?.! "))
     if match is None:
         return {}
@@ -141,7 +141,7 @@ def reading_request(question: str, claims: tuple[str, ...]) -> ModelRequest:
 
 
 def as_clause(claim: str, topic: str) -> str:
-    """To follow "I say that". A first word that is known to be a name keeps its capital."""
+    """The claim as a clause to follow "I say that". A first word known to be a name keeps its capital."""
     first = claim.partition(" ")[0]
     is_plain_word = first != "I" and (first[1:].islower() or len(first) == 1)
     # A Title-Cased Topic says nothing about its names.

@@ -33,11 +33,13 @@ class Team:
     """By a member's ID, the event by which they joined."""
     turn_seconds: int = 0
     missed: int = 0
-    """Turns in a row."""
+    """The turns that it has missed in a row."""
 
 
 @dataclass(slots=True)
 class Floor:
+    """A practice turn in progress, while the debate waits for members to write."""
+
     given: FloorGiven
     side: Side
     since: float
@@ -69,9 +71,9 @@ class BallotBox:
         default_factory=lambda: {"first": {}, "second": {}}, repr=False
     )
     published: Tally | None = None
-    """It is final, since the difference between two breakdowns would give a vote away."""
+    """The tally once shown. It is final, since the difference between two would give a vote away."""
     published_in: int = 0
-    """The first recap that showed it."""
+    """The first recap that showed the tally."""
 
     def add(self, vote: Voted) -> None:
         if vote.author and vote.stance:
@@ -92,7 +94,7 @@ class BallotBox:
         return not self.published and not self._cast["first"].keys() <= self._cast["second"].keys()
 
     def vote(self, member: Member, ballot: VoteRound, stance: Stance) -> Voted | None:
-        """None for a vote that already stands."""
+        """The event for a member's vote; None if that vote already stands."""
         if self.published:
             raise MoothallError("votes.closed")
         if self._cast[ballot].get(member.id) == stance:

@@ -15,7 +15,7 @@ _MISSES_TO_FORFEIT = 2
 
 
 def take_side(state: DebateState, by: Member, side: Side | None, minutes: int | None) -> SideTaken:
-    """None gives the side up."""
+    """The event for a member who takes a side. A `side` of None gives theirs up."""
     require_open(state)
     held = state.teams.side_of(by)
     if side is None:
@@ -35,7 +35,7 @@ def take_side(state: DebateState, by: Member, side: Side | None, minutes: int | 
 
 
 def opening_side(opened: Opened, side: Side | None, minutes: int | None) -> SideTaken:
-    """For a starter who takes a side from the first turn on."""
+    """The event for a starter who takes a side from the first turn on."""
     if side is None:
         raise SetupError("practice.needs_side")
     assert opened.author
@@ -49,7 +49,7 @@ def _check_minutes(minutes: int) -> int:
 
 
 def end_turn(state: DebateState, by: Member, round_number: int | None = None) -> FloorClosed:
-    """Without waiting for the rest of the team, or for the clock."""
+    """The event that ends a team's turn now, without waiting for the rest of the team or for the clock."""
     require_open(state)
     floor = state.floor
     if floor is None or round_number not in (None, floor.given.round):
@@ -83,7 +83,7 @@ def give_floor(state: DebateState, speaker: Persona) -> Announce:
 
 
 def close_floor(state: DebateState, floor: Floor) -> Announce:
-    """When the whole team has written, or its time is up."""
+    """The step that ends a team's turn when all of it has written, or its time is up."""
     if state.teams[floor.side].members.keys() <= set(floor.parts.values()):
         return Announce(_closed(state, floor))
     return Announce(_closed(state, floor), not_before=floor.since + floor.given.seconds)

@@ -36,11 +36,11 @@ class Reading:
     text: str = ""
     is_whole: bool = False
     passages: frozenset[Excerpt] = frozenset()
-    """Those that the text holds, unless it is whole."""
+    """The passages that the text holds, unless it is whole."""
 
 
 def reading_budget(model: ModelInfo, language: str, window: int = 0) -> int:
-    """In tokens. A demonstration model is only ever shown single sentences."""
+    """The tokens of reading that a prompt may hold. A demonstration model is shown only single sentences."""
     window = window or model.context_tokens
     room = max(window - _OTHER_TOKENS, window // 4)
     return 0 if model.is_guided_in(language) else min(model.reading_tokens, room)
@@ -85,7 +85,7 @@ def passage_blocks(library: Library, passages: Iterable[Excerpt], language: str)
 
 
 def system_prompt(state: DebateState) -> str:
-    """The same for every call of a debate. The readings follow it in the user message, as quoted material."""
+    """The system prompt that all a debate's calls share. Readings follow, quoted, in the user message."""
     today = datetime.fromtimestamp(state.records[-1].at, UTC).date()
     return phrase(state.language, "reading.system", today=today.isoformat())
 
@@ -99,7 +99,7 @@ def attribute(text: str) -> str:
 
 
 def _characters(library: Library, numbers: Sequence[int], tokens: int) -> float:
-    """As many as make these tokens, in the script of the densest reading."""
+    """How many characters make these tokens, in the script of the densest reading."""
     return tokens * min(len(library[n].source.text) / library[n].tokens for n in numbers)
 
 
@@ -125,7 +125,7 @@ def _passage_lines(passages: Sequence[Excerpt], language: str) -> list[str]:
 
 
 def _outline(library: Library, number: int, language: str, room: int) -> list[str]:
-    """Its headings, or else the beginnings of its paragraphs, evenly spaced if there are too many."""
+    """A source's outline: its headings, or else its paragraphs' beginnings, evenly spaced if too many."""
     pages = library[number].source.text.split(PAGE_BREAK)
     lines = [(page, line) for page, text in enumerate(pages, 1) for line in text.splitlines() if line.strip()]
     headings = [
@@ -176,7 +176,7 @@ def excerpts_for(
     query: str,
     only_new: bool,
 ) -> list[Excerpt]:
-    """What a turn is shown of these sources besides the reading. `query` has the motion and any points."""
+    """The passages that a turn is shown besides the reading. `query` has the motion and any points."""
     if not numbers:
         return []
     latest = statement_to_answer(state, turn)
@@ -201,7 +201,7 @@ def _not_in(reading: Reading, library: Library, excerpts: Iterable[Excerpt]) -> 
 
 
 def sources_for_review(state: DebateState, library: Library, reading: Reading) -> str:
-    """For whoever judges or sums up the debate: the reading, and any other passage that was cited lately."""
+    """The sources for whoever judges or sums up: the reading, and any other passage that was cited lately."""
     cited = library.cited(
         c for statement in state.statements[-_RECENT_STATEMENTS:] for c in statement.citations
     )
@@ -210,7 +210,7 @@ def sources_for_review(state: DebateState, library: Library, reading: Reading) -
 
 
 def _asked_about(state: DebateState, turn: Turn, library: Library) -> list[Excerpt]:
-    """A reply such as "Where is that from?" shares no word with the passage that it means."""
+    """The cited passages that a member asks about, since "Where is that from?" shares no word with them."""
     if not any(point.addressee == turn.speaker.id for point in points_of(state, turn)):
         return []
     own = statements_replied_to(state, turn) or [
@@ -220,12 +220,14 @@ def _asked_about(state: DebateState, turn: Turn, library: Library) -> list[Excer
 
 
 class Material(SourceIndex):
+    """A debate's source index, which also makes and caches the reading for its prompts."""
+
     def __init__(self) -> None:
         super().__init__()
         self._latest: tuple[Hashable, Reading] = None, Reading()
 
     async def reading(self, state: DebateState, caller: Caller, account: Account, window: int = 0) -> Reading:
-        """The same for every call to one model. A smaller `window` is for a prompt that proved too long."""
+        """The reading that all calls to a model share. A smaller `window` is for an overlong prompt."""
         library = await self.library(state.sources)
         budget = reading_budget(caller.info, state.language, window)
         if not (library.readings and budget):
@@ -248,7 +250,7 @@ class Material(SourceIndex):
         return self._latest[1]
 
     async def for_review(self, state: DebateState, caller: Caller, account: Account) -> tuple[Library, str]:
-        """For the Evaluator, the judge, the recap and the coach: the library, and the sources as text."""
+        """The library, and the sources as text, for the Evaluator, the judge, the recap and the coach."""
         reading = await self.reading(state, caller, account)
         library = await self.library(state.sources)
         return library, "" if caller.info.small else sources_for_review(state, library, reading)

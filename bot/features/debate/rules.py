@@ -85,7 +85,7 @@ def _due_evaluation(state: DebateState) -> Evaluate | None:
 
 
 def _due_search(state: DebateState) -> FindSources | None:
-    """A round's searches are made together, before it."""
+    """The searches that are due before the next round, which are made together."""
     number = state.rounds_done + 1
     due = [
         s
@@ -135,7 +135,7 @@ def _turn(state: DebateState, speaker: Persona, answers: tuple[int, ...] = ()) -
 
 
 def _answer_out_of_turn(state: DebateState, scheduled: Persona | None) -> Turn | None:
-    """For the oldest point that the next scheduled speaker cannot take."""
+    """An extra turn to answer the oldest point that the next scheduled speaker cannot take."""
     for point in state.pending.values():
         speaker = _addressee(state, point.addressee) or scheduled
         # Where a person chairs, a point for nobody in particular waits for the next round.
@@ -157,7 +157,7 @@ def _points_for(state: DebateState, speaker: Persona, out_of_turn: bool = False)
 
 
 def _addressee(state: DebateState, persona_id: str) -> Persona | None:
-    """The judge never debates, so the chair answers for it."""
+    """The speaker who answers for a persona. The judge never debates, so the chair answers for it."""
     speakers = state.preset.speakers
     if state.preset.judge and persona_id == state.preset.judge.id:
         return next((speaker for speaker in speakers if speaker.role == "chair"), None)
@@ -172,7 +172,7 @@ def _longest_silent(state: DebateState) -> Persona:
 
 
 def end(state: DebateState, by: Member | None, cause: Cause | None = None) -> Ended:
-    """Stopping a debate in mid-course stops its spending too, so that recap comes from the log alone."""
+    """The event that ends a debate. In mid-course it stops spending too, so the recap uses the log alone."""
     return _ended(state, by, cause, by_model=state.rounds_done >= state.rounds)
 
 
@@ -196,7 +196,7 @@ def wrap_up(state: DebateState) -> Step | None:
 
 
 def members_points(state: DebateState) -> tuple[Point, ...]:
-    """Their comments. A practice turn counts among the statements instead."""
+    """Members' comments, each with its answer. A practice turn counts among the statements instead."""
     spoken = zip(state.statement_seqs, state.statements, strict=True)
     answers = {point: seq for seq, statement in spoken for point in statement.answers}
     return tuple(

@@ -68,7 +68,7 @@ class Debates(FeatureService):
         needs_sides: bool = False,
         level: Level = "general",
     ) -> Opened:
-        """Everything that can refuse a debate, before a thread is opened or a model called."""
+        """Builds the opening event, with every check that can refuse it, before any thread or model call."""
         deps, topic = self._deps, check_topic(topic)
         settings = await deps.policies.settings(server)
         language = await self._discussions.language(server, topic, language, locale)
@@ -108,7 +108,7 @@ class Debates(FeatureService):
             )
 
     async def reveal_thinking(self, discussion: str, by: Member) -> tuple[int, bool]:
-        """The round in which it will be shown, and whether that round is already on its way."""
+        """Asks for the agents' reasons. Returns the round that shows them, and whether it is on its way."""
         async with self._sessions.open(discussion) as session:
             number, step = as_debate(session.state).rounds_begun + 1, session.runner.step
             rounds = [turn.round for turn in step.turns] if isinstance(step, Speak) else []
@@ -121,7 +121,7 @@ class Debates(FeatureService):
             return number, state.status == "running" and number <= state.rounds
 
     async def close_idle(self, front: str, servers: Collection[str], hours: float) -> None:
-        """Ends those that have rested or been paused for so long, as if their starters had."""
+        """Ends debates that have rested or been paused for `hours`, as if their starters had."""
         before = self._deps.clock.now() - hours * 3600
         cause = Cause(key="recap.idle", values={"hours": hours})
 
@@ -152,7 +152,7 @@ class Participation(FeatureService):
         self._coaching: set[str] = set()
 
     async def vote(self, discussion: str, by: Member, ballot: VoteRound, stance: Stance) -> bool:
-        """Whether the member has a first vote, without which a second one is not counted."""
+        """Casts a vote. Returns whether the member has a first vote, without which no second counts."""
 
         def decide(state: State) -> Event | None:
             debate = as_debate(state)
@@ -165,7 +165,7 @@ class Participation(FeatureService):
             return as_debate(session.state).ballots.has_voted(by, "first")
 
     async def take_side(self, discussion: str, actor: Actor, side: Side | None, minutes: int | None) -> bool:
-        """Whether a turn is on its way. For someone in control, a debate at rest goes on."""
+        """Takes a side, and returns whether a turn is coming. Someone in control resumes a resting debate."""
         async with self._sessions.open(discussion) as session:
             await session.submit(lambda s: practice.take_side(as_debate(s), actor.member, side, minutes))
             if side and session.state.status == "resting" and actor.controls(session.log.header.starter):
@@ -179,7 +179,7 @@ class Participation(FeatureService):
         )
 
     async def feedback(self, header: Header, state: State, member: Member) -> Feedback:
-        """It is never stored. A small model cannot judge, so with one, or with none, rules choose."""
+        """A member's feedback, never stored. Rules choose it if the model fails or is too small to judge."""
         debate = as_debate(state)
         exchange, caller = feedback.exchange_of(debate, member), secretary(self._deps.models, debate)
         account, library, reply = Account(header.id, header.place.server), Library(), ""
@@ -191,7 +191,7 @@ class Participation(FeatureService):
         return await self._linked(header, debate, feedback.read_feedback(debate, library, exchange, reply))
 
     async def _ask(self, caller: Caller, account: Account, member: Member, request: ModelRequest) -> str:
-        """Asking again with nothing new said costs nothing, so nobody can use up a debate's budget so."""
+        """Asks for feedback. Replies are cached, so nobody can use up a debate's budget by asking again."""
         key = sha256(f"{account.discussion}{request.user}".encode(errors="replace")).digest()
         if key in self._replies:
             return self._replies[key]

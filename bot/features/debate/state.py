@@ -63,7 +63,7 @@ class DebateState(State):
         self._begin(1, self.opened.topic, self.opened.rounds)
 
     def _begin(self, seq: int, topic: str, rounds: int) -> None:
-        """Everything that the chair's "new debate" clears."""
+        """Sets everything that the chair's "new debate" clears."""
         self.began_at = seq
         self.preset = self.opened.preset
         self.topic = topic
@@ -104,11 +104,11 @@ class DebateState(State):
         return len(self.turns_taken)
 
     def agent_of(self, side: Side) -> Persona | None:
-        """The one whose place members take."""
+        """The agent whose place members take when they argue this side."""
         return next((speaker for speaker in self.preset.speakers if speaker.role == side), None)
 
     def side_held_for(self, speaker: Persona) -> Side | None:
-        """The side, if members speak in this agent's place."""
+        """The side on which members speak in this agent's place, if they do."""
         return next((s for s in SIDES if self.teams[s].members and self.agent_of(s) == speaker), None)
 
     def rests_after(self, event: Event) -> bool:
@@ -202,7 +202,7 @@ class DebateState(State):
         return self.floor is not None and self.teams.side_of(member) == self.floor.side
 
     def _hear_on_the_floor(self, seq: int, point: Contributed) -> None:
-        """A team's words are its turn, answered only once that is over, unless they are for the chair."""
+        """Counts a team's words as its turn, answered once that is over, unless they are for the chair."""
         if not (self.floor and point.author and self.has_the_floor(point.author)):
             return
         if not any(p.id == point.addressee and p.role in ("chair", "judge") for p in self.cast):

@@ -54,7 +54,7 @@ class DebateRepl(Repl):
         check_rounds(rounds)
 
     async def take_up(self, state: State, header: Header, rounds: int | None) -> bool:
-        """One that ended after its last round goes on only if more rounds are asked for."""
+        """Resumes a saved debate. One that ended after its last round goes on only if asked for more."""
         if rounds is not None or state.paused or not (state.ended and state.rested):
             return await super().take_up(state, header, rounds)
         if next_step(state) is None and header.delivered == header.last_seq:
@@ -64,7 +64,7 @@ class DebateRepl(Repl):
             return True
 
     async def _finish(self) -> None:
-        """Nobody is there to ask for more rounds. A debate that a person chairs waits for them, though."""
+        """Ends a resting debate, as nobody is there to ask for more, unless a person chairs it."""
         state = await self._service.state(self._id)
         if isinstance(state, DebateState) and state.status == "resting" and not state.preset.waits:
             await self._service.discussions.submit(self._id, lambda s: format_of(s).end(s, None, _DONE))

@@ -20,14 +20,14 @@ _TRANSCRIPTS: Exporters = {
 
 
 def export_kinds() -> list[str]:
-    """What some format can be exported as. Each is the file's extension too."""
+    """The kinds of file that at least one format exports. Each is the file's extension too."""
     return list(
         dict.fromkeys([*_TRANSCRIPTS, *(kind for each in formats().values() for kind in each.exports)])
     )
 
 
 def export(stored: Stored, kind: str, context: ExportContext) -> File:
-    """Use a thread. It folds a state of its own, which no running discussion can change under it."""
+    """Exports a discussion; call it in a thread. It replays its own state, so nothing changes under it."""
     exporters = formats()[stored.header.format].exports or _TRANSCRIPTS
     if kind not in exporters:
         raise SetupError("exports.no_such_kind", kind=kind[:20], kinds=", ".join(exporters))

@@ -38,7 +38,7 @@ def title_of(state: State) -> str:
 
 
 def json_document(state: State, **content: object) -> bytes:
-    """The fields that every format's JSON has, then its own."""
+    """A JSON export: the fields that every format has, then `content`."""
     document = {
         "discussion": state.id,
         "format": state.opened.format,
@@ -64,13 +64,13 @@ def printable(text: str) -> str:
 
 
 def web_address(url: str) -> str:
-    """Empty unless it is http(s). Safe inside quotes and brackets."""
+    """The URL, made safe inside quotes and brackets; empty unless it is http(s)."""
     is_web = url.startswith(("http://", "https://"))
     return quote(printable(url), safe="%/:?&=#~+,;@!$*") if is_web else ""
 
 
 def markdown_text(text: str) -> str:
-    """On one line."""
+    """The text on one line, with Markdown escaped."""
     escaped = _MARKDOWN.sub(r"\\\g<0>", " ".join(printable(text).split()))
     return _BLOCK_START.sub(r"\1\\\2", escaped)
 

@@ -91,6 +91,6 @@ def _statement(node: MapNode, title: str, text: str, relation: str, context: Exp
 
 
 def _value(value: object) -> str:
-    """JSON is YAML."""
+    """A value as YAML, written as JSON, which is valid YAML."""
     written = json.dumps(printable(value) if isinstance(value, str) else value, ensure_ascii=False)
     return _NOT_IN_DATA.sub(lambda found: f"\\u{ord(found[0]):04x}", written)

@@ -23,10 +23,10 @@ from bot.views.strings import say
 
 Kind = Literal["motion", "position", "statement", "quotation", "point"]
 Bearing = Literal["supports", "attacks", "answers"]
-"""To answer is to respond, whether in agreement or not."""
+"""How one node bears on another. To answer is to respond, whether in agreement or not."""
 _LONGEST = {"en": 500, "ja": 250}
 CLAIM_LENGTH = {"en": 130, "ja": 60}
-"""About two lines of a slide's column."""
+"""The length that a claim should fit: about two lines of a slide's column."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,14 +37,14 @@ class MapNode:
     text: str
     seq: int = 0
     speaker: str = ""
-    """For a quotation, its source."""
+    """Who said it; for a quotation, its source."""
     role: Role | None = None
     round: int = 0
     source: int = 0
     url: str = ""
     doubts: tuple[str, ...] = ()
     relations: dict[str, Bearing] = field(default_factory=dict)
-    """By the ID of an earlier node."""
+    """How it bears on earlier nodes, by their IDs."""
     said: str = ""
     """The whole statement or point; empty if it may not be cut."""
     grounded: bool = False
@@ -53,13 +53,13 @@ class MapNode:
 @dataclass(frozen=True, slots=True)
 class ArgumentMap:
     seqs: range
-    """Its part of the log."""
+    """The part of the log that this map covers."""
     nodes: dict[str, MapNode]
-    """In the order spoken."""
+    """The nodes by ID, in the order spoken."""
 
 
 def argument_maps(state: DebateState) -> list[ArgumentMap]:
-    """One for each time that the chair began afresh. Together they cover the log."""
+    """A map for each debate, since the chair may begin afresh. Together they cover the log."""
     maps: list[ArgumentMap] = []
     numbered, start = 0, 1
     replay = DebateState(state.id, state.records[0])

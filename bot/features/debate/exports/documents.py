@@ -31,7 +31,7 @@ class Section:
     """One debate, of the several that a chair may hold in a discussion."""
 
     recap: tuple[Line, ...]
-    """The latest, if any. One from before the debate was continued stays among the entries."""
+    """The latest recap, if any. One from before the debate was continued stays among the entries."""
     argument: ArgumentMap
     entries: dict[int, Entry]
 
@@ -59,12 +59,12 @@ def sections_of(state: DebateState, context: ExportContext) -> list[Section]:
 
 
 def numbers_of(parts: list[Section]) -> dict[int, str]:
-    """By `seq`, which is never shown: its gaps would tell when votes were cast."""
+    """The number shown for each `seq`, which itself is hidden: its gaps would tell when votes were cast."""
     return {node.seq: node.id for part in parts for node in part.argument.nodes.values() if node.id.isdigit()}
 
 
 def as_json(state: DebateState, context: ExportContext) -> bytes:
-    """Programs rely on these fields."""
+    """The debate's JSON lines and argument maps. Programs rely on these fields."""
     maps = [_fields(argument) for argument in argument_maps(state)]
     return json_document(state, lines=json_lines(state, context), argument_maps=maps)
 
@@ -93,7 +93,7 @@ def _fields(argument: ArgumentMap) -> dict[str, Any]:
 
 
 def as_markdown(state: DebateState, context: ExportContext) -> bytes:
-    """Renderers disagree on anchors, so it refers to statements by their numbers."""
+    """The debate as Markdown. Renderers disagree on anchors, so it refers to statements by their numbers."""
     text, parts = partial(say, state.language), sections_of(state, context)
     numbers = numbers_of(parts)
     blocks = [f"# {markdown_text(title_of(state))}", f"*Moothall · {iso_time(state.records[0].at)[:10]}*"]

@@ -54,7 +54,7 @@ def outline_of(argument: ArgumentMap, language: Language) -> Outline:
 
 
 def quotations_of(argument: ArgumentMap, outline: Outline) -> dict[OutlineItem, list[MapNode]]:
-    """What was found in a source goes with its statement's claim, or else with its answer."""
+    """The found quotations by outline item: each goes with its statement's claim, or else with its answer."""
     claims = [claim for group in outline.values() for claim in group]
     homes = {item.node.id: item for item in (*(each for claim in claims for each in claim.walk()), *claims)}
     found: dict[OutlineItem, list[MapNode]] = {}
@@ -70,10 +70,10 @@ class _Outliner:
         self._motion, self._language, self._substance = motion, language, cache(substance)
         self._claims: list[OutlineItem] = []
         self._items: dict[str, OutlineItem] = {}
-        """What stands for each node: its claim if it has one."""
+        """The item that stands for each node: its claim if it has one."""
 
     def add_point(self, node: MapNode) -> None:
-        """Unlike a claim, a member's point may be a question."""
+        """Adds a member's point to the outline. Unlike a claim, it may be a question."""
         asked = (s for s in sentences_of(node.said) if s.endswith(("?", "？", "か。")) and not is_aside(s))
         text = self._main(node.said) or next((s for s in asked if len(substance(s)) > 1), "")
         if not text:
@@ -126,7 +126,7 @@ class _Outliner:
         return main_argument(text, self._motion, self._language, CLAIM_LENGTH[self._language])
 
     def _overlap(self, text: str, item: OutlineItem) -> int:
-        """Content words shared with the item's turn or speaker, twice if they are in the item itself."""
+        """Counts content words shared with the item's turn or speaker, twice if in the item itself."""
         words = self._substance(text) - self._substance(self._motion)
         return sum(
             len(words & self._substance(each)) for each in (item.text, item.node.said, item.node.speaker)
@@ -168,7 +168,7 @@ def group_name(language: str, group: str) -> str:
 
 
 def byline(language: str, item: OutlineItem) -> str:
-    """A mark stays with its own words, so one in another sentence is only mentioned."""
+    """An item's caption. A mark stays with its own words, so one in another sentence is only mentioned."""
     elsewhere = " ".join(marks_outside(item.text, item.node.doubts))
     remark = f" · {say(language, 'exports.elsewhere', marks=elsewhere)}" if elsewhere else ""
     return caption(language, item.node).partition(" · ")[2] + remark
@@ -184,7 +184,7 @@ def relation_text(language: str, target: str, bearing: Bearing) -> str:
 
 
 def notes(language: str, argument: ArgumentMap) -> list[str]:
-    """How to read the list of nodes."""
+    """Notes on how to read the list of nodes."""
     doubts = sorted({mark for node in argument.nodes.values() for mark in node.doubts})
     keys = ("exports.unsourced" if mark == "[?]" else "exports.not_found" for mark in doubts)
     return [say(language, key) for key in ("exports.how_mapped", *keys)]

@@ -26,7 +26,7 @@ def as_png(state: DebateState, context: ExportContext) -> bytes:
 
 
 def slide_of(state: DebateState) -> Slide:
-    """Of several debates, the latest in which anything was said."""
+    """The argument map as a slide. Of several debates, it shows the latest in which anything was said."""
     language, maps, text = state.language, argument_maps(state), partial(say, state.language)
     argument = next((each for each in reversed(maps) if any(map(str.isdigit, each.nodes))), maps[-1])
     outline = outline_of(argument, language)
@@ -70,7 +70,7 @@ def slide_of(state: DebateState) -> Slide:
 
 
 def _ranked(claims: Sequence[OutlineItem]) -> Iterator[tuple[float, list[OutlineItem]]]:
-    """The opening, then the most answered, then the latest. Alone, an answered claim would mislead."""
+    """Ranks claims: opening, most answered, latest. Each keeps an answer, since alone it would mislead."""
     later = sorted(claims[1:], key=lambda claim: (len(list(claim.walk())), claim.node.seq), reverse=True)
     for rank, claim in enumerate((*claims[:1], *later)):
         rebuttals = [answer for answer in claim.answers if answer.node.kind != "point"]

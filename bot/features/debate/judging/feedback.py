@@ -50,11 +50,11 @@ class Feedback:
     best: QuotedWords
     objection: QuotedWords | None
     tip: str
-    """An interface string, for when there is no `advice`."""
+    """The key of a stock tip, for when there is no `advice`."""
     why: str = ""
     advice: str = ""
     link: str = ""
-    """To the objection."""
+    """The address of the objection's post."""
 
 
 def exchange_of(state: DebateState, member: Member) -> list[QuotedWords]:
@@ -89,7 +89,7 @@ def exchange_of(state: DebateState, member: Member) -> list[QuotedWords]:
 
 
 def by_rule(exchange: list[QuotedWords]) -> Feedback:
-    """For when no model can be trusted with it."""
+    """Feedback chosen by rules, for when no model can be trusted with it."""
     own = [passage for passage in exchange if passage.is_own]
     best = max(own, key=lambda passage: _weight(passage.text))
     unanswered = [p for p in exchange if not p.is_own and not _is_taken_up(p, own)]
@@ -129,7 +129,7 @@ def feedback_request(
 
 
 def read_feedback(state: DebateState, library: Library, exchange: list[QuotedWords], reply: str) -> Feedback:
-    """Whatever the reply gets wrong is filled in by rule."""
+    """Reads feedback from a model's reply. Whatever it gets wrong is filled in by rule."""
     found, feedback = json_object(reply), by_rule(exchange)
     numbered = {str(number): passage for number, passage in enumerate(exchange, 1)}
     best, objection = (numbered.get(str(found.get(name))) for name in ("best_point", "objection"))
@@ -154,7 +154,7 @@ def _weight(sentence: str) -> int:
 
 
 def _is_taken_up(objection: QuotedWords, own: list[QuotedWords]) -> bool:
-    """By its words: those that were new to the member, and that they then used."""
+    """Whether the member answered an objection, judged by their later use of words that were new in it."""
     before, after = (
         {term for passage in own if (passage.seq > objection.seq) == later for term in terms(passage.text)}
         for later in (False, True)

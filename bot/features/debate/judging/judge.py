@@ -43,7 +43,7 @@ class Judge:
         return scoring.evaluation(state, step, card, reliable, library)
 
     async def compare(self, state: DebateState, material: Material, account: Account) -> Judged:
-        """A debate that has ended cannot pause, so a failure becomes the reason why it was not judged."""
+        """Judges which side won. An ended debate cannot pause, so a failure becomes why it was not judged."""
         try:
             if not await self.is_reliable(state, account):
                 raise MoothallError("recap.judge_unreliable")
@@ -61,7 +61,7 @@ class Judge:
             return Judged(outcome="not_judged", cause=Cause.of(error))
 
     async def is_reliable(self, state: DebateState, account: Account) -> bool:
-        """Checked once for each model, rubric and language."""
+        """Whether the judge tells good debates from bad. Tested once per model, rubric and language."""
         rubric, caller = state.opened.preset.rubric, self._caller(state)
         assert rubric
         digest = sha256(scoring.instructions(state, rubric).encode()).hexdigest()[:16]

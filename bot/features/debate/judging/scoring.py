@@ -55,7 +55,7 @@ def scoring_request(
 
 
 def check_requests(state: DebateState) -> tuple[ModelRequest, ModelRequest]:
-    """A good debate and a deliberately bad one, scored by the rubric as it stands for a policy motion."""
+    """Requests to score a good debate and a deliberately bad one, by the rubric for a policy motion."""
     rubric = state.opened.preset.rubric
     assert rubric
     sample = prompt_file(state.language)["judge_check"]
@@ -72,14 +72,14 @@ def check_requests(state: DebateState) -> tuple[ModelRequest, ModelRequest]:
 
 
 def tells_apart(rubric: Rubric, good: Scorecard | None, bad: Scorecard | None) -> bool:
-    """The good one must lead by a point per criterion, and the bad one must not pass."""
+    """Whether the good debate leads by a point per criterion, and the bad one does not pass."""
     if good is None or bad is None:
         return False
     return good.total - bad.total >= len(rubric.criteria) and bad.total < rubric.good_total
 
 
 def read_scorecard(rubric: Rubric, reply: str) -> Scorecard | None:
-    """None unless every criterion has a whole number from 1 to 5. The model's own total is ignored."""
+    """Reads the scores; None unless each is a whole number from 1 to 5. The model's own total is ignored."""
     found = json_object(reply)
     given = found["scores"] if isinstance(found.get("scores"), dict) else found
     given = {key.casefold(): value for key, value in given.items()}
@@ -118,7 +118,7 @@ def evaluation(
 
 
 def _statements(state: DebateState, step: Evaluate) -> tuple[list[Statement], list[Statement]]:
-    """Those before the rounds to be judged, and those from then on."""
+    """The statements before the rounds to be judged, and those from then on."""
     statements = state.statements
     first = next((i for i, s in enumerate(statements) if s.round >= step.first_round), len(statements))
     return statements[:first], statements[first:]

@@ -88,7 +88,7 @@ def read_summary(state: DebateState, library: Library, reply: str) -> Summarised
 
 
 def guided_requests(state: DebateState) -> list[ModelRequest]:
-    """For a small model: one sentence on what was agreed, and one on what was not."""
+    """A small model's summary requests: one sentence on what was agreed, and one on what was not."""
     assert state.framed
     say = partial(phrase, "closing_en")
     debaters = (s for s in state.statements if state.preset.persona(s.speaker).role != "chair" and s.round)
@@ -115,7 +115,7 @@ def read_guided(state: DebateState, library: Library, agreed: str, disputed: str
 
 
 def from_log(state: DebateState, cause: Cause | None) -> Summarised:
-    """The latest questions, and each side's first statement among those with most quotations found."""
+    """A summary by rule: the latest questions, and each side's first statement with most quotations found."""
     chairs = {speaker.id for speaker in state.preset.speakers if speaker.role == "chair"}
     asked = (
         sentence
@@ -135,7 +135,7 @@ def from_log(state: DebateState, cause: Cause | None) -> Summarised:
 
 
 def _candidates(state: DebateState) -> dict[Side, dict[int, Statement]]:
-    """An aside, or what code doubted, is no best argument unless the side has no other."""
+    """Each side's candidates for best argument. An aside, or what code doubted, is only a last resort."""
     assert state.framed
     motion = state.framed.motion
 
@@ -161,7 +161,7 @@ def _quotations_found(statement: Statement) -> int:
 
 
 def secretary(models: Models, state: DebateState) -> Caller:
-    """The chair's model, or the first speaker's: the opening card has named it to the members."""
+    """The model for summaries and feedback: the chair's or first speaker's, as the opening card named it."""
     speakers = state.preset.speakers
     return models.caller(next((s for s in speakers if s.role == "chair"), speakers[0]).model)
 

@@ -47,7 +47,7 @@ def requests(
     model: ModelInfo,
     opening: tuple[str, str] = ("", ""),
 ) -> tuple[ModelRequest, ModelRequest]:
-    """The same question twice: with `one` shown first, and with `other` first.
+    """Requests that ask which case is better: with `one` shown first, and with `other` first.
 
     `opening` is the debate's system prompt and its sources.
     """
@@ -79,7 +79,7 @@ def read_choice(reply: str) -> SideChoice | None:
 
 
 def winner(straight: SideChoice, swapped: SideChoice) -> int | None:
-    """0 for `one`, 1 for `other`, and None when the choice followed the order instead."""
+    """The winning case: 0 for `one`, 1 for `other`, and None when the choice followed the order instead."""
     if straight.first_is_better == swapped.first_is_better:
         return None
     return 0 if straight.first_is_better else 1

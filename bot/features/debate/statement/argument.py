@@ -63,7 +63,7 @@ def main_argument(text: str, motion: str, language: Language, limit: int) -> str
 
 
 def sentences_of(text: str) -> list[str]:
-    """Each on one line, with its quotations whole, and with any mark that follows its full stop."""
+    """The text's sentences, each on one line, with its quotations whole and any mark after its full stop."""
     sentences: list[str] = []
     for start, end in unit_spans(text):
         sentence = " ".join(text[start:end].split())
@@ -75,7 +75,7 @@ def sentences_of(text: str) -> list[str]:
 
 
 def argues(sentence: str, motion: str, language: Language) -> bool:
-    """Not so a question, an aside, a concession, the motion restated, or what erasure has cut into."""
+    """Whether a sentence argues, unlike a question, aside, concession, restated motion or part-erased one."""
     own = _own_words(sentence)
     return (
         len(substance(_ADDRESS.sub("", without_marks(sentence))) - substance(motion)) >= _ENOUGH[language]
@@ -94,7 +94,7 @@ def stands_alone(sentence: str) -> bool:
 
 
 def _own_words(sentence: str) -> str:
-    """Without marks, quoted words or the name of whoever is addressed."""
+    """The sentence without marks, quoted words or the name of whoever is addressed."""
     sentence = without_marks(sentence)
     for start, end in reversed(quotation_spans(sentence)):
         sentence = f'{sentence[:start]}""{sentence[end:]}'

@@ -45,7 +45,7 @@ class Standards:
 
 @dataclass(frozen=True, slots=True)
 class Flaw:
-    """Why a second try might be better."""
+    """A fault in a statement, which a second try might mend."""
 
     kind: Literal["empty", "stalled", "repeat", "too_long", "quotation", "figure", "number"]
     words: str = ""
@@ -54,17 +54,17 @@ class Flaw:
 @dataclass(frozen=True, slots=True)
 class Checked:
     text: str
-    """Empty when nothing was fit to show. The first flaw then says why."""
+    """The checked statement; empty when nothing was fit to show. The first flaw then says why."""
     flaws: tuple[Flaw, ...] = ()
     citations: tuple[Citation, ...] = ()
     untranslated: tuple[str, ...] = ()
-    """As in `Reviewed`."""
+    """The texts that need translating before they can be checked, as in `Reviewed`."""
 
 
 class StatementChecker:
     def __init__(self, standards: Standards, on_sentence: Callable[[str], None] | None = None) -> None:
         self.released = ""
-        """What has gone to `on_sentence`."""
+        """The text that has gone to `on_sentence`."""
         self._standards = standards
         self._on_sentence = on_sentence
         self._voice = Voice(
@@ -93,7 +93,7 @@ class StatementChecker:
         self._take(spans[:-1])
 
     def pause(self) -> None:
-        """The model has gone quiet. A finished sentence that needs no source number can go now."""
+        """Releases a finished sentence that needs no source number, now that the model has gone quiet."""
         if (
             _PLAINLY_FINISHED.fullmatch(self._buffer)
             and is_complete(self._buffer)
@@ -153,7 +153,7 @@ class StatementChecker:
         self._buffer = self._buffer[position:]
 
     def _unwrapped(self, unit: str) -> list[tuple[str | None, str]]:
-        """Its sentences, each but the first with the gap before it. Some models quote their whole speech."""
+        """A unit's sentences, all but the first with a gap before it. Some models quote a whole speech."""
         is_speech = (
             not self._accepted.text and quotation_spans(unit) == [(0, len(unit))] and is_complete(unit)
         )
@@ -183,7 +183,7 @@ class StatementChecker:
         self._release()
 
     def _release(self) -> None:
-        """What is shown cannot be tried again, so a reply that begins badly is held back whole."""
+        """Streams accepted text. What is shown cannot be retried, so a reply that begins badly is held."""
         accepted = self._accepted
         is_held = accepted.untranslated or (not self.released and (accepted.miscited or self._repeats))
         if self._on_sentence and self._has_substance and not is_held:
@@ -201,7 +201,7 @@ class StatementChecker:
 
 
 def _closing_question(sentences: list[str]) -> list[str]:
-    """With any one sentence after it, such as "Cautious first, please"."""
+    """The question that ends the sentences, with any one after it, such as "Cautious first, please"."""
     ending = sentences[-2:]
     return ending[next((index for index, each in enumerate(ending) if is_question(each)), len(ending)) :]
 

@@ -33,7 +33,7 @@ def substance(text: str, names: Sequence[str] = ()) -> set[str]:
 
 
 def is_courtesy(sentence: str, names: Sequence[str] = ()) -> bool:
-    """Not so "That is not true", "Is that fair?" or a plain "Yes"."""
+    """Whether a sentence is mere agreement or thanks, unlike "That is not true", "Is that fair?" or "Yes"."""
     if NEGATION.search(sentence) or sentence.endswith(("?", "？", "か。")):
         return False
     return not substance(sentence, names) and bool(_COURTESIES.intersection(terms(sentence)) - _YES)

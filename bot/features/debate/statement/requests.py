@@ -44,7 +44,7 @@ _GIST_LENGTH = {"en": 240, "ja": 100}
 
 
 class TurnPrompt:
-    """A lean model gets the same prompt in fewer words, and only the statements that it must answer."""
+    """Builds a turn's requests. A lean model gets fewer words, and only the statements it must answer."""
 
     def __init__(
         self, state: DebateState, turn: Turn, model: ModelInfo, library: Library, reading: Reading
@@ -53,7 +53,7 @@ class TurnPrompt:
         self._is_lean, self._window = model.lean, model.context_tokens
 
     def brief(self, excerpts: Sequence[Excerpt], retry: str) -> Brief:
-        """A lean model manages one thing at a time, so its rebuttals and the chair's turns take two calls."""
+        """The turn's requests. A lean model does one thing at a time, so rebuttals and chairing take two."""
         state, turn, say = self._state, self._turn, self._say
         if not (self._is_lean and turn.round) or turn.reveals or state.orders:
             return (self.request(excerpts, retry),)
@@ -77,7 +77,7 @@ class TurnPrompt:
         return self._request(excerpts, claim, "", 1, hears=False), defence
 
     def _angle(self, is_retry: bool) -> str:
-        """What its next reason is to be about, so that it does not give the first one again."""
+        """What the speaker's next reason is to be about, so that it does not give the first one again."""
         state = self._state
         assert state.framed
         angles = prompt_file(state.language)["lean"]["academic_angles" if state.framed.academic else "angles"]
@@ -94,7 +94,7 @@ class TurnPrompt:
     def _request(
         self, excerpts: Sequence[Excerpt], task: Sequence[str], retry: str, sentences: int, hears: bool = True
     ) -> ModelRequest:
-        """Whatever the window, the motion, the side and the newest member point stay whole."""
+        """Builds a request. Whatever the window, the motion, the side and the newest point stay whole."""
         state, turn, say = self._state, self._turn, self._say
         points = chair_comments(state, turn) + points_of(state, turn)
         point_lines = [self._point(p, None if p is points[-1] else _OLDER_POINT_LENGTH) for p in points]
@@ -134,7 +134,7 @@ class TurnPrompt:
         )
 
     def retry(self, reply: str, flaws: Sequence[Flaw]) -> str:
-        """Shows the model what it wrote, and exactly what is wrong with it."""
+        """The text for a second try: what the model wrote, and exactly what is wrong with it."""
         language = self._state.language
         shown = [phrase(language, "retry.reply", reply=quoted(shorten(reply, _SHOWN_REPLY_LENGTH)))]
         faults = (phrase(language, f"retry.{flaw.kind}", words=quoted(flaw.words)) for flaw in flaws)
@@ -229,7 +229,7 @@ class TurnPrompt:
         return lines
 
     def _replied_to(self) -> list[str]:
-        """What a bare "Why?" is about."""
+        """Prompt lines on what a member replied to, so that a bare "Why?" can be understood."""
         state, turn, say = self._state, self._turn, self._say
         judge, evaluation = state.preset.judge, state.last_evaluation
         addressees = {point.addressee for point in points_of(state, turn)}
@@ -273,7 +273,7 @@ class TurnPrompt:
         return [*recent[:2], *own[:OWN_MEMORY]], recent
 
     def _needed_by_lean(self, statements: Sequence[Statement]) -> tuple[Sequence[int], Sequence[int]]:
-        """Shown more, it copies; and on a CPU every word of a prompt is waited for."""
+        """The few statements that a lean model sees. Shown more, it copies, and each word costs CPU time."""
         state, speaker = self._state, self._turn.speaker
         latest = {statement.speaker: index for index, statement in enumerate(statements)}
         if points := points_of(state, self._turn):
@@ -285,7 +285,7 @@ class TurnPrompt:
         return sorted(others, reverse=True)[: 1 if speaker.role in ("for", "against") else 2], ()
 
     def _exchange(self, statement: Statement) -> str:
-        """A statement after the members' points that it answered."""
+        """A statement as prompt text, after the members' points that it answered."""
         points = () if self._is_lean else comments_answered(self._state, statement)
         return "\n".join(
             (*(self._point(p, _ANSWERED_POINT_LENGTH) for p in points), self._statement(statement))

@@ -37,6 +37,8 @@ _RETRY_STRIDE = 5
 
 
 class Script:
+    """Builds a small model's requests for one turn."""
+
     def __init__(self, state: DebateState, turn: Turn, retry: bool = False) -> None:
         assert state.framed
         self._state, self._turn, self._role = state, turn, turn.speaker.role
@@ -57,7 +59,7 @@ class Script:
         self._position = spoken + _RETRY_STRIDE * retry
 
     def quotable(self, excerpts: Sequence[Excerpt]) -> dict[str, Excerpt]:
-        """Sentences to choose from. A turn that proposes, or answers several members, has no room for one."""
+        """Sentences that it may quote. A turn that proposes, or answers several members, has no room."""
         points = self._points
         if len(points) > 1 or (not points and self._role != "chair" and self._stage() == "propose"):
             return {}
@@ -75,7 +77,7 @@ class Script:
         return dict(list(found.items())[:_CANDIDATES])
 
     def _is_own_share(self, place: int) -> bool:
-        """No opening knows another's choice, or is given the same passages, so they share out the source."""
+        """Whether this speaker may quote a sentence. Blind openings cannot confer, so each gets a share."""
         if not self._turn.blind:
             return True
         openers = [speaker.id for speaker in self._state.preset.speakers if speaker.role != "chair"]
@@ -172,7 +174,7 @@ class Script:
         )
 
     def _pick(self, pool: list[str]) -> str:
-        """In an order of the speaker's own, without a repeat until the pool is used up."""
+        """The pool's next entry, in an order of the speaker's own, without a repeat until it is used up."""
         order = Random(f"{self._state.id}{self._turn.speaker.id}").sample(pool, len(pool))
         return order[self._position % len(pool)]
 
@@ -188,7 +190,7 @@ def _reads_alone(sentence: str) -> bool:
 
 
 def _gist(statement: str) -> str:
-    """Its first sentence holds the point, and on a CPU every word of a prompt is waited for."""
+    """A statement's first sentence, which holds its point. On a CPU every word of a prompt is waited for."""
     return quoted("".join(split_sentences(without_marks(statement))[:1]))
 
 

@@ -36,6 +36,8 @@ _FAULTS_OF_THE_TURN = (Fault.BLOCKED, Fault.TOO_LONG)
 
 
 class Transcript:
+    """Collects one attempt's replies, and feeds them to the checker."""
+
     def __init__(
         self, standards: Standards, on_sentence: Callable[[str], None] | None, on_retract: Callable[[], None]
     ) -> None:
@@ -46,7 +48,7 @@ class Transcript:
 
     @property
     def reply(self) -> str:
-        """As the model wrote it."""
+        """The reply so far, as the model wrote it."""
         return " ".join(text for text, _ in self._whole)
 
     def feed(self, text: str) -> None:
@@ -55,7 +57,7 @@ class Transcript:
         self._timer = asyncio.get_running_loop().call_later(_QUIET_SECONDS, self.checker.pause)
 
     def add(self, text: str, truncated: bool = False, fed: bool = False) -> None:
-        """A whole reply, which was `fed` piece by piece or not at all."""
+        """Adds a whole reply, which was `fed` piece by piece or not at all."""
         self.stop_timer()
         self._whole.append((text, truncated))
         if not fed:
@@ -69,7 +71,7 @@ class Transcript:
         self.checker = self._replayed(self._on_sentence)
 
     def check_again(self) -> Checked:
-        """Once the translations that it lacked are at hand."""
+        """Checks the replies again, once the translations that were lacking are at hand."""
         return self._replayed(None).result()
 
     def stop_timer(self) -> None:
@@ -91,7 +93,7 @@ class Written:
     grounded_by: GroundedBy | None = None
     reply: str = ""
     is_shown: bool = False
-    """Some of it has been streamed, so it cannot be tried again."""
+    """Whether some of it has been streamed, so that it cannot be tried again."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -135,7 +137,7 @@ class Writer:
         return self.caller.info.is_guided_in(self.state.language)
 
     async def _grounded(self) -> Written:
-        """Google's terms forbid altering grounded text, so none of our checks applies to it."""
+        """Writes with Google Search. Its terms forbid altering grounded text, so our checks skip it."""
         reading = await self.material.reading(self.state, self.caller, self.account)
         prompt = TurnPrompt(
             self.state, replace(self.turn, reveals=False), self.caller.info, self.library, reading
@@ -238,7 +240,7 @@ class Writer:
 
 
 def _unpack(reply: Reply) -> tuple[Reply, str]:
-    """A model that ignored the schema and just spoke still has its say; broken JSON is never speech."""
+    """Splits a reply into statement and reasons. Plain speech still counts; broken JSON is never speech."""
     found = json_object(reply.text)
     if not found and "{" not in reply.text:
         return reply, ""

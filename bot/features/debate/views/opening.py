@@ -42,7 +42,7 @@ def opening_card(state: DebateState, seq: int, framed: Framed, how_to_join: str)
 
 
 def with_reading_note(state: DebateState, seq: int, post: Post | None) -> Post | None:
-    """For the card of a reference that comes after the opening card."""
+    """Adds how much is read to the card of a reference that comes after the opening card."""
     if not (post and post.card and state.framed):
         return post
     notes = (Line(note, "note") for note in _how_much_is_read(state, state.framed, seq))

@@ -35,7 +35,7 @@ class _Argument:
 
 
 def recap_post(state: DebateState, recap: Recapped, whole: bool = False) -> Post:
-    """Unless it is wanted `whole`, its lists are cut until it fits one message."""
+    """The recap's card. Unless it is wanted `whole`, its lists are cut until it fits one message."""
     most = len(recap.points) + len(recap.sources) if whole else _MOST_LISTED
     while _size(lines := _lines(state, recap, most)) > _ROOM and most and not whole:
         most -= 1
@@ -125,7 +125,7 @@ def _best(state: DebateState, summary: Summarised, motion: str) -> list[Line]:
 
 
 def _excerpt(state: DebateState, text: str, motion: str) -> str:
-    """In whole sentences, unless one alone would fill the card."""
+    """A statement's main argument, in whole sentences unless one alone would fill the card."""
     length = _ARGUMENT_LENGTH[state.language]
     chosen = main_argument(text, motion, state.language, length) or "".join(sentences_of(text)[:1])
     return shorten(chosen, 3 * length)
@@ -196,7 +196,7 @@ def _more(state: DebateState, count: int) -> list[Line]:
 
 
 def _size(lines: Sequence[Line]) -> int:
-    """With room for markup."""
+    """The lines' length in a Discord message, with room for markup."""
     texts = sum(len(line.text) + len(_MAY_BE_ESCAPED.findall(line.text)) + 5 for line in lines)
     addresses = (len(quote(line.url, safe=ADDRESS_SIGNS, errors="replace")) for line in lines)
     return texts + sum(length + 10 for length in addresses if 0 < length <= LONGEST_LINK)
