@@ -351,7 +351,7 @@ def test_a_transcript_s_name_keeps_to_what_the_system_can_spell(moothall, monkey
 
 def test_a_folder_that_is_in_use_or_someone_else_s_is_left_alone(moothall, model):
     plan({})
-    with SavedProgress(Path("out")).held():
+    with SavedProgress(Path("out")).locked():
         assert "already running" in moothall(*COMMAND).err
     Path("out/results.csv").write_text("marks")
     assert "would overwrite" in moothall(*COMMAND).err

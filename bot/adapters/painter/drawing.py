@@ -43,6 +43,8 @@ def wrap(text: str, font: FreeTypeFont, width: float, most: int) -> list[str]:
 
 
 def png_of(image: Image.Image) -> bytes:
+    # Drops the metadata of a picture that was read from a file.
+    image.info.clear()
     image.save(png := BytesIO(), "PNG")
     return png.getvalue()
 

@@ -40,7 +40,7 @@ def find_avatar(written: str, stem: str, beside: Path, root: Path) -> dict[str, 
 
 def avatar_of(persona: Persona, own: Path | None) -> bytes:
     """A PNG. A debate outlives its files, so a picture that is gone gives way to a drawn one."""
-    from bot.adapters.presets.pictures import draw_initial, square
+    from bot.adapters.painter.avatar import draw_initial, square
 
     folder = own if persona.avatar.startswith(_OWN) else _BUILT_IN
     if persona.avatar and folder:
@@ -61,7 +61,7 @@ def _digest(path: Path, *version: int) -> str:
     content = _read(path)
     if path.parent != _BUILT_IN:
         # Pillow is loaded only for those who have pictures to check.
-        from bot.adapters.presets.pictures import square
+        from bot.adapters.painter.avatar import square
 
         square(content)
     return sha256(content).hexdigest()[:16]

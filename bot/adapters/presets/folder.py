@@ -31,7 +31,7 @@ _STRAY = re.compile(
 )
 
 
-def stamps_of(folder: Path) -> Stamps | None:
+def file_stamps(folder: Path) -> Stamps | None:
     """Equal only while it is unchanged. None if that cannot be told, or not cheaply."""
     settled = time.time() - _SETTLING_SECONDS
     stamps, paths = [], [folder]
@@ -90,7 +90,7 @@ class Folder:
 
     def open_cast(self, language: Language) -> list[Persona]:
         self.require()
-        return seat([read_persona(path, self.path) for path in self.persona_paths(language)])
+        return open_cast_of([read_persona(path, self.path) for path in self.persona_paths(language)])
 
 
 BUILT_IN = Folder(BUILT_IN_PATH)
@@ -100,12 +100,12 @@ def name_of(path: Path) -> str:
     return fold(stem_of(path))
 
 
-def seat(files: Sequence[PersonaFile]) -> list[Persona]:
-    seated = [file for file in files if file.in_open_cast]
-    check_distinct(seated)
-    if len(seated) > MAX_SPEAKERS:
-        raise SetupError("personas.too_many_speakers", count=len(seated), most=MAX_SPEAKERS)
-    return [file.persona for file in seated]
+def open_cast_of(files: Sequence[PersonaFile]) -> list[Persona]:
+    speakers = [file for file in files if file.in_open_cast]
+    check_distinct(speakers)
+    if len(speakers) > MAX_SPEAKERS:
+        raise SetupError("personas.too_many_speakers", count=len(speakers), most=MAX_SPEAKERS)
+    return [file.persona for file in speakers]
 
 
 def check_distinct(files: Sequence[PersonaFile]) -> None:

@@ -15,15 +15,11 @@ __all__ = ["SearchAccess", "open_search"]
 @asynccontextmanager
 async def open_search(access: SearchAccess) -> AsyncIterator["Search"]:
     """Open one for the whole process: it holds the rate limits and the cache."""
-    from bot.adapters.search.client import open_session
-    from bot.adapters.search.lookups import Lookups
+    from bot.adapters.search.lookups import open_session
     from bot.adapters.search.searcher import Searcher
-    from bot.adapters.search.services import chosen_services
 
     async with open_session() as session:
-        searcher = Searcher(
-            [Lookups(service, session, access.seconds) for service in chosen_services(access)]
-        )
+        searcher = Searcher(access, session)
         try:
             yield searcher
         finally:

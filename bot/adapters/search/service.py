@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import ClassVar
 
-from bot.adapters.search.findings import SearchResult
 from bot.adapters.search.pacing import Rate
+from bot.adapters.search.results import SearchResult
 from bot.core.errors import MoothallError
 from bot.core.language import Language
 

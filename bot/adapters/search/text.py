@@ -28,7 +28,7 @@ _INLINE = (
 )
 
 
-def results(reply: object, *path: str) -> list[object]:
+def result_list(reply: object, *path: str) -> list[object]:
     """A reply without its list is not "nothing found": it comes from something else, such as a proxy."""
     found = pick(dict, reply, *path[:-1]).get(path[-1])
     if not isinstance(found, list):

@@ -28,11 +28,11 @@ def experiment(
     If it is interrupted, the same command goes on where it left off.
     """
     from bot.cli.launch import launch
-    from bot.features.experiment.file import language_of_file
-    from bot.features.experiment.terminal import hand_out_examples, run_experiment
+    from bot.features.experiment.design import language_of_file
+    from bot.features.experiment.terminal import copy_examples, run_experiment
 
     if examples and not file:
-        return launch(partial(hand_out_examples, folder=examples))
+        return launch(partial(copy_examples, folder=examples))
     if examples or not file:
         raise typer.BadParameter("give either FILE, or --examples DIR for some to start from.")
     if not (out or estimate):

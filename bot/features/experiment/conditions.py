@@ -18,7 +18,7 @@ from bot.features.experiment.design import Condition, Design
 from bot.views.strings import say
 
 FRONT = "experiment"
-Facets = dict[str, str]
+Fingerprint = dict[str, str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,10 +43,10 @@ class ConditionPlan:
     def blank_state(self) -> DebateState:
         return DebateState("", Record(1, 0, self.opened))
 
-    def facets(self) -> Facets:
+    def fingerprint(self) -> Fingerprint:
         """Runs may be pooled only if they agree in all of these. The keys are the file's fields."""
         condition, opened, preset = self.condition, self.opened, self.opened.preset
-        facets = {
+        values = {
             "language": opened.language,
             "topic": opened.topic,
             "reference": [document.text for document in self.references],
@@ -60,9 +60,9 @@ class ConditionPlan:
             "judge": (self.judge, preset.model_dump_json(include={"rubric"}, exclude_defaults=True)),
             "MOOTHALL_HISTORY_DEPTH": opened.history_depth,
         }
-        return {name: sha256(ascii(value).encode()).hexdigest()[:16] for name, value in facets.items()}
+        return {name: sha256(ascii(value).encode()).hexdigest()[:16] for name, value in values.items()}
 
-    def due(self, state: DebateState) -> Event | None:
+    def next_treatment(self, state: DebateState) -> Event | None:
         """The next part of its treatment. It follows from the log alone, so a restart changes nothing."""
         condition, by = self.condition, self.opened.author
         if state.status != "running":
@@ -112,12 +112,14 @@ async def plan_conditions(
             raise SetupError("experiment.comments_too_late", name=condition.name, rounds=opened.rounds)
         references = tuple(dict.fromkeys(documents[source] for source in condition.reference))
         plans.append(
-            ConditionPlan(condition, _controlled(service, design, condition, opened, scoring), references)
+            ConditionPlan(
+                condition, _with_shared_rules(service, design, condition, opened, scoring), references
+            )
         )
     return plans
 
 
-def _controlled(
+def _with_shared_rules(
     service: Service, design: Design, condition: Condition, opened: Opened, scoring: Preset
 ) -> Opened:
     """With the condition's model, and the judge and rubric that all conditions share."""
@@ -153,7 +155,7 @@ def _controlled(
 
 
 def _preset_digest(preset: Preset) -> str:
-    """Without what other facets cover, or what no model sees."""
+    """Without what the rest of the fingerprint covers, or what no model sees."""
     unseen = {"model", "avatar", "avatar_digest", "colour", "emoji"}
     return preset.model_dump_json(
         exclude={"speakers": {"__all__": unseen}, "judge": unseen, "rubric": True, "evaluate_every": True},

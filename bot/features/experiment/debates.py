@@ -8,7 +8,6 @@ from collections.abc import Callable, Sequence
 from bot.core.discussion import Place, Receipt, new_id
 from bot.core.errors import MoothallError, StoreError
 from bot.core.events import Cause, Record
-from bot.core.language import estimate_tokens
 from bot.core.signals import Signal
 from bot.core.state import State
 from bot.engine.caller import Account
@@ -17,12 +16,13 @@ from bot.engine.discussions import Actor
 from bot.engine.service import Service
 from bot.features.debate.events import Evaluated
 from bot.features.debate.judging.scoring import scoring_request
-from bot.features.debate.readings import Material, reading_budget
+from bot.features.debate.readings import Material
 from bot.features.debate.rules import Evaluate
 from bot.features.debate.service import Debates, as_debate
 from bot.features.debate.state import DebateState
 from bot.features.experiment.conditions import FRONT, ConditionPlan
-from bot.features.experiment.measures import measure
+from bot.features.experiment.estimate import reference_tokens
+from bot.features.experiment.findings import measure
 from bot.features.experiment.progress import TRANSCRIPTS, Run, SavedProgress
 from bot.views.exports.document import ExportContext, iso_time
 from bot.views.exports.files import export
@@ -88,8 +88,10 @@ class RunOutput:
 
     async def _treat(self, discussion: str) -> None:
         plan = self._plans[discussion]
-        while plan.due(as_debate(await self.service.state(discussion))):
-            await self.service.discussions.submit(discussion, lambda state: plan.due(as_debate(state)))
+        while plan.next_treatment(as_debate(await self.service.state(discussion))):
+            await self.service.discussions.submit(
+                discussion, lambda state: plan.next_treatment(as_debate(state))
+            )
 
     async def _outcome(self, plan: ConditionPlan, run: Run) -> Run:
         state = as_debate(await self.service.state(run.discussion))
@@ -136,8 +138,7 @@ class RunOutput:
     def _overflows_the_judge(self, state: DebateState) -> bool:
         assert state.preset.judge
         model = self.service.model_info(state.preset.judge, judges=True)
-        reading = sum(estimate_tokens(added.text) for added in state.references.values())
-        window = model.context_tokens - min(reading, reading_budget(model, state.language))
+        window = model.context_tokens - reference_tokens(model, state)
         step = Evaluate(1, state.rounds_begun)
         return scoring_request(state, step, window) != scoring_request(state, step, sys.maxsize)
 

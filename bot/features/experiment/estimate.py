@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from bot.core.events import Event, Record, Statement
 from bot.core.language import estimate_tokens
-from bot.core.model import ModelRequest
+from bot.core.model import ModelInfo, ModelRequest
 from bot.core.policy import Caps
 from bot.core.spending import Spent
 from bot.core.steps import Announce, Speak, Turn
@@ -54,7 +54,7 @@ class Estimate:
     def is_free(self) -> bool:
         return not self.cost and not self.unpriced
 
-    def caps_in_the_way(self, caps: Caps, today: Spent) -> dict[str, float]:
+    def exceeded_caps(self, caps: Caps, today: Spent) -> dict[str, float]:
         needs = {
             "debate_calls": self.run_calls,
             "debate_cost": self.run_cost,
@@ -101,7 +101,7 @@ def _calls_of_a_run(models: Models, plan: ConditionPlan) -> Iterator[_Call]:
         state.apply(Record(state.last_seq + 1, 0, event))
 
     while True:
-        while treatment := plan.due(state):
+        while treatment := plan.next_treatment(state):
             log(treatment)
         match step := next_step(state):
             case Frame():
@@ -124,7 +124,7 @@ def _calls_of_a_run(models: Models, plan: ConditionPlan) -> Iterator[_Call]:
                 yield _Call(
                     judge,
                     _tokens(scoring_request(state, step, judge.info.context_tokens))
-                    + _reading_tokens(judge, state),
+                    + reference_tokens(judge.info, state),
                 )
                 return
             case Announce():
@@ -153,7 +153,7 @@ def _calls_of_a_turn(caller: Caller, state: DebateState, turn: Turn, text: str) 
     request, calls = prompt.request(), len(prompt.brief((), ""))
     read = (
         _tokens(request)
-        + _reading_tokens(caller, state)
+        + reference_tokens(caller.info, state)
         + bool(state.opened.search) * _EXCERPT_TOKENS[state.language]
     )
     is_grounded = state.opened.grounded and caller.info.grounds and turn.searches
@@ -161,10 +161,10 @@ def _calls_of_a_turn(caller: Caller, state: DebateState, turn: Turn, text: str) 
     yield from [_Call(caller, read, written, _SEARCH_FEE * is_grounded)] * calls
 
 
-def _reading_tokens(caller: Caller, state: DebateState) -> int:
+def reference_tokens(model: ModelInfo, state: DebateState) -> int:
     """At the full price, since no server promises to cache them."""
     whole = sum(estimate_tokens(added.text) for added in state.references.values())
-    return min(whole, reading_budget(caller.info, state.language))
+    return min(whole, reading_budget(model, state.language))
 
 
 def _judge(models: Models, plan: ConditionPlan) -> Caller:

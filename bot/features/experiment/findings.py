@@ -3,17 +3,55 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from statistics import fmean
 from typing import Literal
 
 from bot.core.cast import Rubric
+from bot.core.events import Passed
+from bot.core.language import length_of
+from bot.evidence.marks import without_marks
+from bot.features.debate.state import DebateState
+from bot.features.debate.statement.repetition import repetition
 from bot.features.experiment.conditions import ConditionPlan
 from bot.features.experiment.design import FEWEST_RUNS, Design
 from bot.features.experiment.intervals import Interval, difference_interval, mean_interval
-from bot.features.experiment.measures import MEASURES, SHARES
 from bot.features.experiment.progress import Run
 from bot.views.strings import say
 
-Reading = Literal["too_few", "no_spread", "unclear", "higher", "lower"]
+MEASURES = (
+    "repetition",
+    "statement_length",
+    "statements",
+    "turns_lost",
+    "citing",
+    "quotes_found",
+    "comments_answered",
+    "with_reasons",
+)
+SHARES = ("repetition", "citing", "quotes_found", "comments_answered", "with_reasons")
+"""These run from 0 to 1."""
+Comparison = Literal["too_few", "no_spread", "unclear", "higher", "lower"]
+
+
+def measure(state: DebateState, comments: int) -> dict[str, float]:
+    """A share of nothing is left out. Comments that a run ended too early to hear count as unanswered."""
+    statements = state.statements
+    texts = [without_marks(statement.text) for statement in statements]
+    quotes = [c for s in statements for c in s.citations if c.result in ("found", "not_found")]
+    observations: dict[str, list[float]] = {
+        "repetition": [repetition([], texts)] if texts else [],
+        "statement_length": [length_of(text, state.language) for text in texts],
+        "statements": [len(statements)],
+        "turns_lost": [sum(isinstance(record.event, Passed) for record in state.records)],
+        "citing": [
+            bool(s.grounded_by) or any(c.source and c.result != "not_found" for c in s.citations)
+            for s in statements
+        ],
+        "quotes_found": [quote.result == "found" for quote in quotes],
+        "comments_answered": [sum(len(s.answers) for s in statements) / comments] if comments else [],
+        "with_reasons": [bool(statement.reasons) for statement in statements],
+    }
+    return {name: fmean(values) for name, values in observations.items() if values}
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,7 +61,7 @@ class Row:
     mean: Interval | None
     difference: Interval | None
     """From the first condition."""
-    reading: Reading | None
+    comparison: Comparison | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,14 +138,14 @@ class Findings:
         for plan, values in zip(self.plans, samples, strict=True):
             is_compared = values is not baseline and values and baseline
             difference = difference_interval(values, baseline) if is_compared else None
-            reading = _read(difference, min(len(values), len(baseline))) if difference else None
+            comparison = _compare(difference, min(len(values), len(baseline))) if difference else None
             rows.append(
-                Row(plan.name, values, mean_interval(values) if values else None, difference, reading)
+                Row(plan.name, values, mean_interval(values) if values else None, difference, comparison)
             )
         return rows
 
 
-def _read(difference: Interval, runs: int) -> Reading:
+def _compare(difference: Interval, runs: int) -> Comparison:
     if runs < FEWEST_RUNS:
         return "too_few"
     if difference.bounds is None:

@@ -13,7 +13,7 @@ from bot.core.errors import MoothallError, SetupError
 from bot.core.events import Cause
 from bot.core.sources import Document
 from bot.core.spending import Spent
-from bot.features.experiment.conditions import ConditionPlan, Facets
+from bot.features.experiment.conditions import ConditionPlan, Fingerprint
 
 REPORT, RESULTS, TRANSCRIPTS = "report.html", "results.csv", "transcripts"
 _PROGRESS, _PAGES = "progress.json", "pages.json"
@@ -46,7 +46,7 @@ class Run(BaseModel):
 
 class _Progress(BaseModel):
     version: Literal[1] = 1
-    conditions: dict[str, Facets] = Field(default_factory=dict)
+    conditions: dict[str, Fingerprint] = Field(default_factory=dict)
     runs: list[Run] = Field(default_factory=list)
 
 
@@ -82,7 +82,7 @@ class SavedProgress:
 
     def adopt(self, plans: Sequence[ConditionPlan]) -> None:
         """A condition may change, or go, only while none of its runs has finished."""
-        before, now = self._progress.conditions, {plan.name: plan.facets() for plan in plans}
+        before, now = self._progress.conditions, {plan.name: plan.fingerprint() for plan in plans}
         for name in dict.fromkeys(run.condition for run in self.runs if run.finished):
             if name not in now:
                 raise SetupError("experiment.condition_gone", name=name, folder=str(self.folder))
@@ -96,7 +96,7 @@ class SavedProgress:
         self._progress.conditions = now
 
     @contextmanager
-    def held(self) -> Iterator[None]:
+    def locked(self) -> Iterator[None]:
         """Against a second process, which would pay for the same runs. A killed one's lock goes with it."""
         lock = FileLock(self.folder / ".lock", blocking=False, thread_local=False)
         try:
@@ -142,5 +142,5 @@ def unwritable(path: Path, error: OSError) -> MoothallError:
     return MoothallError("experiment.unwritable", path=str(path), cause=error.strerror or "")
 
 
-def _differences(before: Facets, now: Facets) -> str:
+def _differences(before: Fingerprint, now: Fingerprint) -> str:
     return ", ".join(name for name, digest in before.items() if now.get(name, digest) != digest)

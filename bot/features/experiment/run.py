@@ -2,25 +2,35 @@
 
 import asyncio
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
+
+from rich.live import Live
+from rich.text import Text
 
 from bot.core.errors import Fault, FetchError, SetupError
 from bot.core.signals import Signal, Waiting
 from bot.core.sources import Document
 from bot.core.spending import Spent
-from bot.engine.ports import Reader
-from bot.features.experiment.captions import describe, design_cautions, differing, result_cautions
 from bot.features.experiment.conditions import ConditionPlan, plan_conditions
 from bot.features.experiment.debates import RunOutput
 from bot.features.experiment.design import FEWEST_RUNS, Design
 from bot.features.experiment.estimate import Estimate, estimate
 from bot.features.experiment.findings import Findings
 from bot.features.experiment.progress import REPORT, RESULTS, Run, SavedProgress
-from bot.features.experiment.report import as_report, conclusions
+from bot.features.experiment.report import (
+    as_report,
+    conclusions,
+    describe,
+    design_cautions,
+    differing,
+    result_cautions,
+)
 from bot.features.experiment.spreadsheet import as_csv
+from bot.terminal.screen import OutputClosed, Screen
+from bot.views.exports.page import printable
 from bot.views.posts import cause_text
 from bot.views.strings import explain, say
 
@@ -32,41 +42,56 @@ _FAULTS_OF_ONE_RUN = (
 _FAILURES_IN_A_ROW = 3
 
 
-@dataclass(frozen=True, slots=True)
-class Messages:
-    result: Callable[[str], None]
-    progress: Callable[[str], None]
-    status: Callable[[str], None]
-    """A line that the next one replaces."""
+class Printer:
+    """Paid work goes on, and is saved, even if nobody is reading any more."""
+
+    def __init__(self) -> None:
+        self._out, self._err = Screen(), Screen(stderr=True)
+        self._live = Live(
+            console=self._err.console, transient=True, auto_refresh=False, redirect_stdout=False
+        )
+
+    @contextmanager
+    def live(self) -> Iterator[None]:
+        if self._err.console.is_terminal:
+            self._live.start()
+        try:
+            yield
+        finally:
+            self._live.stop()
+
+    def result(self, text: str) -> None:
+        with suppress(OutputClosed):
+            self._live.stop()
+            self._out.say(text)
+
+    def progress(self, text: str) -> None:
+        with suppress(OutputClosed):
+            self._err.say(text)
+
+    def status(self, text: str) -> None:
+        """Shows a line that the next one replaces."""
+        if self._live.is_started:
+            with suppress(OutputClosed):
+                self._live.update(Text(printable(text), "dim"), refresh=True)
 
 
 class Experiment:
-    def __init__(
-        self,
-        design: Design,
-        plans: Sequence[ConditionPlan],
-        output: RunOutput,
-        saved: SavedProgress,
-        voice: Messages,
-    ):
-        self._design, self._plans, self._output = design, plans, output
-        self._saved, self._voice = saved, voice
+    def __init__(self, design: Design, output: RunOutput, saved: SavedProgress, printer: Printer) -> None:
+        self._design, self._output = design, output
+        self._saved, self._printer = saved, printer
+        self._plans: list[ConditionPlan] = []
         self._deps = output.deps
         self._say = partial(say, design.language)
-        self._at = ""
+        self._position = ""
         output.on_signal = self._on_signal
 
-    @classmethod
-    async def plan(
-        cls, design: Design, output: RunOutput, saved: SavedProgress, voice: Messages
-    ) -> "Experiment":
-        """It calls no model and writes nothing."""
-        sources = dict.fromkeys(source for condition in design.conditions for source in condition.reference)
-        reader = output.deps.reader
-        documents = {source: await _read(reader, design, saved, source) for source in sources}
-        plans = await plan_conditions(output.service, design, documents)
-        saved.adopt(plans)
-        return cls(design, plans, output, saved, voice)
+    async def plan(self) -> None:
+        """Reads the references and plans each condition. It calls no model and writes nothing."""
+        sources = dict.fromkeys(source for each in self._design.conditions for source in each.reference)
+        documents = {source: await self._read_reference(source) for source in sources}
+        self._plans = await plan_conditions(self._output.service, self._design, documents)
+        self._saved.adopt(self._plans)
 
     def pending(self) -> list[tuple[ConditionPlan, int]]:
         """A run that was begun is finished even if the repeats have since been lowered."""
@@ -80,14 +105,14 @@ class Experiment:
         slots = sorted((slot for slot in order if slot not in finished), key=failed.__contains__)
         return [(plans[name], repeat) for name, repeat in slots]
 
-    async def announce(self) -> Estimate | None:
+    async def show_estimate(self) -> Estimate | None:
         """None when nothing is left to run."""
-        tell, design, pending = self._voice.result, self._design, self.pending()
-        tell(design.title)
+        show, design, pending = self._printer.result, self._design, self.pending()
+        show(design.title)
         for plan in self._plans:
-            tell(" · ".join((f"  {plan.name}", *describe(plan, differing(self._plans)))))
+            show(" · ".join((f"  {plan.name}", *describe(plan, differing(self._plans)))))
         finished = sum(run.finished for run in self._saved.runs)
-        tell(
+        show(
             self._say("experiment.to_do", pending=len(pending), finished=finished, judge=self._plans[0].judge)
         )
         if not pending:
@@ -98,9 +123,9 @@ class Experiment:
             unknown = self._say("experiment.cost_unknown", models=", ".join(needs.unpriced))
             cost = " + ".join(filter(None, (cost, unknown)))
         cost = cost or self._say("experiment.free")
-        tell(self._say("experiment.estimate", calls=needs.calls, cost=cost, time=self._time(needs.seconds)))
+        show(self._say("experiment.estimate", calls=needs.calls, cost=cost, time=self._time(needs.seconds)))
         days = await self._deps.store.ledger.spent_by_day(None, self._deps.clock.now())
-        caps = needs.caps_in_the_way(await self._deps.policies.caps(""), days[0][1] if days else Spent())
+        caps = needs.exceeded_caps(await self._deps.policies.caps(""), days[0][1] if days else Spent())
         warnings = [
             self._say(
                 f"experiment.cap_{cap.partition('_')[0]}", setting=f"MOOTHALL_CAP_{cap.upper()}", limit=n
@@ -110,7 +135,7 @@ class Experiment:
         if design.repeats < FEWEST_RUNS:
             warnings.append(self._say("experiment.few_repeats", fewest=FEWEST_RUNS))
         for warning in (*warnings, *design_cautions(self._plans)):
-            tell(f"! {warning}")
+            show(f"! {warning}")
         return needs
 
     async def prepare_models(self) -> None:
@@ -118,7 +143,7 @@ class Experiment:
             for speaker in plan.opened.preset.speakers:
                 await self._deps.models.caller(speaker.model).prepare()
 
-    async def run_experiment(self) -> bool:
+    async def run(self) -> bool:
         """Whether every run has finished."""
         await asyncio.to_thread(self._saved.begin)
         try:
@@ -126,15 +151,28 @@ class Experiment:
         finally:
             await self._output.service.close()
             if self._saved.runs:
-                await self._publish()
+                await self._write_report()
         return not self.pending()
+
+    async def _read_reference(self, source: str) -> Document:
+        reader, pages = self._deps.reader, self._saved.pages
+        try:
+            if "://" not in source:
+                path = Path(source) if source[0] == "~" else self._design.folder / source
+                return await reader.read_file(path)
+            if source not in pages:
+                pages[source] = await reader.read_url(source)
+            return pages[source]
+        except FetchError as error:
+            cause = explain(self._design.language, error)
+            raise SetupError("experiment.bad_reference", source=source, cause=cause) from None
 
     async def _run_pending(self) -> None:
         if not (pending := self.pending()):
             return
         self._show(self._say("experiment.checking_judge"))
         if not await self._output.check_judge(self._plans[0]):
-            self._voice.progress("! " + self._say("experiment.judge_failed", judge=self._plans[0].judge))
+            self._printer.progress("! " + self._say("experiment.judge_failed", judge=self._plans[0].judge))
         before, failures = sum(run.finished for run in self._saved.runs), 0
         began = self._deps.clock.now()
         for done, (plan, repeat) in enumerate(pending, 1):
@@ -144,7 +182,7 @@ class Experiment:
             failures = 0 if run.finished else failures + 1
             stops = not run.finished and (not _is_own_fault(run) or failures == _FAILURES_IN_A_ROW)
             left = 0 if stops else (self._deps.clock.now() - began) / done * (len(pending) - done)
-            self._voice.progress(" · ".join((label, *self._summary(run, left))))
+            self._printer.progress(" · ".join((label, *self._summary(run, left))))
             if stops:
                 return
 
@@ -158,13 +196,13 @@ class Experiment:
         )
         return list(filter(None, parts))
 
-    async def _publish(self) -> None:
+    async def _write_report(self) -> None:
         findings, saved = Findings(self._design, self._plans, self._saved.runs), self._saved
         await asyncio.to_thread(lambda: saved.write(REPORT, as_report(findings)))
         await asyncio.to_thread(lambda: saved.write(RESULTS, as_csv(findings)))
         for line in (*conclusions(findings), *(f"! {caution}" for caution in result_cautions(findings))):
-            self._voice.result(line)
-        self._voice.result(self._say("experiment.written", path=saved.folder / REPORT))
+            self._printer.result(line)
+        self._printer.result(self._say("experiment.written", path=saved.folder / REPORT))
 
     def _on_round(self, label: str, rounds: int, done: int) -> None:
         self._show(f"{label} · {self._say('experiment.round', round=min(done + 1, rounds), rounds=rounds)}")
@@ -173,12 +211,12 @@ class Experiment:
         if isinstance(signal, Waiting):
             why = cause_text(self._design.language, signal.cause)
             # The rate limit is met every minute, and was in the estimate.
-            tell = self._voice.status if signal.cause.key == "waits.rate" else self._voice.progress
-            tell(f"{self._at} · {why}")
+            show = self._printer.status if signal.cause.key == "waits.rate" else self._printer.progress
+            show(f"{self._position} · {why}")
 
-    def _show(self, at: str) -> None:
-        self._at = at
-        self._voice.status(at)
+    def _show(self, position: str) -> None:
+        self._position = position
+        self._printer.status(position)
 
     def _time(self, seconds: float) -> str:
         if seconds < 90 * 60:
@@ -188,18 +226,3 @@ class Experiment:
 
 def _is_own_fault(run: Run) -> bool:
     return run.cause is not None and run.cause.key in _FAULTS_OF_ONE_RUN
-
-
-async def _read(reader: Reader, design: Design, saved: SavedProgress, source: str) -> Document:
-    try:
-        if "://" not in source:
-            return await reader.read_file(
-                design.folder.joinpath(source) if source[0] != "~" else Path(source)
-            )
-        if source not in saved.pages:
-            saved.pages[source] = await reader.read_url(source)
-        return saved.pages[source]
-    except FetchError as error:
-        raise SetupError(
-            "experiment.bad_reference", source=source, cause=explain(design.language, error)
-        ) from None

@@ -5,8 +5,7 @@ import io
 import unicodedata
 
 from bot.features.experiment.conditions import ConditionPlan
-from bot.features.experiment.findings import Findings
-from bot.features.experiment.measures import MEASURES
+from bot.features.experiment.findings import MEASURES, Findings
 from bot.features.experiment.progress import Run
 from bot.views.exports.page import printable
 from bot.views.posts import cause_text

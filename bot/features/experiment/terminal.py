@@ -4,33 +4,27 @@ import asyncio
 import os
 import sys
 import threading
-from collections.abc import Iterator
 from concurrent.futures import Future
-from contextlib import AsyncExitStack, contextmanager, suppress
+from contextlib import AsyncExitStack
 from importlib.resources import files
 from pathlib import Path
-
-from rich.live import Live
-from rich.text import Text
 
 from bot.cli.launch import FAILURE, Context, tell
 from bot.config import Settings
 from bot.core.personas import fold
 from bot.features.experiment.debates import RunOutput
-from bot.features.experiment.design import Design
-from bot.features.experiment.file import read_design
+from bot.features.experiment.design import Design, read_design
 from bot.features.experiment.progress import SavedProgress, unwritable
-from bot.features.experiment.run import Experiment, Messages
+from bot.features.experiment.run import Experiment, Printer
 from bot.startup import open_dependencies
 from bot.terminal.keyboard import is_interactive
-from bot.terminal.screen import ModelProgress, OutputClosed, Screen
-from bot.views.exports.page import printable
+from bot.terminal.screen import ModelProgress
 from bot.views.strings import say
 
 EXAMPLES = Path(str(files(__package__) / "examples"))
 
 
-def copy_examples(folder: Path) -> None:
+def _copy_missing_examples(folder: Path) -> None:
     """A file that is there already may have been edited, and stays."""
     try:
         for source in EXAMPLES.glob("*/*"):
@@ -41,8 +35,8 @@ def copy_examples(folder: Path) -> None:
         raise unwritable(folder, error) from None
 
 
-async def hand_out_examples(context: Context, folder: Path) -> None:
-    await asyncio.to_thread(copy_examples, folder)
+async def copy_examples(context: Context, folder: Path) -> None:
+    await asyncio.to_thread(_copy_missing_examples, folder)
     first = folder / context.language / "reference.toml"
     tell(say(context.language, "experiment.examples_copied", folder=folder, first=first))
 
@@ -51,18 +45,19 @@ async def run_experiment(
     context: Context, file: Path, out: Path | None, only_estimate: bool, asks: bool
 ) -> int:
     design = await asyncio.to_thread(read_design, file, context.language)
-    saved, loading, lines = SavedProgress(out or Path()), ModelProgress(design.language), _Lines()
+    saved, loading, printer = SavedProgress(out or Path()), ModelProgress(design.language), Printer()
     async with AsyncExitStack() as stack:
         if not only_estimate:
-            await asyncio.to_thread(stack.enter_context, saved.held())
+            await asyncio.to_thread(stack.enter_context, saved.locked())
         if out:
             await asyncio.to_thread(saved.load)
         output = RunOutput(
             await stack.enter_async_context(open_dependencies(_settings(context, design), loading))
         )
         stack.push_async_callback(output.service.close)
-        experiment = await Experiment.plan(design, output, saved, lines.voice)
-        needs = await experiment.announce()
+        experiment = Experiment(design, output, saved, printer)
+        await experiment.plan()
+        needs = await experiment.show_estimate()
         if only_estimate:
             return 0
         if needs and not needs.is_free and asks and is_interactive() and not await _agrees(design):
@@ -70,8 +65,8 @@ async def run_experiment(
             return FAILURE
         with loading:
             await experiment.prepare_models()
-        with lines.live():
-            return 0 if await experiment.run_experiment() else FAILURE
+        with printer.live():
+            return 0 if await experiment.run() else FAILURE
 
 
 def _settings(context: Context, design: Design) -> Settings:
@@ -102,37 +97,3 @@ async def _agrees(design: Design) -> bool:
     # A daemon, because a read cannot be cancelled and must not outlast Ctrl-C.
     threading.Thread(target=read, daemon=True).start()
     return fold((await asyncio.wrap_future(answer)).decode(errors="replace")) in ("y", "yes", "はい")
-
-
-class _Lines:
-    """Paid work goes on, and is saved, even if nobody is reading any more."""
-
-    def __init__(self) -> None:
-        self._out, self._err = Screen(), Screen(stderr=True)
-        self._live = Live(
-            console=self._err.console, transient=True, auto_refresh=False, redirect_stdout=False
-        )
-        self.voice = Messages(self._result, self._progress, self._status)
-
-    @contextmanager
-    def live(self) -> Iterator[None]:
-        if self._err.console.is_terminal:
-            self._live.start()
-        try:
-            yield
-        finally:
-            self._live.stop()
-
-    def _result(self, text: str) -> None:
-        with suppress(OutputClosed):
-            self._live.stop()
-            self._out.say(text)
-
-    def _progress(self, text: str) -> None:
-        with suppress(OutputClosed):
-            self._err.say(text)
-
-    def _status(self, text: str) -> None:
-        if self._live.is_started:
-            with suppress(OutputClosed):
-                self._live.update(Text(printable(text), "dim"), refresh=True)

@@ -92,7 +92,7 @@ async def test_cancelling_frees_the_only_slot(model):
 
 @pytest.mark.parametrize("guide", [None, Guide("It is", sentences=1)], ids=["chat", "guided"])
 async def test_a_long_prompt_shows_progress_and_outlasts_another_call(model, monkeypatch, guide):
-    monkeypatch.setattr("bot.adapters.models.embedded.reading._WORTH_TELLING_SECONDS", 0)
+    monkeypatch.setattr("bot.adapters.models.embedded.client._WORTH_TELLING_SECONDS", 0)
     long, shares = replace(ASK, system="The library opens at nine. " * 100, guide=guide), []
     pieces = []
     reply = await model.complete(long, pieces.append, lambda share, seconds: shares.append(share))

@@ -1,6 +1,6 @@
 import pytest
 
-from bot.adapters.models.embedded.reading import ReadingProgress
+from bot.adapters.models.embedded.client import ReadingProgress
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ import io
 import pytest
 from PIL import Image
 
-from bot.adapters.presets.pictures import draw_initial
+from bot.adapters.painter.avatar import draw_initial
 
 
 def picture(colour, kind="PNG"):

@@ -53,4 +53,4 @@ async def test_a_servers_cast_reaches_no_other_server(settled):
 
 async def test_a_file_just_saved_is_not_trusted_to_its_times(folder):
     folder.persona("ada.toml", "Ada")
-    assert stamps.stamps_of(folder.path) is None
+    assert stamps.file_stamps(folder.path) is None

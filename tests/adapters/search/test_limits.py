@@ -10,12 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.adapters.search import lookups
-from bot.adapters.search.client import open_session
-from bot.adapters.search.lookups import LookupResult, Lookups
+from bot.adapters.search.lookups import LookupResult, Lookups, open_session
 from bot.adapters.search.pacing import NoTurn, Pacer, Rate
-from bot.adapters.search.services.arxiv import Arxiv
-from bot.adapters.search.services.web import Tavily
-from bot.adapters.search.services.wikipedia import Wikipedia
+from bot.adapters.search.scholarly import Arxiv
+from bot.adapters.search.web import Tavily, Wikipedia
 from tests.standins.models import Raw
 from tests.standins.search import Work
 

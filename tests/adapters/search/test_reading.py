@@ -5,13 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.adapters.search import SearchAccess
-from bot.adapters.search.findings import Author
-from bot.adapters.search.services.arxiv import Arxiv
-from bot.adapters.search.services.crossref import Crossref
-from bot.adapters.search.services.openalex import OpenAlex
-from bot.adapters.search.services.web import Tavily
-from bot.adapters.search.services.wikipedia import Wikipedia
+from bot.adapters.search.results import Author
+from bot.adapters.search.scholarly import Arxiv, Crossref, OpenAlex
 from bot.adapters.search.text import excerpt, keywords, without_markup
+from bot.adapters.search.web import Tavily, Wikipedia
 
 
 @pytest.mark.parametrize(

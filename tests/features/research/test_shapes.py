@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.adapters.models.remote.gemini_schema import for_gemini
+from bot.adapters.models.remote.gemini import fit_schema
 from bot.features.research.task_files import read_rows, table_bytes
 
 
@@ -53,7 +53,7 @@ def test_a_schema_keeps_its_meaning_in_gemini_s_keywords():
         "properties": {"next": {"type": "object"}},
         "required": [],
     }
-    assert for_gemini(schema) == {
+    assert fit_schema(schema) == {
         "type": "object",
         "required": ["mode"],
         "properties": {
@@ -78,4 +78,4 @@ WORDS = st.sampled_from(
     )
 )
 def test_any_schema_becomes_an_object(schema):
-    assert for_gemini(schema)["type"] == "object"
+    assert fit_schema(schema)["type"] == "object"

@@ -2,16 +2,15 @@
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
 import aiohttp
 
 from bot.adapters.models.embedded import decoding
-from bot.adapters.models.embedded.reading import ReadingProgress
-from bot.adapters.models.speech import Speech
-from bot.adapters.models.tokens import estimate_prompt, estimate_tokens
+from bot.adapters.models.reasoning import ReasoningFilter
+from bot.adapters.models.tokens import typical_prompt_tokens, typical_tokens
 from bot.core.errors import Fault, ModelError
 from bot.core.model import ModelRequest, OnReading, Reply, Usage
 
@@ -22,6 +21,9 @@ _NO_THINKING = {"chat_template_kwargs": {"enable_thinking": False}}
 _OVERRIDE = "/system_override"
 _SWITCHES = f" /no_think {_OVERRIDE}"
 _QUOTED_SWITCH = re.compile(r"[/<](?=think|no_think|system_override)")
+_LONG_TOKENS = 500
+_WORTH_TELLING_SECONDS = 10
+_MOST_REPORTS = 4
 
 
 class LlamaClient:
@@ -40,7 +42,7 @@ class LlamaClient:
     async def close(self) -> None:
         await self._session.close()
 
-    async def measure(self) -> tuple[int, int]:
+    async def read_sizes(self) -> tuple[int, int]:
         """The model's number of parameters, and the context that it was given."""
         async with self._session.get("/v1/models") as response:
             meta = (await response.json())["data"][0]["meta"]
@@ -54,9 +56,9 @@ class LlamaClient:
         self, request: ModelRequest, on_text: Callable[[str], None] | None, on_reading: OnReading | None
     ) -> Reply:
         path, body = await self._compose(request)
-        speech, reading = Speech(on_text), ReadingProgress(on_reading)
+        answer, reading = ReasoningFilter(on_text), ReadingProgress(on_reading)
         # A choice is the whole reply: there the prefill only leads up to it.
-        unsaid = "" if request.guide and request.guide.choices else decoding.opening(request)
+        pending = "" if request.guide and request.guide.choices else decoding.prefill_of(request)
         written, finish = "", None
         counts: dict[str, int] = {}
         async with self._session.post(path, json=body | {"return_progress": True}) as response:
@@ -75,23 +77,23 @@ class LlamaClient:
                     piece = choice.get("text") or choice.get("delta", {}).get("content") or ""
                     written += piece
                     if written.strip():
-                        speech.add(unsaid + piece)
-                        unsaid = ""
+                        answer.add(pending + piece)
+                        pending = ""
                     else:
-                        unsaid += piece
+                        pending += piece
         usage = Usage(
-            counts.get("prompt_tokens") or estimate_prompt(request),
-            counts.get("completion_tokens") or estimate_tokens(written),
+            counts.get("prompt_tokens") or typical_prompt_tokens(request),
+            counts.get("completion_tokens") or typical_tokens(written),
             0.0,
         )
         if finish is None:
             raise ModelError(Fault.CUT, self._label, usage=usage)
-        if not (text := speech.finish()):
+        if not (text := answer.finish()):
             raise ModelError(Fault.EMPTY, self._label, usage=usage)
         return Reply(text, usage, truncated=finish == "length")
 
     async def _compose(self, request: ModelRequest) -> tuple[str, dict[str, Any]]:
-        chat = {"messages": decoding.messages(self._switched(request)), **_NO_THINKING}
+        chat = {"messages": decoding.messages(self._with_switches(request)), **_NO_THINKING}
         body = decoding.settings(request) | {"stream": True, "stream_options": {"include_usage": True}}
         if request.guide is None:
             return "/v1/chat/completions", body | chat
@@ -99,9 +101,9 @@ class LlamaClient:
         async with self._session.post("/apply-template", json=chat) as response:
             await self._check(response)
             prompt = (await response.json())["prompt"]
-        return "/v1/completions", body | {"prompt": prompt + decoding.opening(request)}
+        return "/v1/completions", body | {"prompt": prompt + decoding.prefill_of(request)}
 
-    def _switched(self, request: ModelRequest) -> ModelRequest:
+    def _with_switches(self, request: ModelRequest) -> ModelRequest:
         if not self._takes_switches:
             return request
         system, user = (_QUOTED_SWITCH.sub("-", text) for text in (request.system, request.user))
@@ -116,3 +118,20 @@ class LlamaClient:
             return ModelError(Fault.TOO_LONG, self._label, context_tokens=error.get("n_ctx"))
         # Its message can quote the prompt.
         return ModelError(Fault.REJECTED, self._label, detail=f"llama.cpp: {error.get('type')}")
+
+
+class ReadingProgress:
+    def __init__(self, on_reading: OnReading | None) -> None:
+        self._on_reading = on_reading
+        self._last_part = -1
+
+    def update(self, progress: Mapping[str, float]) -> None:
+        # The server's counts include the cached beginning, which takes no time.
+        total, done = progress["total"] - progress["cache"], progress["processed"] - progress["cache"]
+        if not self._on_reading or total < _LONG_TOKENS or not 0 < done < total:
+            return
+        seconds_left = progress["time_ms"] / 1000 * (total - done) / done
+        part = int(done / total * _MOST_REPORTS)
+        if part > self._last_part and seconds_left >= _WORTH_TELLING_SECONDS:
+            self._last_part = part
+            self._on_reading(done / total, seconds_left)

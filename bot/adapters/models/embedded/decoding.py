@@ -59,7 +59,7 @@ def settings(request: ModelRequest) -> dict[str, Any]:
     return chosen
 
 
-def opening(request: ModelRequest) -> str:
+def prefill_of(request: ModelRequest) -> str:
     """The prefill without its trailing space, which belongs to the next word's token."""
     return request.guide.prefill.rstrip(" ") if request.guide else ""
 

@@ -37,7 +37,7 @@ def fetch(source: ModelSource, on_progress: Progress) -> None:
         # The system frees this lock when its holder dies, however it dies.
         with FileLock(source.path.with_suffix(".lock")):
             if not source.path.exists():
-                _fetch_alone(source, on_progress)
+                _fetch_locked(source, on_progress)
     except OSError as error:
         reason = "disk_full" if error.errno in (errno.ENOSPC, errno.EDQUOT) else "cache_unwritable"
         raise PreparationError(reason, error.strerror or type(error).__name__) from error
@@ -55,41 +55,41 @@ def choose_gguf(files: list[str], wanted: str) -> str | None:
     return None
 
 
-def _fetch_alone(source: ModelSource, on_progress: Progress) -> None:
+def _fetch_locked(source: ModelSource, on_progress: Progress) -> None:
     # Finished downloads stay here through an interruption. The hub's client cannot resume the others.
-    tools = source.path.with_suffix(".partial")
-    tools.mkdir(exist_ok=True)
-    for leftover in (*tools.rglob("*.incomplete"), tools / _CONVERTED):
+    folder = source.path.with_suffix(".partial")
+    folder.mkdir(exist_ok=True)
+    for leftover in (*folder.rglob("*.incomplete"), folder / _CONVERTED):
         leftover.unlink(missing_ok=True)
 
     result = None
     if source.repository in _READY_MADE and not source.file:
         # Only after a refusal: a broken connection is no reason to download three times as much.
         with suppress(_Refused):
-            result = _obtain(*_READY_MADE[source.repository], tools, on_progress)
-    result = result or _obtain(source.repository, source.file, tools, on_progress)
+            result = _obtain(*_READY_MADE[source.repository], folder, on_progress)
+    result = result or _obtain(source.repository, source.file, folder, on_progress)
 
     with result.open("r+b") as file:
         os.fsync(file.fileno())
     result.replace(source.path)
-    shutil.rmtree(tools, ignore_errors=True)
+    shutil.rmtree(folder, ignore_errors=True)
 
 
-def _obtain(repository: str, wanted: str, tools: Path, on_progress: Progress) -> Path:
+def _obtain(repository: str, wanted: str, folder: Path, on_progress: Progress) -> Path:
     sizes = _list_files(repository)
     if gguf := choose_gguf(list(sizes), wanted):
-        _download_weights(repository, {gguf: sizes[gguf]}, tools, on_progress)
-        return tools / gguf
+        _download_weights(repository, {gguf: sizes[gguf]}, folder, on_progress)
+        return folder / gguf
     shards = {file: size for file, size in sizes.items() if fnmatch(file, WEIGHTS)}
     if wanted or not (shards and set(DESCRIPTIONS) <= sizes.keys()):
         raise _Refused("no_gguf")
     for name in sizes.keys() & {*DESCRIPTIONS, TEMPLATE}:
-        _download(repository, name, tools)
-    if not is_convertible(tools):
+        _download(repository, name, folder)
+    if not is_convertible(folder):
         raise PreparationError("no_gguf")
-    _download_weights(repository, shards, tools, on_progress, sum(shards.values()) * _CONVERTED_SHARE)
-    convert(tools, tools / _CONVERTED, repository, on_progress)
-    return tools / _CONVERTED
+    _download_weights(repository, shards, folder, on_progress, sum(shards.values()) * _CONVERTED_SHARE)
+    convert(folder, folder / _CONVERTED, repository, on_progress)
+    return folder / _CONVERTED
 
 
 def _list_files(repository: str) -> dict[str, int]:
@@ -97,15 +97,15 @@ def _list_files(repository: str) -> dict[str, int]:
         entries = HfApi().list_repo_tree(repository, recursive=True)
         return {entry.path: entry.size for entry in entries if isinstance(entry, RepoFile)}
     except Exception as error:
-        raise _explain(error) from error
+        raise _preparation_error(error) from error
 
 
 def _download_weights(
-    repository: str, sizes: dict[str, int], tools: Path, on_progress: Progress, spare_bytes: float = 0
+    repository: str, sizes: dict[str, int], folder: Path, on_progress: Progress, spare_bytes: float = 0
 ) -> None:
     """The files count as one download, both for the room on the disk and for the progress."""
-    missing = {file: size for file, size in sizes.items() if not (tools / file).exists()}
-    needed, free = sum(missing.values()) + spare_bytes, shutil.disk_usage(tools).free
+    missing = {file: size for file, size in sizes.items() if not (folder / file).exists()}
+    needed, free = sum(missing.values()) + spare_bytes, shutil.disk_usage(folder).free
     if free < needed:
         raise PreparationError("disk_full", f"{free / 1e9:.1f} GB < {needed / 1e9:.1f} GB")
     total = sum(sizes.values())
@@ -116,13 +116,13 @@ def _download_weights(
 
     report()
     for file, size in missing.items():
-        _download(repository, file, tools, report)
+        _download(repository, file, folder, report)
         done += size
         report()
 
 
 def _download(
-    repository: str, file: str, tools: Path, report: Callable[[int], None] = lambda received: None
+    repository: str, file: str, folder: Path, report: Callable[[int], None] = lambda received: None
 ) -> None:
     class Meter(tqdm):
         received = 0
@@ -137,12 +137,12 @@ def _download(
         def set_transfer_postfix_str(self, *args: Any, **options: Any) -> None: ...
 
     try:
-        hf_hub_download(repository, file, local_dir=tools, tqdm_class=Meter)
+        hf_hub_download(repository, file, local_dir=folder, tqdm_class=Meter)
     except Exception as error:
-        raise _explain(error) from error
+        raise _preparation_error(error) from error
 
 
-def _explain(error: Exception) -> PreparationError:
+def _preparation_error(error: Exception) -> PreparationError:
     """The client raises its own errors, its HTTP library's and Xet's. Their text can hold signed URLs."""
     if isinstance(error, RepositoryNotFoundError | HFValidationError):
         return _Refused("not_on_hub")

@@ -1,7 +1,15 @@
-"""The `Model` port for a GGUF model on this machine."""
+"""The `Model` port for a GGUF model on this machine, which runs in a child process.
+
+A thread could not be stopped in the middle of a download, would print llama.cpp's log on our terminal,
+and would take the bot with it if it crashed or ran out of memory.
+"""
 
 import asyncio
+import json
+import sys
+from asyncio.subprocess import DEVNULL, PIPE, Process
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from importlib import import_module
@@ -9,10 +17,9 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 from bot.adapters.models.access import ModelAccess
-from bot.adapters.models.embedded.process import ModelProcess, end_process, start_worker
 from bot.adapters.models.embedded.source import SMALLER_REPOSITORY, PreparationError, locate
-from bot.adapters.models.tokens import estimate_prompt
-from bot.adapters.models.tool_words import call_in_words
+from bot.adapters.models.prompted_tools import call_with_prompted_tools
+from bot.adapters.models.tokens import typical_prompt_tokens
 from bot.core.errors import Fault, ModelError, SetupError
 from bot.core.model import ModelInfo, ModelRequest, OnReading, Reply
 
@@ -36,16 +43,15 @@ _SLOWEST_WRITING = 2
 
 
 class EmbeddedModel:
-    def __init__(self, name: str, access: ModelAccess, slots: int = 1) -> None:
-        """More `slots` get through many debates sooner, but each call later, and need more memory."""
+    def __init__(self, name: str, access: ModelAccess) -> None:
         if not all(find_spec(package) for package in _LOCAL_EXTRA):
             raise SetupError("models.no_local_extra")
         self._source = locate(name, access.cache)
         self._access = access
-        self._worker: ModelProcess | None = None
+        self._process: Process | None = None
         self._client: LlamaClient | None = None
         self._starting = asyncio.Lock()
-        self._slots = asyncio.Semaphore(slots)
+        self._generating = asyncio.Lock()
         self._is_short_of_memory = not name and self._source.repository == SMALLER_REPOSITORY
         file = self._source.path.name.lower()
         is_smollm2, is_smollm3 = "smollm2" in file, "smollm3" in file
@@ -60,7 +66,7 @@ class EmbeddedModel:
             reading_tokens=access.reading_tokens or _READING_TOKENS,
             english_only=is_smollm2,
             weak_in_japanese=is_smollm3,
-            slots=slots,
+            slots=1,
         )
 
     async def prepare(self) -> None:
@@ -73,10 +79,12 @@ class EmbeddedModel:
         on_reading: OnReading | None = None,
     ) -> Reply:
         if request.tools:
-            return await call_in_words(request, self.info.name, partial(self.complete, on_reading=on_reading))
-        work = estimate_prompt(request) / _SLOWEST_READING + request.max_tokens / _SLOWEST_WRITING
+            return await call_with_prompted_tools(
+                request, self.info.name, partial(self.complete, on_reading=on_reading)
+            )
+        work = typical_prompt_tokens(request) / _SLOWEST_READING + request.max_tokens / _SLOWEST_WRITING
         seconds = self._access.timeout + work
-        async with self._slots:
+        async with self._generating:
             client = await self._running_client()
             from aiohttp import ClientError
 
@@ -95,18 +103,23 @@ class EmbeddedModel:
         return 0.0
 
     async def close(self) -> None:
-        worker, client = self._worker, self._client
-        self._worker = self._client = None
+        process, client = self._process, self._client
+        self._process = self._client = None
         try:
-            if worker:
-                await end_process(worker.process)
+            if process:
+                # The child holds nothing that needs saving.
+                with suppress(ProcessLookupError):
+                    process.kill()
+                if process.stdin:
+                    process.stdin.close()
+                await process.wait()
         finally:
             if client:
                 await client.close()
 
     async def _running_client(self) -> "LlamaClient":
         async with self._starting:
-            if self._client and self._worker and self._worker.process.returncode is None:
+            if self._client and self._process and self._process.returncode is None:
                 return self._client
             await self.close()
             try:
@@ -125,12 +138,9 @@ class EmbeddedModel:
 
         if self._is_short_of_memory:
             self._access.on_progress("short_of_memory", 0, 0)
-        self._worker = await start_worker(
-            self._source, self.info.context_tokens, self._cache_mib, self._access.on_progress, self.info.slots
-        )
-        self._client = client = LlamaClient(self.info.name, self._worker.address, self._worker.key)
+        self._client = client = LlamaClient(self.info.name, *await self._start_worker())
         try:
-            parameters, context_tokens = await client.measure()
+            parameters, context_tokens = await client.read_sizes()
             await client.read_template()
         except ClientError as error:
             raise PreparationError("load_failed", type(error).__name__) from None
@@ -142,6 +152,36 @@ class EmbeddedModel:
             context_tokens=min(context_tokens, self.info.context_tokens),
         )
         return client
+
+    async def _start_worker(self) -> tuple[str, str]:
+        """Starts the child, and returns its server's address and key once the model is loaded."""
+        # -P keeps a `bot` in the working directory from being taken for ours. In a session of its own the
+        # child does not get the terminal's Ctrl-C, which is for the parent to act on.
+        self._process = process = await asyncio.create_subprocess_exec(
+            *(sys.executable, "-P", "-m", f"{__package__}.worker"),
+            stdin=PIPE,
+            stdout=PIPE,
+            stderr=DEVNULL,
+            start_new_session=True,
+        )
+        assert process.stdin and process.stdout
+        job = {
+            "path": str(self._source.path),
+            "repository": self._source.repository,
+            "file": self._source.file,
+            "context_tokens": self.info.context_tokens,
+            "cache_mib": self._cache_mib,
+        }
+        process.stdin.write(json.dumps(job).encode() + b"\n")
+        async for line in process.stdout:
+            match json.loads(line):
+                case {"progress": [stage, done, total]}:
+                    self._access.on_progress(stage, done, total)
+                case {"failure": reason, "detail": detail}:
+                    raise PreparationError(reason, detail)
+                case {"address": address, "key": key}:
+                    return address, key
+        raise PreparationError("load_failed", f"exit status {await process.wait()}")
 
     def _unavailable(self, cause: PreparationError) -> ModelError:
         """Handled like any unavailable model, but explained by a message of its own."""

@@ -16,8 +16,8 @@ def main() -> None:
     # llama.cpp writes to the descriptor itself, so the reports need one of their own.
     reports = os.fdopen(os.dup(1), "w", buffering=1)
     os.dup2(2, 1)
-    lifeline = threading.Thread(target=_exit_with_parent, daemon=True)
-    lifeline.start()
+    parent_watcher = threading.Thread(target=_exit_with_parent, daemon=True)
+    parent_watcher.start()
 
     def report(**fields: object) -> None:
         reports.write(json.dumps(fields) + "\n")
@@ -33,7 +33,7 @@ def main() -> None:
 
             fetch(source, on_progress)
         on_progress("load", 0, 1)
-        server = _serve(source.path, job["context_tokens"], job["cache_mib"], job["slots"], key)
+        server = _serve(source.path, job["context_tokens"], job["cache_mib"], key)
     except PreparationError as error:
         report(failure=error.reason, detail=error.detail)
     except ImportError as error:
@@ -43,7 +43,7 @@ def main() -> None:
     else:
         on_progress("load", 1, 1)
         report(address=server.listening_address, key=key)
-    lifeline.join()
+    parent_watcher.join()
 
 
 def _exit_with_parent() -> None:
@@ -53,19 +53,19 @@ def _exit_with_parent() -> None:
     os._exit(0)
 
 
-def _serve(path: Path, context_tokens: int, cache_mib: int, slots: int, key: str) -> Any:
+def _serve(path: Path, context_tokens: int, cache_mib: int, key: str) -> Any:
     # OpenMP's threads spin while they wait, which is several times slower when the cores are shared.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     import xllamacpp
 
     params = xllamacpp.CommonParams()
     params.model.path = str(path)
-    params.n_ctx = context_tokens * slots
-    params.n_parallel = slots
+    params.n_ctx = context_tokens
+    params.n_parallel = 1
     # A cancelled call is noticed between batches of its prompt.
     params.n_batch = params.n_ubatch = 128
     params.cpuparams.n_threads = params.cpuparams_batch.n_threads = _thread_count()
-    params.cache_ram_mib = cache_mib * slots
+    params.cache_ram_mib = cache_mib
     params.warmup = False
     params.verbosity = 0
     # The listener allows any origin, so without a key a web page could use it.

@@ -6,7 +6,7 @@ import logging
 import re
 import warnings
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import httpx2
@@ -17,29 +17,29 @@ from pydantic_ai.output import OutputObjectDefinition
 from pydantic_ai.settings import ModelSettings
 from pydantic_ai.tools import ToolDefinition
 
+from bot.adapters.models.prompted_tools import MalformedCall, call_with_prompted_tools
+from bot.adapters.models.reasoning import ReasoningFilter
 from bot.adapters.models.remote.endpoint import Endpoint
 from bot.adapters.models.remote.faults import classify, refuses_schema, refuses_tools
-from bot.adapters.models.remote.functions import calls_in, history, is_malformed
-from bot.adapters.models.remote.grounding import billed_searches, grounding_of
 from bot.adapters.models.remote.prices import PriceList
-from bot.adapters.models.remote.transport import hanging_up
-from bot.adapters.models.speech import Speech
-from bot.adapters.models.tokens import estimate_prompt, estimate_tokens
-from bot.adapters.models.tool_words import MalformedCall, call_in_words
+from bot.adapters.models.remote.transport import closing_responses
+from bot.adapters.models.tokens import typical_prompt_tokens, typical_tokens
 from bot.core.errors import Fault, ModelError
-from bot.core.model import ModelRequest, Reply, Tool, Usage
+from bot.core.model import Grounding, ModelRequest, Reply, Tool, ToolCall, ToolExchange, Usage
 
-_SCHEMA_IN_WORDS = "\n\nReply with JSON alone, following this JSON Schema:\n"
+_SCHEMA_PROMPT = "\n\nReply with JSON alone, following this JSON Schema:\n"
 _FENCED = re.compile(r"```(?:json)?\s*(.*?)\s*```", re.DOTALL)
 
 # At debug level these log whole requests, and so members' text.
 for _library in ("openai", "google_genai", "httpx2"):
     logging.getLogger(_library).setLevel(logging.WARNING)
+_MALFORMED = re.compile("MALFORMED|TOOL_CALL|SIGNATURE")
+_SIGNATURE = "thought_signature"
 
 
 @dataclass
 class _Attempt:
-    speech: Speech
+    answer: ReasoningFilter
     stream: StreamedResponse | None = None
     in_listener: bool = False
     """Still true after an exception from the caller's `on_text`, which is no fault of the model."""
@@ -75,7 +75,9 @@ class RemoteClient(ABC):
     def classify(self, error: Exception, request: ModelRequest, *, mid_reply: bool) -> ModelError:
         return classify(error, self._label, mid_reply=mid_reply)
 
-    def observe(self, request: ModelRequest, response: messages.ModelResponse, speech: Speech) -> None:  # noqa: B027
+    def observe(
+        self, request: ModelRequest, response: messages.ModelResponse, answer: ReasoningFilter
+    ) -> None:
         """Learn the model's habits from a whole response."""
 
     async def close(self) -> None:
@@ -83,15 +85,19 @@ class RemoteClient(ABC):
 
     async def call(self, request: ModelRequest, on_text: Callable[[str], None] | None) -> Reply:
         if request.tools and not self._takes_tools:
-            return await call_in_words(request, self._label, lambda worded: self.call(worded, None))
+            return await call_with_prompted_tools(
+                request, self._label, lambda prompted: self.call(prompted, None)
+            )
         if request.schema is not None and not self._takes_schema:
-            system = request.system + _SCHEMA_IN_WORDS + json.dumps(dict(request.schema), ensure_ascii=False)
+            system = request.system + _SCHEMA_PROMPT + json.dumps(dict(request.schema), ensure_ascii=False)
             return _unfenced(await self.call(replace(request, system=system, schema=None), on_text))
         request = replace(request, grounded=request.grounded and self._grounds)
-        attempt = _Attempt(Speech(on_text, hold=self.may_begin_in_thought(), verbatim=request.grounded))
+        attempt = _Attempt(
+            ReasoningFilter(on_text, hold=self.may_begin_in_thought(), verbatim=request.grounded)
+        )
         failure: ModelError | None
         try:
-            with hanging_up():
+            with closing_responses():
                 async with asyncio.timeout(self._timeout):
                     response = await self._send(request, attempt, streamed=on_text is not None)
         except Exception as error:
@@ -106,7 +112,7 @@ class RemoteClient(ABC):
             else:
                 failure = self.classify(error, request, mid_reply=attempt.stream is not None)
         else:
-            reply = self._conclude(request, response, attempt)
+            reply = self._to_reply(request, response, attempt)
             return reply if request.schema is None else _unfenced(reply)
 
         # Out here the SDK's error, which quotes the server, is not chained to what follows.
@@ -120,7 +126,7 @@ class RemoteClient(ABC):
     async def _send(self, request: ModelRequest, attempt: _Attempt, streamed: bool) -> messages.ModelResponse:
         system = [messages.SystemPromptPart(request.system)] if request.system else []
         opening = messages.ModelRequest([*system, messages.UserPromptPart(request.user)])
-        prompt = [opening, *history(request.exchanges, self._model)]
+        prompt = [opening, *_tool_history(request.exchanges, self._model)]
         settings = self.settings(request)
         if request.temperature is not None:
             settings["temperature"] = request.temperature
@@ -135,7 +141,7 @@ class RemoteClient(ABC):
             response = await direct.model_request(
                 self._model, prompt, model_settings=settings, model_request_parameters=parameters
             )
-            attempt.speech.add("".join(p.content for p in response.parts if isinstance(p, messages.TextPart)))
+            attempt.answer.add("".join(p.content for p in response.parts if isinstance(p, messages.TextPart)))
             return response
         # llama-server closes the connection after a stream without saying so, failing the next call on it.
         settings["extra_headers"] = {"Connection": "close"}
@@ -144,11 +150,11 @@ class RemoteClient(ABC):
         ) as attempt.stream:
             async for event in attempt.stream:
                 attempt.in_listener = True
-                _hear(event, attempt.speech)
+                _add_event(event, attempt.answer)
                 attempt.in_listener = False
             return attempt.stream.get()
 
-    def _conclude(self, request: ModelRequest, response: messages.ModelResponse, attempt: _Attempt) -> Reply:
+    def _to_reply(self, request: ModelRequest, response: messages.ModelResponse, attempt: _Attempt) -> Reply:
         usage = self._usage(request, response)
         details = response.provider_details or {}
         # The SDK fills in a finish reason that the server never gave; this is the server's own.
@@ -157,38 +163,92 @@ class RemoteClient(ABC):
             is_named = re.fullmatch(r"[A-Za-z_]{1,30}", reason) and not reason.endswith("UNSPECIFIED")
             detail = reason if is_named else "refusal"
             raise ModelError(Fault.BLOCKED, self._label, detail=detail, usage=usage)
-        calls = calls_in(response) if request.tools else ()
-        if calls is None or (request.tools and is_malformed(reason)):
+        calls = _tool_calls(response) if request.tools else ()
+        if calls is None or (request.tools and _MALFORMED.search(reason)):
             raise MalformedCall(self._label, usage)
         broke_off = response.finish_reason == "error" or reason in ("OTHER", "error", "abort")
         if (attempt.stream and not reason) or (broke_off and response.text):
             raise ModelError(Fault.CUT, self._label, usage=usage)
-        self.observe(request, response, attempt.speech)
-        if not (text := attempt.speech.finish()) and not calls:
+        self.observe(request, response, attempt.answer)
+        if not (text := attempt.answer.finish()) and not calls:
             raise ModelError(Fault.EMPTY, self._label, usage=usage)
-        grounding = grounding_of(response) if self._grounds else None
+        grounding = _grounding(response) if self._grounds else None
         return Reply(text, usage, response.finish_reason == "length", grounding, calls)
 
     def _usage(self, request: ModelRequest, response: messages.ModelResponse) -> Usage:
-        read = response.usage.input_tokens or estimate_prompt(request)
-        written = response.usage.output_tokens or estimate_tokens(
+        read = response.usage.input_tokens or typical_prompt_tokens(request)
+        written = response.usage.output_tokens or typical_tokens(
             (response.thinking or "") + (response.text or "")
         )
         # genai-prices raises an error for more cached tokens than were read.
         cached = min(response.usage.cache_read_tokens, read)
-        return Usage(read, written, self._prices.price(read, written, billed_searches(response), cached))
+        # The SDK knows which models bill each query, and which each prompt.
+        searches = int(getattr(response.usage, "web_searches", 0) or 0)
+        return Usage(read, written, self._prices.price(read, written, searches, cached))
 
 
-def _hear(event: messages.ModelResponseStreamEvent, speech: Speech) -> None:
+def _add_event(event: messages.ModelResponseStreamEvent, answer: ReasoningFilter) -> None:
     match event:
         case messages.PartStartEvent(part=messages.TextPart(content=piece)):
-            speech.add(piece)
+            answer.add(piece)
         case messages.PartDeltaEvent(delta=messages.TextPartDelta(content_delta=piece)):
-            speech.add(piece)
+            answer.add(piece)
         case messages.PartStartEvent(part=messages.ThinkingPart()):
-            speech.release()
+            answer.release()
 
 
 def _unfenced(reply: Reply) -> Reply:
     fenced = _FENCED.fullmatch(reply.text)
     return replace(reply, text=fenced[1]) if fenced and fenced[1] else reply
+
+
+def _tool_history(exchanges: Sequence[ToolExchange], model: Model) -> Iterator[messages.ModelMessage]:
+    for exchange in exchanges:
+        calls = [_call_part(call) for call, _ in exchange]
+        # A signature goes back only to the provider that the response names.
+        yield messages.ModelResponse(calls, provider_name=model.system, provider_url=model.base_url)
+        yield messages.ModelRequest([messages.ToolReturnPart(c.name, result, c.id) for c, result in exchange])
+
+
+def _tool_calls(response: messages.ModelResponse) -> tuple[ToolCall, ...] | None:
+    """None if any has arguments that are not a JSON object."""
+    calls = []
+    for part in response.tool_calls:
+        try:
+            arguments = (
+                json.loads(part.args or "{}", strict=False) if isinstance(part.args, str) else part.args
+            )
+        except (ValueError, RecursionError):
+            return None
+        if not isinstance(arguments, dict | None):
+            return None
+        signature = (part.provider_details or {}).get(_SIGNATURE, "")
+        calls.append(ToolCall(part.tool_name, arguments or {}, part.tool_call_id, signature))
+    return tuple(calls)
+
+
+def _call_part(call: ToolCall) -> messages.ToolCallPart:
+    details = {_SIGNATURE: call.signature} if call.signature else None
+    return messages.ToolCallPart(call.name, dict(call.arguments), call.id, provider_details=details)
+
+
+def _grounding(response: messages.ModelResponse) -> Grounding | None:
+    """None if the model chose not to search."""
+    queries: list[str] = []
+    titles: dict[str, str] = {}
+    for part in response.parts:
+        if isinstance(part, messages.NativeToolCallPart):
+            queries += [query for query in part.args_as_dict().get("queries") or () if query.strip()]
+        elif isinstance(part, messages.NativeToolReturnPart):
+            for title, address in _links(part.content):
+                titles.setdefault(address, title)
+    if not queries and not titles:
+        return None
+    links = tuple((title, address) for address, title in titles.items())
+    return Grounding(links, tuple(dict.fromkeys(queries)))
+
+
+def _links(sources: object) -> Iterator[tuple[str, str]]:
+    for source in sources if isinstance(sources, list) else ():
+        if (address := source.get("uri") or "").startswith(("https://", "http://")):
+            yield source.get("title") or source.get("domain") or address, address

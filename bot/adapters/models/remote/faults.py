@@ -68,29 +68,24 @@ def classify(error: Exception, model: str, *, mid_reply: bool) -> ModelError:
 
 
 def refuses_schema(error: Exception) -> bool:
-    return (
-        isinstance(error, sdk.ModelHTTPError)
-        and error.status_code in (400, 422, 500, 501)
-        and bool(_SCHEMA.search(str(error.body).lower()))
-    )
+    return _is_refusal(error, (400, 422, 500, 501), _SCHEMA)
 
 
 def refuses_tools(error: Exception) -> bool:
-    return (
-        isinstance(error, sdk.ModelHTTPError)
-        and error.status_code in (400, 404, 422, 500, 501)
-        and bool(_TOOLS.search(str(error.body).lower()))
-    )
+    return _is_refusal(error, (400, 404, 422, 500, 501), _TOOLS)
 
 
 def refuses_grounding(error: Exception, *, vertex: bool) -> bool:
     """A key that cannot ground gets a 429 that names no quota. On Vertex AI that only means a busy moment."""
+    if isinstance(error, sdk.ModelHTTPError) and error.status_code == 429:
+        return not vertex and not _NAMED_QUOTA.search(str(error.body).lower())
+    return _is_refusal(error, (400,), _NO_GROUNDING)
+
+
+def _is_refusal(error: Exception, statuses: tuple[int, ...], message: re.Pattern[str]) -> bool:
     if not isinstance(error, sdk.ModelHTTPError):
         return False
-    said = str(error.body).lower()
-    if error.status_code == 429:
-        return not vertex and not _NAMED_QUOTA.search(said)
-    return error.status_code == 400 and bool(_NO_GROUNDING.search(said))
+    return error.status_code in statuses and bool(message.search(str(error.body).lower()))
 
 
 def _causes(error: BaseException | None) -> Iterator[BaseException]:

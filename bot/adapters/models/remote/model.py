@@ -44,16 +44,16 @@ class RemoteModel:
         on_text: Callable[[str], None] | None = None,
         on_reading: OnReading | None = None,
     ) -> Reply:
-        caller = self._client or await self._prepared_client()
-        return await caller.call(request, on_text)
+        client = self._client or await self._prepared_client()
+        return await client.call(request, on_text)
 
     def price(self, input_tokens: int, output_tokens: int) -> float | None:
         return self._prices.price(input_tokens, output_tokens)
 
     async def close(self) -> None:
-        caller, self._client = self._client, None
-        if caller:
-            await caller.close()
+        client, self._client = self._client, None
+        if client:
+            await client.close()
 
     async def _prepared_client(self) -> "RemoteClient":
         async with self._preparing:

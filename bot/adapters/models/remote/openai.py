@@ -10,12 +10,12 @@ from pydantic_ai.providers.openai_compatible import OpenAICompatibleProvider
 from pydantic_ai.settings import ModelSettings
 
 from bot.adapters.models.access import ModelAccess
+from bot.adapters.models.reasoning import ReasoningFilter
 from bot.adapters.models.remote.client import RemoteClient
 from bot.adapters.models.remote.endpoint import Endpoint
 from bot.adapters.models.remote.prices import PriceList
 from bot.adapters.models.remote.transport import http_client
-from bot.adapters.models.speech import Speech
-from bot.adapters.models.tokens import estimate_prompt
+from bot.adapters.models.tokens import typical_prompt_tokens
 from bot.core.errors import ModelError
 from bot.core.model import ModelRequest, Reply
 
@@ -53,7 +53,7 @@ class OpenAIClient(RemoteClient):
         profile = OpenAIModelProfile(
             openai_chat_supports_max_completion_tokens=endpoint.host.endswith(_HOSTS_WITH_NEWER_LIMIT),
             supports_json_schema_output=True,
-            # Tags that never occur. pydantic-ai takes unclosed reasoning for speech, so `Speech` does this.
+            # Tags that never occur. pydantic-ai takes unclosed reasoning for answer, so `ReasoningFilter` does this.
             thinking_tags=("\0<think>", "\0</think>"),
         )
         provider = OpenAICompatibleProvider("openai-compatible", openai_client=client, profile=profile)
@@ -78,18 +78,18 @@ class OpenAIClient(RemoteClient):
         # A model that does not think would spend the room on rambling.
         if self._thinks or not self._has_spoken:
             # vLLM refuses a limit that does not fit beside the prompt, whose size is only an estimate.
-            spare = self._context_tokens - estimate_prompt(request) * 3 // 2 - request.max_tokens
+            spare = self._context_tokens - typical_prompt_tokens(request) * 3 // 2 - request.max_tokens
             room = max(0, min(spare, _THINKING_TOKENS))
         return {"max_tokens": request.max_tokens + room, "thinking": "low"}
 
     def may_begin_in_thought(self) -> bool:
         return self._begins_in_thought or not self._has_spoken
 
-    def observe(self, request: ModelRequest, response: ModelResponse, speech: Speech) -> None:
+    def observe(self, request: ModelRequest, response: ModelResponse, answer: ReasoningFilter) -> None:
         unseen_thought = response.usage.details.get("reasoning_tokens") or (
             response.finish_reason == "length" and not response.text
         )
-        self._thinks |= bool(response.thinking or speech.seen_tag or unseen_thought)
-        self._begins_in_thought |= speech.began_in_thought
+        self._thinks |= bool(response.thinking or answer.seen_tag or unseen_thought)
+        self._begins_in_thought |= answer.began_in_thought
         # A schema can keep a model from thinking, and a reply cut short may be all thought.
         self._has_spoken |= request.schema is None and response.finish_reason == "stop"

@@ -25,7 +25,7 @@ class ConnectionFailure(Exception):
 
 
 @contextmanager
-def hanging_up() -> Iterator[None]:
+def closing_responses() -> Iterator[None]:
     """Ends the requests made inside. google-genai leaves an abandoned stream open, and so still billed."""
     responses: list[aiohttp.ClientResponse] = []
     token = _opened.set(responses)

@@ -1,4 +1,4 @@
-"""What services find, and how two findings are known to be the same."""
+"""What services find, and how two results are known to be the same."""
 
 import re
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from bot.core.sources import Document
 from bot.evidence.matching.folding import skeleton
 
 # Many papers share a shorter title, such as "Introduction".
-_TELLING_TITLE_CHARS = 20
+_DISTINCTIVE_TITLE_CHARS = 20
 _DOI = re.compile(r"10\.\d{4,9}/\S+")
 
 
@@ -42,7 +42,7 @@ class Paper:
 class SearchResult:
     hit: Hit
     identities: frozenset[str]
-    """Two findings that share one are the same work."""
+    """Two results that share one are the same work."""
     paper: Paper | None = None
 
 
@@ -55,31 +55,31 @@ def doi_url(doi: str) -> str:
     return f"https://doi.org/{quote(doi)}" if doi else ""
 
 
-def page_finding(title: str, text: str, url: str, credit: str) -> SearchResult | None:
+def page_result(title: str, text: str, url: str, credit: str) -> SearchResult | None:
     """None without text, or without an address that members can open."""
     host, text = host_of(url), excerpt(text)
     if not host or not text:
         return None
     document = Document(tidy_title(title[:1000]) or host, text, url)
-    return SearchResult(Hit(document, credit), frozenset({_place(url)}))
+    return SearchResult(Hit(document, credit), frozenset({_normalised_url(url)}))
 
 
-def paper_finding(paper: Paper, service: str) -> SearchResult | None:
+def paper_result(paper: Paper, service: str) -> SearchResult | None:
     names = [author.cited_as for author in paper.authors[:3]]
     authors = f"{names[0]} et al." if len(names) > 2 else " & ".join(names)
     citation = ", ".join(filter(None, (shorten(tidy_title(authors), 80), str(paper.year or ""))))
     credit = f"{citation}, via {service}" if citation else service
-    if not (page := page_finding(paper.title, paper.abstract, paper.url, credit)):
+    if not (page := page_result(paper.title, paper.abstract, paper.url, credit)):
         return None
     identities = set(page.identities)
     if paper.doi:
-        identities.add(_place(doi_url(paper.doi)))
-    if len(title := skeleton(page.hit.document.title)) >= _TELLING_TITLE_CHARS:
+        identities.add(_normalised_url(doi_url(paper.doi)))
+    if len(title := skeleton(page.hit.document.title)) >= _DISTINCTIVE_TITLE_CHARS:
         identities.add(title)
     return SearchResult(page.hit, frozenset(identities), paper)
 
 
-def _place(url: str) -> str:
+def _normalised_url(url: str) -> str:
     parts = urlsplit(url)
     place = unquote(f"{host_of(url)}{parts.path.rstrip('/')}?{parts.query}").lower()
     return re.sub(r"^arxiv\.org/abs/(.+?)(?:v\d+)?\?$", r"doi.org/10.48550/arxiv.\1?", place)

@@ -11,7 +11,7 @@ _LONGEST_TAG = max(map(len, _TAGS))
 _TAG = re.compile("|".join(map(re.escape, _TAGS)), re.IGNORECASE | re.ASCII)
 
 
-class Speech:
+class ReasoningFilter:
     """Collects a reply piece by piece, and passes on to `on_text` what is known to be speech.
 
     Some chat templates put the opening tag in the prompt, so that the reply is reasoning up to a bare
@@ -35,11 +35,11 @@ class Speech:
     def add(self, piece: str) -> None:
         rest = self._undecided + piece
         while not self._verbatim and (tag := _TAG.search(rest)):
-            self._hear(rest[: tag.start()])
-            self._meet(tag.group().lower())
+            self._add_text(rest[: tag.start()])
+            self._add_tag(tag.group().lower())
             rest = rest[tag.end() :]
         decided = _start_of_unfinished_tag(rest)
-        self._hear(rest[:decided])
+        self._add_text(rest[:decided])
         self._undecided = rest[decided:]
         self._pass_on()
 
@@ -48,17 +48,17 @@ class Speech:
         self._holding = False
 
     def finish(self) -> str:
-        self._hear(self._undecided)
+        self._add_text(self._undecided)
         self._undecided = ""
         self.release()
         self._pass_on()
         return self._said.strip()
 
-    def _hear(self, text: str) -> None:
+    def _add_text(self, text: str) -> None:
         if not self._closing_tag:
             self._said += text
 
-    def _meet(self, tag: str) -> None:
+    def _add_tag(self, tag: str) -> None:
         if self._closing_tag:
             if tag == self._closing_tag:
                 self._closing_tag = ""

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from PIL import Image, ImageColor, ImageDraw, ImageFont, ImageOps
 
-from bot.adapters.painter.drawing import FONT
+from bot.adapters.painter.drawing import FONT, png_of
 
 _SIZE = 256
 _MOST_PIXELS = 50_000_000
@@ -25,7 +25,7 @@ def square(content: bytes) -> bytes:
                 raise ValueError("too many pixels")
             image.draft(None, (_SIZE, _SIZE))
             upright = ImageOps.exif_transpose(image).convert("RGBA")
-            return _png(ImageOps.fit(upright, (_SIZE, _SIZE), Image.Resampling.LANCZOS))
+            return png_of(ImageOps.fit(upright, (_SIZE, _SIZE), Image.Resampling.LANCZOS))
     except (OSError, SyntaxError, Image.DecompressionBombError) as error:
         raise ValueError("not a picture") from error
 
@@ -40,7 +40,7 @@ def draw_initial(name: str, colour: str) -> bytes:
     left, top, right, bottom = draw.textbbox((0, 0), initial, font)
     corner = ((_SIZE - left - right) / 2, (_SIZE - top - bottom) / 2)
     draw.text(corner, initial, ink, font, stroke_width=1, stroke_fill=ink)
-    return _png(image)
+    return png_of(image)
 
 
 def _initial(name: str, font: ImageFont.FreeTypeFont) -> str:
@@ -51,9 +51,3 @@ def _initial(name: str, font: ImageFont.FreeTypeFont) -> str:
         candidates.append(unicodedata.lookup(unicodedata.name(letter, "").partition(" WITH ")[0]))
     missing = bytes(font.getmask(_NOT_IN_ANY_FONT))
     return next((each for each in candidates if bytes(font.getmask(each)) != missing), _DOT)
-
-
-def _png(image: Image.Image) -> bytes:
-    image.info.clear()
-    image.save(buffer := io.BytesIO(), "PNG")
-    return buffer.getvalue()

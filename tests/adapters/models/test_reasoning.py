@@ -4,14 +4,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.adapters.models.speech import Speech
+from bot.adapters.models.reasoning import ReasoningFilter
 
 FRAGMENTS = ["<think>", "</think>", "[THINK]", "[/THINK]", "<", "[", "</", "think", ">", " ", "\n", "a", "語"]
 
 
 def hear(pieces, hold=False):
     streamed = []
-    speech = Speech(streamed.append, hold=hold)
+    speech = ReasoningFilter(streamed.append, hold=hold)
     for piece in pieces:
         speech.add(piece)
     return speech.finish(), "".join(streamed)

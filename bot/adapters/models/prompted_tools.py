@@ -22,10 +22,10 @@ class MalformedCall(ModelError):
         self.args = (self.key,)
 
 
-async def call_in_words(
+async def call_with_prompted_tools(
     request: ModelRequest, model: str, complete: Callable[[ModelRequest], Awaitable[Reply]]
 ) -> Reply:
-    reply = await complete(_worded(request))
+    reply = await complete(_with_tools_in_prompt(request))
     found = json_object(reply.text)
     name, arguments = text_field(found, "tool"), found.get("arguments", {})
     if name not in ("", _NO_TOOL) and isinstance(arguments, dict):
@@ -36,7 +36,7 @@ async def call_in_words(
     raise MalformedCall(model, reply.usage)
 
 
-def _worded(request: ModelRequest) -> ModelRequest:
+def _with_tools_in_prompt(request: ModelRequest) -> ModelRequest:
     tools = "\n".join(f"- {t.name}: {t.description} {_json(dict(t.parameters))}" for t in request.tools)
     calls = (
         phrase("tools", "worded.call", name=call.name, arguments=_json(dict(call.arguments)), result=result)

@@ -6,8 +6,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from bot.core.errors import SetupError
-from bot.features.experiment.design import Condition, Design
-from bot.features.experiment.file import language_of_file, read_design
+from bot.features.experiment.design import Condition, Design, language_of_file, read_design
 from bot.views.strings import explain
 
 CLEAN = """\
