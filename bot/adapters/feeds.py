@@ -90,7 +90,7 @@ class FeedReader:
         return await download(url, AddressGuard(self._allow_hosts, None), self.limits)
 
     async def _parse(self, got: "Download") -> list[Item]:
-        """In a child process: an odd feed can keep feedparser busy for hours, and no thread can be ended."""
+        """Parses a feed in a child process: an odd one can take hours, and no thread can be ended."""
         async with self._parsers:
             parsed = await parse_in_child(ParseJob(Kind.FEED, got.url, got.charset, self.limits), got.content)
         return [Item(Headline(**fields), frozenset(marks)) for fields, marks in json.loads(parsed.text)]

@@ -19,7 +19,7 @@ __all__ = ["ModelAccess", "identify_model", "open_model"]
 
 
 def open_model(name: str, access: ModelAccess) -> "Model":
-    """`name` is as in `Persona.model`. Raises `SetupError` when a setting that it needs is missing."""
+    """Opens a model, named as in `Persona.model`. Raises `SetupError` if a setting is missing."""
     parsed = _parse(name)
     if parsed.provider == "local":
         return EmbeddedModel(parsed.model, access)
@@ -30,7 +30,7 @@ def open_model(name: str, access: ModelAccess) -> "Model":
 
 
 def identify_model(name: str, access: ModelAccess) -> Hashable:
-    """Equal for two names of one model. It can hold a key, so it is only for comparing."""
+    """Returns a value that is equal for two names of one model. It can hold a key: never show it."""
     parsed = _parse(name)
     if parsed.provider == "local":
         return locate(parsed.model, access.cache).path.resolve()

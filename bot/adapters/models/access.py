@@ -1,4 +1,4 @@
-"""What the operator has set that bears on reaching a model."""
+"""The operator's settings for reaching models."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field

@@ -14,7 +14,7 @@ _NO_TOOL = "none"
 
 
 class MalformedCall(ModelError):
-    """Asking again often helps."""
+    """The model's tool call could not be read. Asking again often helps."""
 
     def __init__(self, model: str, usage: Usage) -> None:
         super().__init__(Fault.EMPTY, model, usage=usage)
@@ -22,7 +22,7 @@ class MalformedCall(ModelError):
         self.args = (self.key,)
 
 
-async def call_with_prompted_tools(
+async def call_by_prompt(
     request: ModelRequest, model: str, complete: Callable[[ModelRequest], Awaitable[Reply]]
 ) -> Reply:
     reply = await complete(_with_tools_in_prompt(request))

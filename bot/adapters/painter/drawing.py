@@ -23,7 +23,7 @@ _UNDRAWABLE = re.compile(
 
 
 def drawable(text: str) -> str:
-    """The font has no ✗ either, and a quotation that was not found must not lose its mark."""
+    """Drops what the font lacks. ✗ becomes ×, so that a quotation that was not found keeps its mark."""
     return _UNDRAWABLE.sub("", text.replace("✗", "×"))
 
 

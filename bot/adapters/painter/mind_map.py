@@ -35,7 +35,7 @@ def draw(diagram: Diagram) -> bytes:
     for box in diagram.boxes:
         width = widths[min(columns[box.id], 2)]
         lines[box.id] = boxes.lines(box, width, 8 if box.parent is None else 4)
-        sizes[box.id] = width, boxes.height(box, lines[box.id])
+        sizes[box.id] = width, _CAPTION_LINE + _LINE * len(lines[box.id]) + 2 * _PADDING
     layout = lay_out(diagram.boxes, sizes, _GAP)
 
     full, step = layout.size[0], _CAPTION_LINE + _LINE + 2 * _PADDING + _GAP[1]
@@ -44,15 +44,12 @@ def draw(diagram: Diagram) -> bytes:
     image = Image.new("RGB", (round(full + 2 * _MARGIN), round(bottom + _LINE * len(footer))), PAPER)
     pen = ImageDraw.Draw(image)
 
-    def draw_box(box: Box, left: float, upper: float, size: Point, text: list[str]) -> None:
-        boxes.draw(pen, box, (left, upper, left + size[0], upper + size[1]), text)
-
     if diagram.trail:
         x, y = layout.centres[diagram.boxes[0].id]
         pen.line([(_MARGIN + x, _MARGIN), (_MARGIN + x, top + y)], diagram.boxes[0].colour, 4)
     for number, box in enumerate(diagram.trail):
         text = boxes.lines(box, full, 1)
-        draw_box(box, _MARGIN, _MARGIN + step * number, (full, step - _GAP[1]), text)
+        boxes.draw(pen, box, (_MARGIN, _MARGIN + step * number), (full, step - _GAP[1]), text)
     for box in diagram.boxes[1:]:
         assert box.parent is not None
         (x0, y0), (x1, y1) = layout.centres[box.parent], layout.centres[box.id]
@@ -60,14 +57,14 @@ def draw(diagram: Diagram) -> bytes:
         pen.line([(_MARGIN + x, top + y) for x, y in curve], box.colour, 4, "curve")
     for box in diagram.boxes:
         (x, y), size = layout.centres[box.id], sizes[box.id]
-        draw_box(box, _MARGIN + x - size[0] / 2, top + y - size[1] / 2, size, lines[box.id])
+        boxes.draw(pen, box, (_MARGIN + x - size[0] / 2, top + y - size[1] / 2), size, lines[box.id])
     for number, line in enumerate(footer):
         pen.text((_MARGIN, bottom + _LINE * number - 8), line, INK, small)
     return png_of(image)
 
 
 def lay_out(boxes: Sequence[Box], sizes: Mapping[int, Point], gap: Point) -> Layout:
-    """From left to right, with the origin at the top left. The boxes of a column must be equally wide."""
+    """Places a tree from left to right, from the top left. A column's boxes must be equally wide."""
 
     def branch(root: int, left: float) -> dict[int, Point]:
         """The centres of a box and all below it, with the box midway between its first and last child."""
@@ -109,13 +106,10 @@ class _Boxes:
     def lines(self, box: Box, width: float, most: int) -> list[str]:
         return wrap(box.text, self.font, width - 2 * _PADDING, most)
 
-    def height(self, box: Box, lines: list[str]) -> float:
-        return _CAPTION_LINE + _LINE * len(lines) + 2 * _PADDING
-
-    def draw(
-        self, pen: ImageDraw.ImageDraw, box: Box, edges: tuple[float, float, float, float], lines: list[str]
-    ) -> None:
-        (left, top, right, _), small, badge = edges, self.small, drawable(box.badge)
+    def draw(self, pen: ImageDraw.ImageDraw, box: Box, corner: Point, size: Point, lines: list[str]) -> None:
+        (left, top), small, badge = corner, self.small, drawable(box.badge)
+        right = left + size[0]
+        edges = left, top, right, top + size[1]
         pen.rounded_rectangle(edges, 18, tint(box.colour), box.colour, 8 if box.is_current else 3)
         x, y, room = left + _PADDING, top + _PADDING - 6, right - left - 2 * _PADDING
         pen.text(

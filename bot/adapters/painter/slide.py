@@ -69,7 +69,7 @@ class _Canvas:
     def _column(
         self, column: Column, shown: Collection[Box], width: int, at: tuple[float, float] | None = None
     ) -> float:
-        """Its height. It is drawn only if it is given a place."""
+        """Returns a column's height, and draws it too if `at` is given."""
         left, top = at or (0, 0)
         y, depths = top, dict[int | None, int]({None: -1})
         for box in (box for box in column.boxes if box in shown):

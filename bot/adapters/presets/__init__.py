@@ -57,7 +57,7 @@ class PresetFiles:
         return await cache.get(file, lambda: file.build(own.open_cast(language) if own else ()))
 
     async def persona(self, name: str, language: Language) -> Persona:
-        """One that is built in, unless the operator's folder has its own."""
+        """Reads a persona from the operator's folder, or else the built-in one of that name."""
         found = (folder.persona(name, language) for folder in self._folders)
         return (await asyncio.to_thread(lambda: next(filter(None, found)))).persona
 
@@ -65,7 +65,7 @@ class PresetFiles:
         return await asyncio.to_thread(avatar_of, persona, self._own.path if self._own else None)
 
     async def survey(self, language: Language) -> "Survey":
-        """Of the operator's folder, or else of the built-in one."""
+        """Lists and checks the operator's folder, or else the built-in one."""
         return await asyncio.to_thread(_survey, self._folders, language)
 
     async def _current_cache(self) -> _Cache:
@@ -78,6 +78,8 @@ class PresetFiles:
 
 @dataclass(slots=True)
 class Survey:
+    """A folder's contents with every problem in it, so that the operator can fix them in one go."""
+
     personas: list[PersonaFile] = field(default_factory=list)
     presets: list[str] = field(default_factory=list)
     ignored: list[str] = field(default_factory=list)

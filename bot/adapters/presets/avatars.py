@@ -39,7 +39,7 @@ def find_avatar(written: str, stem: str, beside: Path, root: Path) -> dict[str, 
 
 
 def avatar_of(persona: Persona, own: Path | None) -> bytes:
-    """A PNG. A debate outlives its files, so a picture that is gone gives way to a drawn one."""
+    """A persona's picture as a PNG. A debate outlives its files, so a missing one is drawn instead."""
     from bot.adapters.painter.avatar import draw_initial, square
 
     folder = own if persona.avatar.startswith(_OWN) else _BUILT_IN
@@ -50,7 +50,7 @@ def avatar_of(persona: Persona, own: Path | None) -> bytes:
 
 
 def _find(places: list[Path], names: list[str]) -> Path | None:
-    """Whatever the case, as on the systems where such folders are usually made."""
+    """Finds a file by name, ignoring case as the systems do where such folders are usually made."""
     wanted = set(map(fold, names))
     paths = (path for place in places if place.is_dir() for path in sorted(place.iterdir()))
     return next((path for path in paths if fold(path.name) in wanted and path.is_file()), None)

@@ -81,12 +81,12 @@ class DataFile:
     def error_at(
         self, where: Where, reason: str, section: str = "", /, **values: str | int | float
     ) -> SetupError:
-        """`where` leads to a field, which may be in the table `section`."""
+        """An error at the line of the field that `where` leads to, which may be in table `section`."""
         field = ".".join(str(step + 1) if isinstance(step, int) else step for step in where)
         return self.error(reason, self._line_of(where, section), **{"field": field[:60], **values})
 
     def _line_of(self, where: Where, section: str) -> int:
-        """tomllib keeps no positions, so the keys are looked for in turn. A missing one gets its parent's."""
+        """Finds a field's line by searching, as tomllib keeps none. A missing one gets its parent's."""
         text, at = "\n".join(map(fold, self.text.split("\n"))), 0
         header = re.search(rf"(?m)^\[+{section}\b", text) if section else None
         if header and where and _key(where[0]).search(text, header.start()):

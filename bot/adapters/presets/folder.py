@@ -32,7 +32,7 @@ _STRAY = re.compile(
 
 
 def file_stamps(folder: Path) -> Stamps | None:
-    """Equal only while it is unchanged. None if that cannot be told, or not cheaply."""
+    """The sizes and times of a folder's files, or None if they cannot cheaply show a change."""
     settled = time.time() - _SETTLING_SECONDS
     stamps, paths = [], [folder]
     try:
@@ -57,7 +57,7 @@ class Folder:
             raise SetupError("personas.no_folder", folder=self.path.name)
 
     def files(self, part: str = "") -> list[Path]:
-        """Without stray ones. `2` comes before `10`, and case and width make no difference."""
+        """Lists the files, without stray ones. `2` comes before `10`, whatever the case or width."""
         try:
             found = [path for path in (self.path / part).iterdir() if not _STRAY.fullmatch(fold(path.name))]
             if len(found) > _MOST_FILES:
@@ -74,7 +74,7 @@ class Folder:
         return {name_of(path): path for path in self.files(part) if fold(path.name).endswith(_TOML_ENDINGS)}
 
     def persona_paths(self, language: Language) -> list[Path]:
-        """Of the versions of one persona, that in the language wins, and then the shared one."""
+        """Lists one file for each persona: that in the language if any, and next the shared one."""
         chosen: list[Path] = []
         for part in dict.fromkeys((language, "", *LANGUAGES)):
             taken = set(map(name_of, chosen))

@@ -28,7 +28,7 @@ class PersonaFile:
 
 
 def stem_of(path: Path) -> str:
-    """Notepad adds `.txt` to a name that already has an ending."""
+    """A file's name without its endings. Notepad adds `.txt` to a name that already has one."""
     return Path(path.stem).stem if path.stem.lower().endswith((".toml", ".txt")) else path.stem
 
 

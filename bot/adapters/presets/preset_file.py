@@ -40,7 +40,7 @@ class PresetFile:
             raise self._error("open_cast", "needs_switch")
 
     def build(self, guests: Sequence[Persona] = ()) -> Preset:
-        """`guests` take the speakers' places, and have no sides."""
+        """Builds the preset. Any `guests` take the speakers' places, and have no sides."""
         defaults = DataFile(BUILT_IN_PATH / "defaults" / "preset.toml", BUILT_IN_PATH).table()
         fields = defaults[self._language] | self._fields | {"name": self._name}
         if isinstance(names := fields.get("speakers", []), list):
@@ -104,7 +104,7 @@ def read_rubric(path: Path, folder: Folder, language: Language) -> Rubric:
 
 
 def _in_language(file: DataFile, language: Language) -> tuple[dict[str, Any], str]:
-    """The shared fields with those of one language's table, and which that is: the other, if need be."""
+    """The shared fields with one language's, and which that is: the other, if this has no table."""
     table = file.table()
     shared = {key: value for key, value in table.items() if key not in LANGUAGES}
     section = next((each for each in (language, *LANGUAGES) if each in table), "")
@@ -114,7 +114,7 @@ def _in_language(file: DataFile, language: Language) -> tuple[dict[str, Any], st
 
 
 def _with_ids(entries: object, prefix: str) -> object:
-    """What has the wrong shape is left for validation to name."""
+    """Gives a numbered ID to each entry without one. A wrong shape is left for validation to name."""
     if not isinstance(entries, list):
         return entries
     return [{"id": f"{prefix}{n}"} | e if isinstance(e, dict) else e for n, e in enumerate(entries, 1)]

@@ -14,7 +14,7 @@ __all__ = ["SearchAccess", "open_search"]
 
 @asynccontextmanager
 async def open_search(access: SearchAccess) -> AsyncIterator["Search"]:
-    """Open one for the whole process: it holds the rate limits and the cache."""
+    """Opens the search services. Open them once a process, to share the rate limits and the cache."""
     from bot.adapters.search.lookups import open_session
     from bot.adapters.search.searcher import Searcher
 

@@ -122,7 +122,7 @@ def open_session() -> aiohttp.ClientSession:
 
 
 async def _send(session: aiohttp.ClientSession, service: SearchService, call: HttpCall) -> bytes:
-    """The caller sets the deadline."""
+    """Makes one HTTP call, with no deadline. aiohttp's errors quote query and key, so none gets out."""
     try:
         async with session.request(
             "GET" if call.json is None else "POST",

@@ -23,11 +23,11 @@ class Rate:
 
 
 class NoTurn(Exception):
-    """The turn would come too late."""
+    """The call could not start in time within the service's limits."""
 
 
 class LoopClock(Clock):
-    """Unmoved by changes to the time of day."""
+    """The event loop's clock, which changes to the time of day do not move."""
 
     def now(self) -> float:
         return asyncio.get_running_loop().time()
@@ -44,7 +44,7 @@ class Pacer:
 
     @asynccontextmanager
     async def turn(self, within: float) -> AsyncIterator[None]:
-        """Raises `NoTurn`, as early as that is known, unless the call can start within so many seconds."""
+        """Waits until a call may start. Raises `NoTurn` as soon as that would take over `within` seconds."""
         latest = self._clock.now() + within
         self._wait_needed(latest)
         try:
@@ -61,7 +61,7 @@ class Pacer:
             self._slots.release()
 
     def rest(self, seconds: float | None) -> None:
-        """Without a time from the service, each rest in a row is twice as long."""
+        """Pauses all calls. Without a time from the service, each pause in a row is twice as long."""
         now = self._clock.now()
         if seconds is None:
             if now < self._resting_until:

@@ -1,4 +1,4 @@
-"""What services find, and how two results are known to be the same."""
+"""What search services find, and how two results are known to be the same."""
 
 import re
 from dataclasses import dataclass
@@ -56,7 +56,7 @@ def doi_url(doi: str) -> str:
 
 
 def page_result(title: str, text: str, url: str, credit: str) -> SearchResult | None:
-    """None without text, or without an address that members can open."""
+    """Makes a page's result, or None if it has no text or no address that members can open."""
     host, text = host_of(url), excerpt(text)
     if not host or not text:
         return None

@@ -1,4 +1,4 @@
-"""Abstracts of papers in any field and language."""
+"""The search services for papers."""
 
 import json
 
@@ -151,5 +151,5 @@ def _arxiv_paper(entry: etree._Element) -> Paper:
 
 
 def _entry_text(parent: etree._Element, name: str) -> str:
-    """The feed wraps its lines in mid-sentence."""
+    """A child element's text on one line, since the feed wraps its lines in mid-sentence."""
     return " ".join(parent.findtext(f"{{*}}{name}", "").split())

@@ -83,7 +83,7 @@ def _work(result: SearchResult, service: str) -> Work:
 
 
 def _interleave(rankings: Iterable[Sequence[SearchResult]]) -> tuple[SearchResult, ...]:
-    """Each service in turn gives its best result that no other has given."""
+    """Merges rankings: each service in turn gives its best result that no other has given."""
     queues = [iter(ranking) for ranking in rankings]
     seen: set[str] = set()
     hits = []

@@ -1,4 +1,4 @@
-"""What a search service has to say about itself. Sending, pacing and caching are the same for all."""
+"""The base class and settings of search services. Sending, pacing and caching are the same for all."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
@@ -17,7 +17,7 @@ ASKED_FOR = 4
 
 @dataclass(frozen=True, slots=True)
 class SearchAccess:
-    """A blank address stands for the service's public one."""
+    """The operator's search settings. A blank address stands for the service's public one."""
 
     services: tuple[str, ...] = ()
     """As in `MOOTHALL_SEARCH`. `google` is the model's business, and is ignored here."""
@@ -68,14 +68,14 @@ class SearchService(ABC):
 
     @abstractmethod
     def call(self, words: list[str], language: Language) -> HttpCall | None:
-        """None when the service can do nothing with these words."""
+        """Builds the request, or returns None when the service can do nothing with these words."""
 
     @abstractmethod
     def read(self, body: bytes) -> list[SearchResult]:
-        """Best first. Runs in a thread."""
+        """Parses a reply into results, best first. It runs in a thread."""
 
     def refusal(self, status: int) -> SearchError | None:
-        """For a status that has a meaning of its own at this service."""
+        """The error for an HTTP status that has a meaning of its own at this service."""
         return None
 
     def _contact_header(self) -> dict[str, str]:

@@ -29,7 +29,7 @@ _INLINE = (
 
 
 def result_list(reply: object, *path: str) -> list[object]:
-    """A reply without its list is not "nothing found": it comes from something else, such as a proxy."""
+    """The list at `path` in a reply. One without it comes from something else, such as a proxy."""
     found = pick(dict, reply, *path[:-1]).get(path[-1])
     if not isinstance(found, list):
         raise ValueError("no list of results")
@@ -37,7 +37,7 @@ def result_list(reply: object, *path: str) -> list[object]:
 
 
 def keywords(query: str) -> list[str]:
-    """In the query's order, without repeats or words such as "the"."""
+    """A query's words in order, without repeats or words such as "the"."""
     found: dict[str, str] = {}
     for word in _WORD.findall(unicodedata.normalize("NFKC", query[:_MAX_CHARS])):
         for part in (_CLAUSE.search(word) and _NOUN.findall(word)) or [word]:
@@ -53,13 +53,13 @@ def has_japanese(words: list[str]) -> bool:
 
 
 def subject_and_rest(words: list[str]) -> tuple[list[str], list[str]]:
-    """For services that would demand every word, and find nothing. A query begins with its subject."""
+    """Splits off the first words, the subject, for services that would demand every word."""
     required = 1 if len(words) == 3 else 2
     return words[:required], words[required:]
 
 
 def boolean_query(words: list[str], prefix: str = "") -> str:
-    """The subject, and any one of the other words."""
+    """A query that demands the subject and any one of the other words."""
     subject, rest = subject_and_rest([prefix + (word if word.isalnum() else f'"{word}"') for word in words])
     return " AND ".join([*subject, f"({' OR '.join(rest)})"] if rest else subject)
 
@@ -76,7 +76,7 @@ _SUPERSCRIPTS = str.maketrans("0123456789-−+", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻
 
 
 def without_markup(markup: str) -> str:
-    """HTML or JATS, which publishers often escape twice. 10<sup>2</sup> must not become 102."""
+    """Strips HTML or JATS, which publishers often escape twice. 10<sup>2</sup> must not become 102."""
     text = _UNSEEN.sub("", html.unescape(" ".join(markup[:_MAX_RAW_CHARS].split())))
     text = _RAISED.sub(lambda raised: raised[1].translate(_SUPERSCRIPTS), text)
     text = html.unescape(_INLINE_TAG.sub("", _BLOCK_TAG.sub("\n", text)))
@@ -84,7 +84,7 @@ def without_markup(markup: str) -> str:
 
 
 def excerpt(text: str) -> str:
-    """At most `MAX_CHARS`, ending with a whole sentence where one fits."""
+    """Cuts text to at most `MAX_CHARS`, ending with a whole sentence where one fits."""
     text = tidy_text(text[:_MAX_RAW_CHARS].replace("\f", "\n"))
     if len(text) <= MAX_CHARS:
         return text

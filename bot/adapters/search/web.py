@@ -1,4 +1,4 @@
-"""Excerpts from the whole web. Tavily and SearXNG answer in the same shape."""
+"""The search services for Wikipedia and the whole web."""
 
 import json
 
@@ -66,6 +66,8 @@ class Wikipedia(SearchService):
 
 
 class _WebSearch(SearchService):
+    """Excerpts from the whole web. Tavily and SearXNG answer in the same shape."""
+
     def read(self, body: bytes) -> list[SearchResult]:
         reply = json.loads(body)
         pages = result_list(reply, "results")

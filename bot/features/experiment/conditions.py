@@ -44,7 +44,7 @@ class ConditionPlan:
         return DebateState("", Record(1, 0, self.opened))
 
     def fingerprint(self) -> Fingerprint:
-        """Runs may be pooled only if they agree in all of these. The keys are the file's fields."""
+        """Digests of all that runs must share to be pooled, by the name of the file's field."""
         condition, opened, preset = self.condition, self.opened, self.opened.preset
         values = {
             "language": opened.language,
@@ -63,7 +63,7 @@ class ConditionPlan:
         return {name: sha256(ascii(value).encode()).hexdigest()[:16] for name, value in values.items()}
 
     def next_treatment(self, state: DebateState) -> Event | None:
-        """The next part of its treatment. It follows from the log alone, so a restart changes nothing."""
+        """The reference, comment or request that is due. The log decides, so a restart is safe."""
         condition, by = self.condition, self.opened.author
         if state.status != "running":
             return None
@@ -88,7 +88,7 @@ class ConditionPlan:
 async def plan_conditions(
     service: Service, design: Design, documents: Mapping[str, Document]
 ) -> list[ConditionPlan]:
-    """Everything that can refuse an experiment, before a model is called."""
+    """Plans each condition. Whatever can refuse an experiment does so here, before any model call."""
     starter = Member(id=FRONT, name=say(design.language, "experiment.experimenter"))
     openings = [
         await service.of(Debates).plan(
@@ -122,7 +122,7 @@ async def plan_conditions(
 def _with_shared_rules(
     service: Service, design: Design, condition: Condition, opened: Opened, scoring: Preset
 ) -> Opened:
-    """With the condition's model, and the judge and rubric that all conditions share."""
+    """Gives the opening event the condition's model, and the judge and rubric that all share."""
     if scoring.judge is None or scoring.rubric is None:
         raise SetupError("experiment.no_judge")
     judge = scoring.judge.model_copy(update={"model": design.judge or scoring.judge.model})
@@ -155,7 +155,7 @@ def _with_shared_rules(
 
 
 def _preset_digest(preset: Preset) -> str:
-    """Without what the rest of the fingerprint covers, or what no model sees."""
+    """The preset as JSON, without what the fingerprint has elsewhere or no model sees."""
     unseen = {"model", "avatar", "avatar_digest", "colour", "emoji"}
     return preset.model_dump_json(
         exclude={"speakers": {"__all__": unseen}, "judge": unseen, "rubric": True, "evaluate_every": True},

@@ -31,7 +31,7 @@ _TRANSCRIPT_KINDS = ("md", "html", "json")
 
 
 class RunOutput:
-    """The output of every run. No step starts until a record is shown, so treatments arrive on the dot."""
+    """Runs the debates and is their output. No step starts before `show`, so no treatment is late."""
 
     streams = False
     burst_seconds = 0.0
@@ -58,7 +58,7 @@ class RunOutput:
         pass
 
     async def check_judge(self, plan: ConditionPlan) -> bool:
-        """Ahead of the runs, so that its calls count towards none of them."""
+        """Tests the judge ahead of the runs, so that its calls count towards none of them."""
         return await self.service.of(Debates).judge.is_reliable(
             plan.blank_state(), Account(signal=self.on_signal)
         )
@@ -123,7 +123,7 @@ class RunOutput:
         return run.model_copy(update=outcome)
 
     async def _score_as_it_stands(self, state: DebateState) -> Evaluated:
-        """A debate that stalls is a poor one, and leaving it out would flatter its condition."""
+        """Scores a debate that stalled, since leaving a poor one out would flatter its condition."""
         account = Account(state.id, signal=self.on_signal)
         scored = await self.service.of(Debates).judge.evaluate(
             state, Evaluate(1, state.rounds_begun), Material(), account
@@ -150,7 +150,7 @@ class RunOutput:
 
 
 def _file_stem(condition: str) -> str:
-    """Under a legacy locale, a path can hold only that locale's characters."""
+    """A condition's name for use in a path, which under a legacy locale holds only its characters."""
     encoding = sys.getfilesystemencoding()
     name = condition.lower().encode(encoding, "ignore").decode(encoding)
     return re.sub(r"\W+", "-", name).strip("-")[:30] or "run"

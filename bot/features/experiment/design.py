@@ -1,4 +1,4 @@
-"""What an experiment's file asks for."""
+"""An experiment's design, and reading it from a TOML file with errors that point at its lines."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -65,7 +65,7 @@ class Design:
     judge: str = ""
 
     def order(self) -> list[tuple[str, int]]:
-        """Every condition once, then again: it is balanced wherever it stops, and each goes first in turn."""
+        """The runs in order. Each block has every condition, so it is balanced wherever it stops."""
         names = [condition.name for condition in self.conditions]
         return [
             (names[(block + place) % len(names)], block + 1)
@@ -93,7 +93,7 @@ def _name(value: object) -> str:
 
 
 def _texts(value: object, most: int, longest: int) -> tuple[str, ...]:
-    """One, several, or a word for none."""
+    """Reads one text, a list of them, or a word for none."""
     if not isinstance(value, list):
         value = [] if fold(str(value)) in _NO else [value]
     if len(value) > most:
@@ -153,7 +153,7 @@ _CONDITION_FIELDS: Readers = {"name": _name}
 
 
 def read_design(path: Path, locale: Language = "en") -> Design:
-    """Raises `SetupError`."""
+    """Reads an experiment's file. Raises `SetupError` for a mistake in it."""
     if not path.is_file():
         raise SetupError("experiment.no_file", path=str(path))
     try:
@@ -165,7 +165,7 @@ def read_design(path: Path, locale: Language = "en") -> Design:
 
 
 def language_of_file(path: Path) -> Language | None:
-    """For messages about it, so also when it has a mistake."""
+    """The language for messages about the file, which is guessed if the file has a mistake."""
     try:
         return read_design(path).language
     except SetupError:
@@ -234,5 +234,5 @@ class _File(DataFile):
 
 
 def _stem(key: str) -> str:
-    """Singular or plural, in any case."""
+    """A field's name without its case or plural ending."""
     return re.sub("[- ]", "_", fold(key)).removesuffix("s")

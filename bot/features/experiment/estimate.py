@@ -39,7 +39,7 @@ class _Call:
 
 @dataclass(frozen=True, slots=True)
 class Estimate:
-    """If no reply needs a second try. Those can double it."""
+    """The calls, cost and time needed if no reply takes a second try. Those can double it."""
 
     calls: int
     cost: float
@@ -66,7 +66,7 @@ class Estimate:
 
 
 async def estimate(models: Models, runs: Sequence[ConditionPlan]) -> Estimate:
-    """`runs` has a condition once for each run of it."""
+    """Estimates the runs. `runs` lists a condition once for each run of it."""
     counts = Counter(plan.name for plan in runs)
     plans = {plan.name: plan for plan in runs}
     batches = [(list(_calls_of_a_run(models, plan)), counts[name]) for name, plan in plans.items()]
@@ -93,7 +93,7 @@ async def estimate(models: Models, runs: Sequence[ConditionPlan]) -> Estimate:
 
 
 def _calls_of_a_run(models: Models, plan: ConditionPlan) -> Iterator[_Call]:
-    """A rehearsal by the debate's own rules, in which every statement is a blank of full length."""
+    """Lists a run's calls by playing the debate's rules with blank statements of full length."""
     state, opened = plan.blank_state(), plan.opened
     text = _UNIT[opened.language] * opened.preset.max_length
 
@@ -162,7 +162,7 @@ def _calls_of_a_turn(caller: Caller, state: DebateState, turn: Turn, text: str) 
 
 
 def reference_tokens(model: ModelInfo, state: DebateState) -> int:
-    """At the full price, since no server promises to cache them."""
+    """The references' tokens in one prompt. All count, since no server promises to cache them."""
     whole = sum(estimate_tokens(added.text) for added in state.references.values())
     return min(whole, reading_budget(model, state.language))
 

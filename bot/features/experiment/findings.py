@@ -1,4 +1,4 @@
-"""The runs, summed up by condition. The run is the unit: one value of each measure for each debate."""
+"""Measures each run, and sums the runs up by condition. A debate gives one value of each measure."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -30,11 +30,12 @@ MEASURES = (
 )
 SHARES = ("repetition", "citing", "quotes_found", "comments_answered", "with_reasons")
 """These run from 0 to 1."""
+
 Comparison = Literal["too_few", "no_spread", "unclear", "higher", "lower"]
 
 
 def measure(state: DebateState, comments: int) -> dict[str, float]:
-    """A share of nothing is left out. Comments that a run ended too early to hear count as unanswered."""
+    """Counts the `MEASURES`, leaving out a share of nothing. Comments never heard count as unanswered."""
     statements = state.statements
     texts = [without_marks(statement.text) for statement in statements]
     quotes = [c for s in statements for c in s.citations if c.result in ("found", "not_found")]
@@ -92,7 +93,7 @@ class Findings:
         return max([self.design.repeats, *(run.repeat for run in self.runs_of(plan))])
 
     def scores(self) -> list[Outcome]:
-        """The total first. Empty when nothing was scored."""
+        """The total score and then each criterion's, or nothing if no run was scored."""
         if not any(run.scores for run in self.runs):
             return []
         text, criteria, best = (

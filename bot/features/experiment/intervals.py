@@ -37,7 +37,7 @@ def difference_interval(values: Sequence[float], baseline: Sequence[float]) -> I
 
 
 def critical_t(freedom: float) -> float:
-    """With t = √ν·tan θ the density is a multiple of cos θ to the ν − 1, which Newton's method inverts."""
+    """Student's t for 95%, by Newton's method: with t = √ν·tan θ, the density goes as cos θ^(ν − 1)."""
     scale = 2 * exp(lgamma((freedom + 1) / 2) - lgamma(freedom / 2)) / sqrt(pi)
 
     def density(angle: float) -> float:

@@ -31,7 +31,7 @@ def mean_text(outcome: Outcome, row: Row) -> str:
 
 
 def bounds_of(outcome: Outcome, row: Row) -> tuple[float, float] | None:
-    """No mean lies off the scale, so cutting its interval there loses nothing."""
+    """A mean's interval, cut to the scale. No mean lies off the scale, so that loses nothing."""
     if row.mean is None or row.mean.bounds is None:
         return None
     low, high = row.mean.bounds
@@ -43,7 +43,7 @@ def _number(outcome: Outcome, value: float, sign: str = "") -> str:
 
 
 def ticks_of(outcome: Outcome) -> list[float]:
-    """A score gets its whole scale; a count or a share, round steps from zero."""
+    """The axis ticks: the whole scale for a score, and round steps from zero for a count or share."""
     if outcome.most and not outcome.is_share:
         return [outcome.least + n * (outcome.most - outcome.least) / 4 for n in range(5)]
     reach = (value for row in outcome.rows for value in (*row.values, *(bounds_of(outcome, row) or ())))

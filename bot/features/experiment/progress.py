@@ -51,7 +51,7 @@ class _Progress(BaseModel):
 
 
 class SavedProgress:
-    """Its methods block: call them in a thread."""
+    """The runs saved in an experiment's folder. Its methods block: call them in a thread."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -81,7 +81,7 @@ class SavedProgress:
             raise SetupError("experiment.damaged", path=str(path)) from None
 
     def adopt(self, plans: Sequence[ConditionPlan]) -> None:
-        """A condition may change, or go, only while none of its runs has finished."""
+        """Takes on the file's conditions. One may change or go only until a run of it finishes."""
         before, now = self._progress.conditions, {plan.name: plan.fingerprint() for plan in plans}
         for name in dict.fromkeys(run.condition for run in self.runs if run.finished):
             if name not in now:
@@ -97,7 +97,7 @@ class SavedProgress:
 
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """Against a second process, which would pay for the same runs. A killed one's lock goes with it."""
+        """Keeps out a second process, which would pay for the same runs. A kill frees the lock."""
         lock = FileLock(self.folder / ".lock", blocking=False, thread_local=False)
         try:
             self.folder.mkdir(parents=True, exist_ok=True)

@@ -1,4 +1,4 @@
-"""The report: one page, with what should make a reader cautious ahead of any number."""
+"""The HTML report, and the descriptions, cautions and conclusions that the terminal shows too."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -43,7 +43,7 @@ def as_report(findings: Findings) -> bytes:
 
 
 def conclusions(findings: Findings) -> list[str]:
-    """On the total alone: picking whichever measure happened to differ would find something every time."""
+    """Compares conditions on the total alone, since some measure or other differs every time."""
     if not (scores := findings.scores()):
         return []
     text, total = partial(say, findings.design.language), scores[0]
@@ -70,7 +70,7 @@ def _method(outcomes: Sequence[Outcome], text: Text) -> list[str]:
 
 
 def factors(plan: ConditionPlan) -> dict[str, str]:
-    """By the file's name for each, as it will really be run."""
+    """A condition's factors as they will really be run, by the file's name for each."""
     text, condition, opened = partial(say, plan.opened.language), plan.condition, plan.opened
     comments = " ".join(text("experiment.quoted", text=shorten(c, 120)) for c in condition.comments)
     when = "experiment.comments_after" if condition.comments_after else "experiment.comments_before"
@@ -101,7 +101,7 @@ def describe(plan: ConditionPlan, names: Sequence[str]) -> list[str]:
 
 
 def design_cautions(plans: Sequence[ConditionPlan]) -> list[str]:
-    """Known before anything is spent."""
+    """Warnings about the design, which are known before anything is spent."""
     text, (first, *others) = partial(say, plans[0].opened.language), plans
     cautions = []
     for plan in others:

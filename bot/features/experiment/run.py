@@ -43,7 +43,7 @@ _FAILURES_IN_A_ROW = 3
 
 
 class Printer:
-    """Paid work goes on, and is saved, even if nobody is reading any more."""
+    """Prints to the terminal. Closed output is ignored, so that paid work goes on and is saved."""
 
     def __init__(self) -> None:
         self._out, self._err = Screen(), Screen(stderr=True)
@@ -94,7 +94,7 @@ class Experiment:
         self._saved.adopt(self._plans)
 
     def pending(self) -> list[tuple[ConditionPlan, int]]:
-        """A run that was begun is finished even if the repeats have since been lowered."""
+        """The runs still to do. One that was begun stays even if the repeats have been lowered."""
         plans, runs = {plan.name: plan for plan in self._plans}, self._saved.runs
         finished = {(run.condition, run.repeat) for run in runs if run.finished}
         failed = {
@@ -106,7 +106,7 @@ class Experiment:
         return [(plans[name], repeat) for name, repeat in slots]
 
     async def show_estimate(self) -> Estimate | None:
-        """None when nothing is left to run."""
+        """Prints the design, estimate and warnings. Returns None when nothing is left to run."""
         show, design, pending = self._printer.result, self._design, self.pending()
         show(design.title)
         for plan in self._plans:
@@ -144,7 +144,7 @@ class Experiment:
                 await self._deps.models.caller(speaker.model).prepare()
 
     async def run(self) -> bool:
-        """Whether every run has finished."""
+        """Runs what is pending and writes the report. Returns whether every run has finished."""
         await asyncio.to_thread(self._saved.begin)
         try:
             await self._run_pending()

@@ -25,7 +25,7 @@ EXAMPLES = Path(str(files(__package__) / "examples"))
 
 
 def _copy_missing_examples(folder: Path) -> None:
-    """A file that is there already may have been edited, and stays."""
+    """Copies the examples, except over a file that is there already and may have been edited."""
     try:
         for source in EXAMPLES.glob("*/*"):
             if not (target := folder / source.relative_to(EXAMPLES)).exists():
@@ -70,7 +70,7 @@ async def run_experiment(
 
 
 def _settings(context: Context, design: Design) -> Settings:
-    """A model that the file does not use must not be needed, nor be its judge."""
+    """The settings with the file's models, so that a model it does not use is not needed or judging."""
     settings, models = context.settings, [condition.model for condition in design.conditions]
     chosen = settings.judge_model if "judge_model" in settings.model_fields_set else ""
     return settings.model_copy(
@@ -88,7 +88,7 @@ async def _agrees(design: Design) -> bool:
     answer.set_running_or_notify_cancel()
 
     def read() -> None:
-        """Once only: a process that is still reading its terminal stops when it is put in the background."""
+        """Reads once only: a process still reading its terminal stops when put in the background."""
         try:
             answer.set_result(os.read(sys.stdin.fileno(), 1024))
         except OSError:

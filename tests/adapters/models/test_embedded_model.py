@@ -113,7 +113,7 @@ async def test_overflow_tells_the_window(model):
 
 async def test_a_crash_cuts_one_reply_and_the_next_call_recovers(model):
     await model.prepare()
-    crash = [model._worker.process.kill]
+    crash = [model._process.kill]
     with pytest.raises(ModelError) as caught:
         await model.complete(ENDLESS, lambda piece: crash and crash.pop()())
     assert caught.value.fault == Fault.CUT
@@ -127,7 +127,7 @@ from bot.adapters.models import ModelAccess, open_model
 async def main():
     model = open_model("local:" + sys.argv[1], ModelAccess(cache=pathlib.Path()))
     await model.prepare()
-    print(model._worker.address, flush=True)
+    print(model._client._session._base_url.origin(), flush=True)
     await asyncio.sleep(120)
 asyncio.run(main())
 """

@@ -121,6 +121,8 @@ class LlamaClient:
 
 
 class ReadingProgress:
+    """Passes on at most a few of llama.cpp's reports on reading a prompt, and only if it is slow."""
+
     def __init__(self, on_reading: OnReading | None) -> None:
         self._on_reading = on_reading
         self._last_part = -1

@@ -35,7 +35,7 @@ class _Tensor:
 
 
 def is_convertible(folder: Path) -> bool:
-    """Other Llama models need other tokenizer and rope settings, and would talk nonsense with these."""
+    """Whether it is SmolLM. Other Llama models would talk nonsense with these tokenizer settings."""
     config, tokenizer, chat = (_read_json(folder / name) for name in DESCRIPTIONS)
     return (
         _family(config, tokenizer) in _TOKENIZERS

@@ -71,7 +71,7 @@ def _choice(guide: Guide) -> str:
 
 
 def _sentences(guide: Guide, numbers: list[str]) -> str:
-    """Denied the "18" of its own motion, a model makes up a word in its place."""
+    """A grammar for plain sentences. It allows `numbers`, or a model makes up words for them."""
     prefill = guide.prefill.rstrip(" ")
     if not prefill or prefill.endswith("\n"):
         first = "sentence"

@@ -103,7 +103,7 @@ def _list_files(repository: str) -> dict[str, int]:
 def _download_weights(
     repository: str, sizes: dict[str, int], folder: Path, on_progress: Progress, spare_bytes: float = 0
 ) -> None:
-    """The files count as one download, both for the room on the disk and for the progress."""
+    """Downloads the missing files, counted as one for both disk space and progress."""
     missing = {file: size for file, size in sizes.items() if not (folder / file).exists()}
     needed, free = sum(missing.values()) + spare_bytes, shutil.disk_usage(folder).free
     if free < needed:
@@ -143,7 +143,7 @@ def _download(
 
 
 def _preparation_error(error: Exception) -> PreparationError:
-    """The client raises its own errors, its HTTP library's and Xet's. Their text can hold signed URLs."""
+    """Replaces an error of the hub's client, HTTP library or Xet, whose text can hold signed URLs."""
     if isinstance(error, RepositoryNotFoundError | HFValidationError):
         return _Refused("not_on_hub")
     if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT) or "No space left" in str(error):

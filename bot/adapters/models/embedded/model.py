@@ -18,7 +18,7 @@ from typing import TYPE_CHECKING
 
 from bot.adapters.models.access import ModelAccess
 from bot.adapters.models.embedded.source import SMALLER_REPOSITORY, PreparationError, locate
-from bot.adapters.models.prompted_tools import call_with_prompted_tools
+from bot.adapters.models.prompted_tools import call_by_prompt
 from bot.adapters.models.tokens import typical_prompt_tokens
 from bot.core.errors import Fault, ModelError, SetupError
 from bot.core.model import ModelInfo, ModelRequest, OnReading, Reply
@@ -79,7 +79,7 @@ class EmbeddedModel:
         on_reading: OnReading | None = None,
     ) -> Reply:
         if request.tools:
-            return await call_with_prompted_tools(
+            return await call_by_prompt(
                 request, self.info.name, partial(self.complete, on_reading=on_reading)
             )
         work = typical_prompt_tokens(request) / _SLOWEST_READING + request.max_tokens / _SLOWEST_WRITING
@@ -184,7 +184,7 @@ class EmbeddedModel:
         raise PreparationError("load_failed", f"exit status {await process.wait()}")
 
     def _unavailable(self, cause: PreparationError) -> ModelError:
-        """Handled like any unavailable model, but explained by a message of its own."""
+        """An "unavailable" error, with a message that says why the model could not be prepared."""
         detail = cause.reason.replace("_", " ")
         error = ModelError(Fault.UNAVAILABLE, self.info.name, detail=detail)
         error.key = f"models.{cause.reason}"

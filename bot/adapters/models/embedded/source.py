@@ -37,7 +37,7 @@ def locate(name: str, cache: Path) -> ModelSource:
 
 
 def _default_repository() -> str:
-    """By all the memory and not what is free, so that the choice is the same at every start."""
+    """Chooses a model by total memory, not free memory, so that every start chooses the same."""
     import proclimits
 
     container = proclimits.get_memory_budget()

@@ -47,7 +47,7 @@ def main() -> None:
 
 
 def _exit_with_parent() -> None:
-    """The pipe closes even when the parent is killed, so no model is ever left behind in memory."""
+    """Exits when standard input closes, as it does even if the parent is killed."""
     while os.read(0, 1):
         pass
     os._exit(0)
@@ -78,7 +78,7 @@ def _serve(path: Path, context_tokens: int, cache_mib: int, key: str) -> Any:
 
 
 def _thread_count() -> int:
-    """Generation is bound by memory: hyper-threads and very many cores only slow it down."""
+    """How many threads to use. Memory is the limit, so hyper-threads and many cores only slow it."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     return min(cores, max(4, cores // 2), 16)
 

@@ -1,4 +1,4 @@
-"""One request through pydantic-ai, ending in a `Reply` or a `ModelError` and never in the SDK's errors."""
+"""Sends one request through pydantic-ai. It ends in a `Reply` or a `ModelError`, never an SDK's error."""
 
 import asyncio
 import json
@@ -17,7 +17,7 @@ from pydantic_ai.output import OutputObjectDefinition
 from pydantic_ai.settings import ModelSettings
 from pydantic_ai.tools import ToolDefinition
 
-from bot.adapters.models.prompted_tools import MalformedCall, call_with_prompted_tools
+from bot.adapters.models.prompted_tools import MalformedCall, call_by_prompt
 from bot.adapters.models.reasoning import ReasoningFilter
 from bot.adapters.models.remote.endpoint import Endpoint
 from bot.adapters.models.remote.faults import classify, refuses_schema, refuses_tools
@@ -29,12 +29,12 @@ from bot.core.model import Grounding, ModelRequest, Reply, Tool, ToolCall, ToolE
 
 _SCHEMA_PROMPT = "\n\nReply with JSON alone, following this JSON Schema:\n"
 _FENCED = re.compile(r"```(?:json)?\s*(.*?)\s*```", re.DOTALL)
+_MALFORMED = re.compile("MALFORMED|TOOL_CALL|SIGNATURE")
+_SIGNATURE = "thought_signature"
 
 # At debug level these log whole requests, and so members' text.
 for _library in ("openai", "google_genai", "httpx2"):
     logging.getLogger(_library).setLevel(logging.WARNING)
-_MALFORMED = re.compile("MALFORMED|TOOL_CALL|SIGNATURE")
-_SIGNATURE = "thought_signature"
 
 
 @dataclass
@@ -75,7 +75,7 @@ class RemoteClient(ABC):
     def classify(self, error: Exception, request: ModelRequest, *, mid_reply: bool) -> ModelError:
         return classify(error, self._label, mid_reply=mid_reply)
 
-    def observe(
+    def observe(  # noqa: B027
         self, request: ModelRequest, response: messages.ModelResponse, answer: ReasoningFilter
     ) -> None:
         """Learn the model's habits from a whole response."""
@@ -85,9 +85,7 @@ class RemoteClient(ABC):
 
     async def call(self, request: ModelRequest, on_text: Callable[[str], None] | None) -> Reply:
         if request.tools and not self._takes_tools:
-            return await call_with_prompted_tools(
-                request, self._label, lambda prompted: self.call(prompted, None)
-            )
+            return await call_by_prompt(request, self._label, lambda prompted: self.call(prompted, None))
         if request.schema is not None and not self._takes_schema:
             system = request.system + _SCHEMA_PROMPT + json.dumps(dict(request.schema), ensure_ascii=False)
             return _unfenced(await self.call(replace(request, system=system, schema=None), on_text))
@@ -211,7 +209,7 @@ def _tool_history(exchanges: Sequence[ToolExchange], model: Model) -> Iterator[m
 
 
 def _tool_calls(response: messages.ModelResponse) -> tuple[ToolCall, ...] | None:
-    """None if any has arguments that are not a JSON object."""
+    """The response's tool calls, or None if any has arguments that are not a JSON object."""
     calls = []
     for part in response.tool_calls:
         try:
@@ -233,7 +231,7 @@ def _call_part(call: ToolCall) -> messages.ToolCallPart:
 
 
 def _grounding(response: messages.ModelResponse) -> Grounding | None:
-    """None if the model chose not to search."""
+    """What Google Search contributed to the response, or None if the model chose not to search."""
     queries: list[str] = []
     titles: dict[str, str] = {}
     for part in response.parts:

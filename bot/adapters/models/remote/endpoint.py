@@ -81,7 +81,7 @@ def _host(url: str, label: str, setting: str) -> str:
 
 
 def _checked_key(key: str, setting: str) -> str:
-    """An HTTP library would refuse such a header with an error that quotes it."""
+    """Refuses a key that cannot go in a header, before an HTTP library quotes it in an error."""
     key = key.strip()
     if not all("!" <= character <= "~" for character in key):
         raise SetupError("models.malformed_key", setting=setting)

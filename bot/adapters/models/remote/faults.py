@@ -42,7 +42,7 @@ _NO_GROUNDING = re.compile(r"(grounding|google_search|search as tool).{0,40}\bno
 
 
 class CannotGround(ModelError):
-    """The same request may well succeed without Google Search."""
+    """The model or key cannot use Google Search. The request may well succeed without it."""
 
     def __init__(self, model: str) -> None:
         super().__init__(Fault.REJECTED, model)
@@ -76,7 +76,7 @@ def refuses_tools(error: Exception) -> bool:
 
 
 def refuses_grounding(error: Exception, *, vertex: bool) -> bool:
-    """A key that cannot ground gets a 429 that names no quota. On Vertex AI that only means a busy moment."""
+    """Whether search was refused. A 429 that names no quota means so, except on Vertex AI."""
     if isinstance(error, sdk.ModelHTTPError) and error.status_code == 429:
         return not vertex and not _NAMED_QUOTA.search(str(error.body).lower())
     return _is_refusal(error, (400,), _NO_GROUNDING)

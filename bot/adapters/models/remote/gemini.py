@@ -101,6 +101,7 @@ def _single_request(generate: Callable[..., Awaitable[Any]]) -> Callable[..., Aw
 
 
 def fit_schema(schema: Mapping[str, Any]) -> dict[str, Any]:
+    """Fits a tool's JSON Schema to the keywords that Gemini takes. The tool still checks its input."""
     fitted = _SchemaFitter(schema).fit(schema, ())
     # The parameters must be one object, so alternatives become optional fields.
     offered = {k: v for option in fitted.pop("anyOf", ()) for k, v in option.get("properties", {}).items()}
@@ -146,7 +147,7 @@ class _SchemaFitter:
     def _flattened(
         self, node: Mapping[str, Any], trail: tuple[object, ...]
     ) -> tuple[dict[str, Any], tuple[object, ...]]:
-        """With `$ref` and `allOf` written out. A reference to itself ends in a plain object."""
+        """Writes out a node's `$ref` and `allOf`. A reference to itself ends in a plain object."""
         merged, reference = dict(node), node.get("$ref")
         parts = list(_list(merged.pop("allOf", None)))
         if isinstance(merged.pop("$ref", None), str):

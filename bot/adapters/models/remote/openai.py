@@ -36,7 +36,7 @@ class _NamedServerClient(AsyncOpenAI):
 
 
 class OpenAIClient(RemoteClient):
-    """A name does not tell whether a model thinks, or how, so that is learnt from its replies."""
+    """A client that learns from replies whether and how its model thinks, as a name does not tell."""
 
     def __init__(
         self, endpoint: Endpoint, access: ModelAccess, prices: PriceList, context_tokens: int
@@ -53,7 +53,7 @@ class OpenAIClient(RemoteClient):
         profile = OpenAIModelProfile(
             openai_chat_supports_max_completion_tokens=endpoint.host.endswith(_HOSTS_WITH_NEWER_LIMIT),
             supports_json_schema_output=True,
-            # Tags that never occur. pydantic-ai takes unclosed reasoning for answer, so `ReasoningFilter` does this.
+            # Tags that never occur. pydantic-ai takes unclosed reasoning for speech, so we filter it.
             thinking_tags=("\0<think>", "\0</think>"),
         )
         provider = OpenAICompatibleProvider("openai-compatible", openai_client=client, profile=profile)

@@ -17,7 +17,7 @@ class PriceList:
         self.context_tokens: int | None = None
 
     def load(self) -> None:
-        """Slow, and offline. A server is known by its address: a model's name says nothing of who bills."""
+        """Looks up the price, slowly but offline. The address says who bills; the name does not."""
         from genai_prices import Usage, calc_price
 
         model, url = self._endpoint.model, self._endpoint.base_url
@@ -43,7 +43,7 @@ class PriceList:
     def price(
         self, input_tokens: int, output_tokens: int, searches: int = 0, cached: int = 0
     ) -> float | None:
-        """`cached` is a part of `input_tokens`."""
+        """A call's cost in US dollars, if it is known. `cached` is a part of `input_tokens`."""
         # Every search is charged, since how much of the monthly allowance is left cannot be known.
         fees = searches * self._search_fee
         if self._own:

@@ -16,7 +16,7 @@ _opened: ContextVar[list[aiohttp.ClientResponse]] = ContextVar("opened")
 
 
 class ConnectionFailure(Exception):
-    """No SDK takes this for one of the errors that it would retry."""
+    """A connection failed or broke. It has its own class so that no SDK retries it."""
 
     def __init__(self, reason: str, *, mid_reply: bool) -> None:
         super().__init__(reason)
@@ -38,7 +38,7 @@ def closing_responses() -> Iterator[None]:
 
 
 def http_client(endpoint: Endpoint) -> httpx2.AsyncClient:
-    """Reads certificates from disk, so it is not for the event loop."""
+    """Makes an SDK's HTTP client. It reads certificates from disk, so call it in a thread."""
     return httpx2.AsyncClient(transport=_Transport(endpoint), timeout=None, trust_env=False)
 
 
