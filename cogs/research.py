@@ -15,8 +15,8 @@ from bot.discord_ui.client import Moothall
 from bot.discord_ui.commands import described
 from bot.discord_ui.opening import home_for
 from bot.discord_ui.replies import Interaction, acknowledge, language_for, reply, reply_with
-from bot.discord_ui.threads import link_to
 from bot.features.research.service import Research
+from bot.features.research.state import as_task
 from bot.features.research.views import trace_page
 from bot.views.post import Line, Post
 from bot.views.strings import say
@@ -29,7 +29,7 @@ class ResearchCommands(
         self.bot = bot
         self.service = bot.service
         self.research = bot.service.of(Research)
-        self.research.can_ask = True
+        self.research.access.can_ask = True
         bot.buttons["steps"] = self._show_steps
         bot.buttons["steps_page"] = self._turn_page
         bot.buttons["approve"] = partial(self._decide, approved=True)
@@ -54,7 +54,7 @@ class ResearchCommands(
         uploads = [await upload_of(self.service, opened.format, file)] if file else []
         begin = partial(self.research.start, opened, uploads=uploads)
         _, place = await self.bot.starter.start(channel, opened, begin=begin)
-        started = Line(say(language_for(interaction), "research.started"), url=link_to(place))
+        started = Line(say(language_for(interaction), "research.started"), url=place.link())
         await reply(interaction, Post((started,)))
 
     @app_commands.command(description=described("research.about_steps"))
@@ -87,7 +87,7 @@ class ResearchCommands(
 
     async def _show_steps(self, interaction: Interaction, subject: str) -> None:
         discussion, _, page = subject.partition(":")
-        state = await self.service.state((await self.bot.enter(interaction, discussion)).id)
+        state = as_task(await self.service.state((await self.bot.enter(interaction, discussion)).id))
         await reply(interaction, trace_page(language_for(interaction), state, int(page or 1)), state.id)
 
     async def _turn_page(self, interaction: Interaction, subject: str) -> None:

@@ -25,7 +25,7 @@ class ResearchChair(Chair):
 
     @classmethod
     async def plan(cls, service: Service, model: str, message: str, language: Language) -> Opening:
-        """Without MCP tools: a chat's user need not be the operator, and cannot be asked for approval."""
+        """Plans a task without MCP tools, since a chat's user may not be the operator and cannot approve."""
         return await service.of(Research).plan(
             "", chair(language), message[:MAX_CONTRIBUTION], language=language
         )

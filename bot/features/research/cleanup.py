@@ -11,47 +11,40 @@ from bot.engine.dependencies import Resources
 from bot.engine.privacy import Change
 from bot.engine.sessions import Session
 from bot.features.research.events import Answered, FileAdded, RequestedCall, ToolsRequested
-from bot.features.research.ports import ResearchTools
-from bot.features.research.state import TaskState
+from bot.features.research.state import as_task
 from bot.features.research.steps import new_files
+from bot.features.research.tool_calls import ResearchTools
 
 
 async def hand_over(resources: Resources, session: Session) -> None:
-    """After a stop. The work stays where it was, in case it is continued."""
-    tools, task = resources.of(ResearchTools), session.state
-    assert isinstance(task, TaskState)
+    """Posts the files that a stopped task has made. They stay in its folder, in case it is continued."""
+    tools, task = resources.of(ResearchTools), as_task(session.state)
     await tools.servers.release(task.id)  # A server may still be writing.
-    if files := await new_files(tools.folders, task):
+    if files := await new_files(tools.folder(task.id), task):
         handed = Answered(seen=0, files=files)
         await session.submit(lambda state: handed if state.ended else None)
 
 
 async def inherit_files(resources: Resources, parent: str, branch: State) -> None:
-    """A branch gets those that its own answers handed over, as they are now."""
-    folders = resources.of(ResearchTools).folders
-    assert isinstance(branch, TaskState)
-    for name in branch.handed:
+    """Copies to a branch the files that its own answers handed over, as they are now."""
+    tools = resources.of(ResearchTools)
+    for name in as_task(branch).handed:
         with suppress(MoothallError):
-            await folders.write(branch.id, name, await folders.read(parent, name))
+            await tools.folder(branch.id).write(name, await tools.folder(parent).read(name))
 
 
 async def remove(resources: Resources, task: str) -> None:
     tools = resources.of(ResearchTools)
     await tools.servers.release(task)
-    await tools.folders.remove(task)
+    await tools.folder(task).remove()
 
 
-async def scrub(
-    resources: Resources,
-    task: str,
-    records: Sequence[Record],
-    change: Change,
-) -> None:
-    """`records` are as they were before the change. Safe to repeat."""
+async def erase_files(resources: Resources, task: str, records: Sequence[Record], change: Change) -> None:
+    """Applies an erasure to the task's files, given the records from before it. It is safe to repeat."""
     tools = resources.of(ResearchTools)
-    folders = tools.folders
+    folder = tools.folder(task)
     given = {r.seq: r.event for r in records if isinstance(r.event, FileAdded) and r.event.title}
-    contents = await folders.contents(task, without={file.digest for file in given.values()})
+    contents = await folder.contents(without={file.digest for file in given.values()})
     # The files pass through the same change as the log, as if a worker had just written them.
     written = ToolsRequested(worker="", calls=(RequestedCall(tool="", arguments=dict(contents)),))
     last = Record(len(records) + 1, records[-1].at, written)
@@ -63,11 +56,11 @@ async def scrub(
     names = {file.title for file in gone} - {file.title for file in staying}
     # A browser that is still open has the words in its history.
     await tools.servers.release(task)
-    await folders.discard(task, names, {file.digest for file in gone} - {file.digest for file in staying})
+    await folder.discard(names, {file.digest for file in gone} - {file.digest for file in staying})
     if isinstance(reworded := changed.get(last.seq), ToolsRequested):
         for name, content in reworded.calls[0].arguments.items():
             if content != contents[name] and name not in names:
                 try:
-                    await folders.write(task, name, content)
+                    await folder.write(name, content)
                 except MoothallError:  # The disk may be full, and the words must still go.
-                    await folders.discard(task, [name], ())
+                    await folder.discard([name], ())

@@ -23,9 +23,9 @@ def research(
     """
     from bot.cli.launch import launch
     from bot.core.language import language_of
-    from bot.features.research.terminal import hold_task
+    from bot.features.research.terminal import run_task
 
-    work = partial(hold_task, task=task, files=file or (), language=language, as_json=as_json)
+    work = partial(run_task, task=task, files=file or (), language=language, as_json=as_json)
     launch(work, model=model, language=language or language_of(task))
 
 

@@ -19,7 +19,7 @@ class Worker(Frozen):
 
 
 class TaskOpened(Opening):
-    """The topic is the task's title."""
+    """Opens a task. The topic is the task's title."""
 
     kind: Literal["task"] = "task"
     format: str = "research"
@@ -43,7 +43,7 @@ class TaskOpened(Opening):
 
 
 class FileAdded(ReferenceAdded):
-    """The title is its name in the task's folder. The text is empty if it has none that we can read."""
+    """A member's file. The title is its name in the task's folder, and the text is empty if unreadable."""
 
     kind: Literal["file"] = "file"  # type: ignore[assignment]
     digest: str
@@ -57,7 +57,7 @@ class FileAdded(ReferenceAdded):
 
 
 class Bill(Frozen):
-    """For one model call."""
+    """The tokens and cost of one model call."""
 
     model: str
     input_tokens: int = 0
@@ -156,7 +156,7 @@ class Reported(StepOutcome):
 
 
 class Answered(StepOutcome):
-    """After a stop it has only files, and answers nothing."""
+    """The supervisor's answer. One that is logged after a stop has only files."""
 
     kind: Literal["answer"] = "answer"
     seen: int
@@ -168,7 +168,7 @@ class Answered(StepOutcome):
 
 
 def reword_data(data: Any, change: Reword) -> Any:
-    """Line by line as well, since a file's rows can each be shorter than what counts as an echo."""
+    """Rewords every string in JSON data, both whole and line by line, since a file's rows can be short."""
     if isinstance(data, str):
         return change("\n".join(map(change, data.split("\n"))))
     if isinstance(data, dict):

@@ -2,8 +2,9 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass
 from pathlib import PurePosixPath
-from typing import Any
+from typing import Any, Literal
 from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -17,10 +18,25 @@ from bot.core.text_files import decode_text
 from bot.engine.dependencies import Dependencies
 from bot.engine.ports import Reader
 from bot.engine.searching import find_sources
-from bot.features.research.ports import Content, Offer, ResearchTools
 from bot.features.research.state import TaskState
+from bot.features.research.task_files import Content, TaskFolder
+from bot.views.strings import say
 
 Result = tuple[str, tuple[Source, ...]]
+
+
+@dataclass(frozen=True, slots=True)
+class Offer:
+    """A tool that a worker can be given."""
+
+    tool: Tool
+    """Under a name that is unique among all servers, and that models accept."""
+    trust: Literal["read_only", "approved", "asks"]
+    server: str = ""
+    """Empty for one of our own."""
+    name: str = ""
+    """As its server knows it."""
+    for_members: bool = True
 
 
 class _Arguments(BaseModel):
@@ -70,7 +86,7 @@ OWN_TOOLS = {
 
 
 async def text_of_file(reader: Reader, name: str, content: bytes) -> str:
-    """Text files stay as they are, since their lines may be a table's rows."""
+    """Extracts a file's text. Plain text stays as it is, since its lines may be a table's rows."""
     if content.startswith(b"%PDF-") or PurePosixPath(name).suffix.lower() in (".pdf", ".html", ".htm"):
         return (await reader.read_bytes(content, name)).text
     try:
@@ -80,12 +96,13 @@ async def text_of_file(reader: Reader, name: str, content: bytes) -> str:
 
 
 class OwnTools:
-    """For one call. `page` is how many characters a result may have."""
+    """Carries out one call of our own tools. `page` is how many characters a result may have."""
 
-    def __init__(self, deps: Dependencies, state: TaskState, pages: dict[str, Document], page: int) -> None:
-        self._tools = deps.resources.of(ResearchTools)
+    def __init__(
+        self, deps: Dependencies, state: TaskState, folder: TaskFolder, pages: dict[str, Document], page: int
+    ) -> None:
         self._deps, self._state, self._pages, self._page = deps, state, pages, page
-        self._folders = self._tools.folders
+        self._folder = folder
 
     async def call(self, name: str, arguments: Mapping[str, Any]) -> Result:
         try:
@@ -117,24 +134,23 @@ class OwnTools:
         return f"{found.title}\n{found.url}\n{self._paged(found.text, start)}", (source,)
 
     async def _list_files(self) -> Result:
-        return "\n".join(await self._folders.names(self._state.id)) or self._say("research.no_files"), ()
+        return "\n".join(await self._folder.names()) or say(self._state.language, "research.no_files"), ()
 
     async def _read_file(self, name: str, start: int) -> Result:
-        content = await self._folders.read(self._state.id, name)
+        content = await self._folder.read(name)
         return self._paged(await text_of_file(self._deps.reader, name, content), start), ()
 
     async def _write_file(self, name: str, text: Content) -> Result:
         if PurePosixPath(name).as_posix().casefold() in map(str.casefold, self._state.files):
             raise MoothallError("research.members_file")
-        return self._say("research.written", name=await self._folders.write(self._state.id, name, text)), ()
+        return say(self._state.language, "research.written", name=await self._folder.write(name, text)), ()
 
     async def _write_csv(self, name: str, rows: list[list[str]]) -> Result:
         return await self._write_file(name if name.lower().endswith(".csv") else f"{name}.csv", rows)
 
     def _paged(self, text: str, start: int) -> str:
         end = start + self._page
-        more = self._say("research.more", start=end, length=len(text)) if end < len(text) else ""
+        more = (
+            say(self._state.language, "research.more", start=end, length=len(text)) if end < len(text) else ""
+        )
         return f"{text[start:end]}\n{more}".rstrip()
-
-    def _say(self, key: str, /, **values: str | int) -> str:
-        return self._tools.explain(self._state.language, MoothallError(key, **values))

@@ -26,14 +26,14 @@ Entry = tuple[str, str, str]
 """A tag, whose it is, and its text."""
 
 
-def say(state: TaskState, key: str, /, **values: object) -> str:
+def _phrase(state: TaskState, key: str, /, **values: object) -> str:
     return phrase(f"research_{state.language}", key, **values)
 
 
 def supervisor_request(
     state: TaskState, workers: Sequence[Worker], files: Sequence[str], must_finish: bool, window: int
 ) -> ModelRequest:
-    text, persona = partial(say, state), state.opened.supervisor
+    text, persona = partial(_phrase, state), state.opened.supervisor
     roster = "\n".join(
         f"- {w.persona.id}: {shorten(w.persona.character, 400)} [{', '.join((*w.servers, *w.tools))}]"
         for w in workers
@@ -44,20 +44,22 @@ def supervisor_request(
     left = state.opened.most_steps - state.attempt.steps
     closing = text("supervisor.must_finish") if must_finish else text("supervisor.decide", steps=left)
     request = replace(_request(persona, system, window), schema=schema)
-    return _filled(state, request, _entries(state), files, closing, window)
+    return _fitted(state, request, _entries(state), files, closing, window)
 
 
 def worker_request(
     state: TaskState, job: Job, tools: Sequence[Tool], files: Sequence[str], window: int
 ) -> ModelRequest:
-    """Without tools, it is asked to report."""
-    text, persona = partial(say, state), job.worker.persona
+    """Builds a worker's next request. A worker who is given no tools is asked to report."""
+    text, persona = partial(_phrase, state), job.worker.persona
     request = _request(persona, text("worker.system", name=persona.name, character=persona.character), window)
     entries = _entries(state, without=job)
-    closing = text("worker.instruction", instruction=_inert(job.instruction))
+    closing = text("worker.instruction", instruction=_escape_tags(job.instruction))
     if not tools:
-        entries += (("result", describe_call(call, 200), result.text) for call, result in job.results)
-        return _filled(state, request, entries, files, f"{closing}\n\n{text('worker.must_report')}", window)
+        entries += (
+            ("result", shorten(describe_call(call), 200), result.text) for call, result in job.results
+        )
+        return _fitted(state, request, entries, files, f"{closing}\n\n{text('worker.must_report')}", window)
     exchanges = tuple(
         tuple(
             (ToolCall(e.call.tool, e.call.arguments, e.call.id, e.call.signature), e.finished.text)
@@ -66,14 +68,13 @@ def worker_request(
         )
         for turn in job.turns
     )
-    return _filled(
+    return _fitted(
         state, replace(request, tools=tuple(tools), exchanges=exchanges), entries, files, closing, window
     )
 
 
-def describe_call(call: RequestedCall, limit: int = 0) -> str:
-    text = f"{call.tool} {json.dumps(call.arguments, ensure_ascii=False)}"
-    return shorten(text, limit) if limit else text
+def describe_call(call: RequestedCall) -> str:
+    return f"{call.tool} {json.dumps(call.arguments, ensure_ascii=False)}"
 
 
 def _request(persona: Persona, system: str, window: int) -> ModelRequest:
@@ -100,7 +101,7 @@ def _entries(state: TaskState, without: Job | None = None) -> list[Entry]:
     return entries
 
 
-def _filled(
+def _fitted(
     state: TaskState,
     request: ModelRequest,
     entries: Sequence[Entry],
@@ -108,9 +109,9 @@ def _filled(
     closing: str,
     window: int,
 ) -> ModelRequest:
-    """The task, the instruction and the newest member's message are never cut."""
-    text = partial(say, state)
-    listed = text("shared.files", files=_inert(", ".join(files[:_MOST_FILES]))) if files else ""
+    """Fits the history into the window. The task, instruction and newest member's message stay whole."""
+    text = partial(_phrase, state)
+    listed = text("shared.files", files=_escape_tags(", ".join(files[:_MOST_FILES]))) if files else ""
     retry = text("shared.retry", cause=state.rejections[-1]) if state.rejections else ""
     newest = next((entry for entry in reversed(entries) if entry[0] == "member"), None)
 
@@ -126,11 +127,11 @@ def _filled(
     bare = assemble([_CUT] * len(texts))
     room = window - request.max_tokens - estimate_tokens(bare.system + bare.user + bare.tool_text)
     # Every step sends it all again, so a large window is not filled just because it is there.
-    return assemble(_share(texts, min(room, 24_000)))
+    return assemble(_shorten_to_fit(texts, min(room, 24_000)))
 
 
-def _share(texts: Sequence[str], room: int) -> list[str]:
-    """Short ones stay whole, and long ones share the rest. The last is the newest, and may take half."""
+def _shorten_to_fit(texts: Sequence[str], room: int) -> list[str]:
+    """Cuts the longer texts until all fit in `room` tokens. The last is the newest, and may take half."""
     fitted, sizes = list(texts), list(map(estimate_tokens, texts))
     weights = [1] * (len(texts) - 1) + [max(1, len(texts) - 1)]
     room, weight = max(room, 0), sum(weights)
@@ -143,10 +144,10 @@ def _share(texts: Sequence[str], room: int) -> list[str]:
 
 
 def _block(tag: str, whose: str, text: str) -> str:
-    label = f"({_inert(' '.join(whose.split()))})\n" if whose else ""
-    return f"<{tag}>\n{label}{_inert(text)}\n</{tag}>"
+    label = f"({_escape_tags(' '.join(whose.split()))})\n" if whose else ""
+    return f"<{tag}>\n{label}{_escape_tags(text)}\n</{tag}>"
 
 
-def _inert(text: str) -> str:
-    """Unlike `quoted`, it keeps lines and other signs, since workers copy data from it."""
+def _escape_tags(text: str) -> str:
+    """Disarms our own tags. Unlike `quoted`, it keeps lines and other signs, since workers copy data."""
     return _OUR_TAGS.sub("‹", text)

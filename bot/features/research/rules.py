@@ -10,13 +10,13 @@ from bot.features.research.events import Answered, ApprovalGiven, Reported
 from bot.features.research.state import Job, PendingCall, TaskState
 
 MOST_TURNS = 10
-MOST_STUMBLES = 3
+MOST_REJECTIONS = 3
 
 
 @dataclass(frozen=True, slots=True)
 class Decide(Step):
     cap: Cause | None
-    """With one, the supervisor can only answer."""
+    """The limit that has been reached, if any. The supervisor can then only answer."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,7 +26,7 @@ class Act(Step):
 
 
 @dataclass(frozen=True, slots=True)
-class Clear(Step):
+class CheckCall(Step):
     """See whether a call may run, and log it if so."""
 
     job: Job
@@ -52,14 +52,14 @@ def next_step(state: TaskState) -> Step | None:
     if not state.task:
         return Announce(Ended(cause=Cause(key="research.task_erased")))
     if (job := state.job) and (pending_call := state.pending_call):
-        return RunTool(job, pending_call) if pending_call.started else Clear(job, pending_call)
+        return RunTool(job, pending_call) if pending_call.started else CheckCall(job, pending_call)
     if state.attempt.steps >= state.opened.most_steps and state.cap:
         return GiveUp(state.cap)
     if job:
-        if len(state.rejections) >= MOST_STUMBLES:
+        if len(state.rejections) >= MOST_REJECTIONS:
             return Announce(Reported(worker=job.worker.persona.id, text=state.rejections[-1], failed=True))
         return Act(job, must_report=bool(state.cap) or len(job.turns) >= MOST_TURNS)
-    if len(state.rejections) >= MOST_STUMBLES:
+    if len(state.rejections) >= MOST_REJECTIONS:
         return GiveUp(Cause(key="research.no_decision"))
     if state.answers and not (state.pending or state.attempt.jobs or state.was_cut_short):
         # The question was erased before anyone took it up.

@@ -1,4 +1,4 @@
-"""What people can do with a research task in particular."""
+"""What people can do with a research task."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -17,10 +17,10 @@ from bot.engine.sessions import Sessions
 from bot.features.research import rules
 from bot.features.research.events import FileAdded, Reported, TaskOpened
 from bot.features.research.own_tools import text_of_file
-from bot.features.research.ports import ResearchTools
-from bot.features.research.state import TaskState
+from bot.features.research.state import TaskState, as_task
 from bot.features.research.steps import ResearchSteps, require_capable
-from bot.features.research.tool_calls import Access
+from bot.features.research.tool_calls import ResearchTools, ToolAccess
+from bot.views.strings import say
 
 _LONGEST_TITLE = 100
 _MOST_PAGES = 8
@@ -30,13 +30,11 @@ class Research(FeatureService):
     def __init__(self, service: Service, sessions: Sessions, deps: Dependencies) -> None:
         super().__init__(service, sessions, deps)
         self._tools = deps.resources.of(ResearchTools)
-        self.access = Access(deps)
-        self.can_ask = False
-        """Set by a front end that has someone to approve tool calls."""
+        self.access = ToolAccess(deps)
 
     async def required_role(self, task: str) -> str:
-        """Whatever a member adds reaches workers that have that role's tools, now or at a follow-up."""
-        return _task(await self._service.state(task)).opened.tool_role
+        """The role that a member needs to add to the task, since its workers have that role's tools."""
+        return as_task(await self._service.state(task)).opened.tool_role
 
     async def members_servers(self, language: Language) -> list[str]:
         """The MCP servers that the operator offers to members."""
@@ -44,10 +42,10 @@ class Research(FeatureService):
         return list(dict.fromkeys(name for worker in workers for name in worker.servers))
 
     async def file_text(self, task: str, name: str) -> str:
-        return await text_of_file(self._deps.reader, "", await self._tools.folders.read(task, name))
+        return await text_of_file(self._deps.reader, "", await self._tools.folder(task).read(name))
 
     def steps(self) -> ResearchSteps:
-        return ResearchSteps(self._deps, self.access, lambda: self.can_ask)
+        return ResearchSteps(self._deps, self.access)
 
     async def plan(
         self,
@@ -60,7 +58,7 @@ class Research(FeatureService):
         tool_role: str = "",
         is_operator: bool = False,
     ) -> TaskOpened:
-        """Everything that can refuse a task. `tool_role` is the allowed role, if the starter has it."""
+        """Makes the opening event, or refuses. `tool_role` is the allowed role, if the starter has it."""
         deps, tools, task = self._deps, self._tools, task.strip()
         if not task:
             raise SetupError("research.no_task")
@@ -95,57 +93,56 @@ class Research(FeatureService):
     ) -> str:
         if len(uploads) > MAX_REFERENCES:
             raise SetupError("research.too_many_files", most=MAX_REFERENCES)
-        task, folders = new_id(), self._tools.folders
+        task = new_id()
         if shows_paths:
-            opened = opened.model_copy(update={"folder": folders.location(task)})
+            opened = opened.model_copy(update={"folder": str(self._tools.folder(task).path)})
         try:
             files = [await self._store(task, opened.author, upload, "") for upload in uploads]
             return await self._discussions.start(opened, place, inputs=files, discussion=task)
         except MoothallError:
-            await folders.remove(task)
+            await self._tools.folder(task).remove()
             raise
 
     async def add_file(self, task: str, by: Member, upload: Upload, message_id: str = "") -> None:
         def decide(state: State) -> Event:
-            _require_room(_task(state))
+            _require_room(as_task(state))
             return added
 
         async with self._sessions.open(task) as session:
-            _require_room(_task(session.state))
+            _require_room(as_task(session.state))
             added = await self._store(task, by, upload, message_id)
             try:
                 await self._discussions.submit(task, decide)
             except MoothallError:
                 # Erasure could not find a file that the log does not know.
-                if added.title not in _task(session.state).files:
-                    await self._tools.folders.discard(task, [added.title], ())
+                if added.title not in as_task(session.state).files:
+                    await self._tools.folder(task).discard([added.title], ())
                 raise
 
     async def approve(self, task: str, by: Member, asked: int, approved: bool) -> None:
-        """The front end has checked who may."""
-        await self._discussions.submit(task, lambda state: rules.approve(_task(state), by, asked, approved))
+        """Approves or refuses a tool call. The front end must have checked that the member may."""
+        await self._discussions.submit(task, lambda state: rules.approve(as_task(state), by, asked, approved))
 
     async def findings(self, state: State) -> list[Document]:
         """A finished task's answers, reports and text files, and the pages that it read."""
-        task, folders = _task(state), self._tools.folders
+        task = as_task(state)
         if not (answers := [answer.text for answer in task.answers if answer.text]):
             raise MoothallError("research.not_finished")
         events = (record.event for record in task.records)
         texts = [*answers, *(e.text for e in events if isinstance(e, Reported) and not e.failed)]
-        for name, content in (
-            await folders.contents(task.id, [f.digest for f in task.files.values()])
-        ).items():
+        made = await self._tools.folder(task.id).contents([file.digest for file in task.files.values()])
+        for name, content in made.items():
             texts += [name, content if isinstance(content, str) else "\n".join(map(", ".join, content))]
-        title = MoothallError("research.findings", title=task.opened.topic or task.id)
+        title = say(task.language, "research.findings", title=task.opened.topic or task.id)
         pages = [Document(s.title, s.text, s.url, s.date) for s in task.sources if s.url and s.text]
-        found = Document(self._tools.explain(task.language, title), "\n".join(texts))
+        found = Document(title, "\n".join(texts))
         return [found, *pages[:_MOST_PAGES]]
 
     async def _store(self, task: str, by: Member | None, upload: Upload, message_id: str) -> FileAdded:
         text = ""
         with suppress(FetchError):  # Other tools may still have a use for it.
             text = await text_of_file(self._deps.reader, upload.name, upload.content)
-        file = await self._tools.folders.add(task, upload.name, upload.content)
+        file = await self._tools.folder(task).add(upload.name, upload.content)
         return FileAdded(author=by, message_id=message_id, title=file.name, text=text, digest=file.digest)
 
 
@@ -153,9 +150,3 @@ def _require_room(state: TaskState) -> None:
     controls.require_open(state)
     if len(state.files) >= MAX_REFERENCES:
         raise MoothallError("research.too_many_files", most=MAX_REFERENCES)
-
-
-def _task(state: State) -> TaskState:
-    if not isinstance(state, TaskState):
-        raise MoothallError("errors.no_findings")
-    return state

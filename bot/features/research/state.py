@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from bot.core.cast import Persona
+from bot.core.errors import MoothallError
 from bot.core.events import Cause, Contributed, Ended, Event, Paused, Record, Resumed
+from bot.core.sources import Source
 from bot.core.state import State
 from bot.features.research.events import (
     AboutCall,
@@ -19,6 +21,7 @@ from bot.features.research.events import (
     StepOutcome,
     TaskOpened,
     ToolFinished,
+    ToolOutcome,
     ToolsRequested,
     ToolStarted,
     Worker,
@@ -39,6 +42,11 @@ class PendingCall:
     approved: bool | None = None
     started: ToolStarted | None = None
     finished: ToolFinished | None = None
+
+    def result(self, outcome: ToolOutcome, text: str, sources: tuple[Source, ...] = ()) -> ToolFinished:
+        return ToolFinished(
+            request=self.request, index=self.index, outcome=outcome, text=text or "-", sources=sources
+        )
 
 
 @dataclass(slots=True)
@@ -76,7 +84,7 @@ class TaskState(State):
         self.history: list[Job | Contributed | Answered] = []
         self.job: Job | None = None
         self.rejections: list[str] = []
-        """Since the last usable reply."""
+        """Why each reply since the last usable one was rejected."""
         self.answers: list[Answered] = []
         self.files: dict[str, FileAdded] = {}
         self.handed: dict[str, str] = {}
@@ -148,6 +156,7 @@ class TaskState(State):
             self.rejections = [*self.rejections, event.text] if isinstance(event, ReplyRejected) else []
         if isinstance(event, Answered):
             self.handed |= {file.name: file.digest for file in event.files}
+        pending_call = self.pending_call
         match event:
             case Contributed():
                 self._last_heard = record.seq
@@ -172,17 +181,18 @@ class TaskState(State):
                 self.job, self.attempt = None, Attempt(record.seq)
             case Paused() | Ended():
                 self.rejections = []
-            case _ if pending_call := self.pending_call:
-                self._follow(pending_call, record)
-
-    def _follow(self, pending_call: PendingCall, record: Record) -> None:
-        match event := record.event:
-            case ApprovalAsked():
+            case ApprovalAsked() if pending_call:
                 pending_call.asked = record.seq
-            case ApprovalGiven():
+            case ApprovalGiven() if pending_call:
                 pending_call.approved = event.approved
-            case ToolStarted():
+            case ToolStarted() if pending_call:
                 pending_call.started = event
-            case ToolFinished():
+            case ToolFinished() if pending_call:
                 pending_call.finished = event
                 self.add_sources(record.seq, event.sources)
+
+
+def as_task(state: State) -> TaskState:
+    if not isinstance(state, TaskState):
+        raise MoothallError("errors.no_findings")
+    return state

@@ -1,7 +1,7 @@
 """Carries out a task's steps. Each of the supervisor's and the workers' is one model call."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from bot.core.cast import Persona
 from bot.core.errors import CapError, Fault, ModelError, MoothallError, SetupError
@@ -23,11 +23,12 @@ from bot.features.research.events import (
     RequestedCall,
     ToolsRequested,
 )
-from bot.features.research.ports import Folders, ResearchTools
 from bot.features.research.requests import FINISH, supervisor_request, worker_request
-from bot.features.research.rules import Act, Clear, Decide, GiveUp, RunTool
+from bot.features.research.rules import Act, CheckCall, Decide, GiveUp, RunTool
 from bot.features.research.state import TaskState
-from bot.features.research.tool_calls import Access, ToolCalls
+from bot.features.research.task_files import TaskFolder
+from bot.features.research.tool_calls import ResearchTools, ToolAccess, ToolCalls
+from bot.views.strings import explain, say
 
 # Any other fault needs a person, so it pauses the task.
 _WORTH_ANOTHER_TRY = (Fault.EMPTY, Fault.BLOCKED, Fault.CUT, Fault.TOO_LONG, Fault.TIMEOUT)
@@ -39,22 +40,23 @@ def require_capable(model: ModelInfo) -> None:
         raise SetupError("research.small_model", model=model.name)
 
 
-async def new_files(folders: Folders, state: TaskState) -> tuple[MadeFile, ...]:
-    """Those that workers have made or changed since files were last handed over."""
-    made = await folders.hand_over(state.id, {file.digest for file in state.files.values()})
+async def new_files(folder: TaskFolder, state: TaskState) -> tuple[MadeFile, ...]:
+    """The files that workers have made or changed since files were last handed over."""
+    made = await folder.hand_over({file.digest for file in state.files.values()})
     return tuple(file for file in made if state.handed.get(file.name) != file.digest)
 
 
 class Agents:
-    def __init__(self, deps: Dependencies, access: Access, state: TaskState, account: Account) -> None:
-        self._tools = deps.resources.of(ResearchTools)
+    """Asks the supervisor or a worker for one step, and turns the reply into an event."""
+
+    def __init__(self, deps: Dependencies, access: ToolAccess, state: TaskState, account: Account) -> None:
         self._deps, self._access, self._state, self._account = deps, access, state, account
-        self._folders = self._tools.folders
+        self._folder = deps.resources.of(ResearchTools).folder(state.id)
 
     async def decide(self, cap: Cause | None) -> Assigned | Answered | ReplyRejected:
         state, persona = self._state, self._state.opened.supervisor
         workers = await self._access.workers(state, self._account.server)
-        files, window = await self._folders.names(state.id), await self._window(persona)
+        files, window = await self._folder.names(), await self._window(persona)
         seen = state.last_seq
         reply = await self._ask(persona, supervisor_request(state, workers, files, bool(cap), window))
         if isinstance(reply, ReplyRejected):
@@ -78,9 +80,9 @@ class Agents:
         if not step.must_report:
             offers, failures = await self._access.offers(state, self._account.server, job.worker)
             if not (tools := [offer.tool for offer in offers.values()]) and not job.turns:
-                why = self._explain(next(iter(failures), MoothallError("research.no_tools")))
+                why = explain(state.language, next(iter(failures), MoothallError("research.no_tools")))
                 return Reported(worker=persona.id, text=why, failed=True)
-        files, window = await self._folders.names(state.id), await self._window(persona)
+        files, window = await self._folder.names(), await self._window(persona)
         reply = await self._ask(persona, worker_request(state, job, tools, files, window))
         if isinstance(reply, ReplyRejected):
             return reply
@@ -101,17 +103,17 @@ class Agents:
         return ToolsRequested(worker=persona.id, calls=calls, bill=bill)
 
     async def give_up(self, cause: Cause) -> Answered:
-        """With the reports as they are, and the results that a worker had no time to report."""
+        """Answers without a model, from the reports and any results that a worker had no time to report."""
         found = []
         for job in self._state.attempt.jobs:
             results = (shorten(result.text, 400) for _, result in job.results if result.outcome == "done")
             if text := job.report.text if job.report else "\n".join(results):
                 found.append(f"{job.worker.persona.name}: {text}")
-        text = "\n\n".join(found) or self._explain(MoothallError("research.nothing_yet"))
+        text = "\n\n".join(found) or say(self._state.language, "research.nothing_yet")
         return await self._answer(Answered(text=text, seen=self._state.last_seq, cut_short=cause))
 
     async def _answer(self, answer: Answered) -> Answered:
-        return answer.model_copy(update={"files": await new_files(self._folders, self._state)})
+        return answer.model_copy(update={"files": await new_files(self._folder, self._state)})
 
     async def _window(self, persona: Persona) -> int:
         model = await self._deps.models.caller(persona.model).prepare()
@@ -127,7 +129,9 @@ class Agents:
             return self._reject(persona, error, error.usage or Usage())
 
     def _reject(self, persona: Persona, why: MoothallError, usage: Usage) -> ReplyRejected:
-        return ReplyRejected(speaker=persona.id, text=self._explain(why), bill=self._bill(persona, usage))
+        return ReplyRejected(
+            speaker=persona.id, text=explain(self._state.language, why), bill=self._bill(persona, usage)
+        )
 
     def _bill(self, persona: Persona, usage: Usage) -> Bill:
         model = self._deps.models.caller(persona.model).info.name
@@ -135,21 +139,18 @@ class Agents:
             model=model, input_tokens=usage.input_tokens, output_tokens=usage.output_tokens, cost=usage.cost
         )
 
-    def _explain(self, error: MoothallError) -> str:
-        return self._tools.explain(self._state.language, error)
-
 
 class ResearchSteps:
-    def __init__(self, deps: Dependencies, access: Access, can_ask: Callable[[], bool]) -> None:
+    def __init__(self, deps: Dependencies, access: ToolAccess) -> None:
         self._tools = deps.resources.of(ResearchTools)
         self._deps = deps
         self._access = access
-        self._tool_calls = ToolCalls(deps, access, can_ask)
+        self._tool_calls = ToolCalls(deps, access)
 
     async def perform(self, state: TaskState, step: Step, account: Account, streams: bool) -> Sequence[Event]:
         began, agents = self._deps.clock.now(), Agents(self._deps, self._access, state, account)
-        if doing := _doing(state, step):
-            account.signal(Waiting(doing, 0))
+        if progress := _progress(state, step):
+            account.signal(Waiting(progress, 0))
         event: Event
         try:
             match step:
@@ -157,8 +158,8 @@ class ResearchSteps:
                     event = await agents.decide(step.cap)
                 case Act():
                     event = await agents.act(step)
-                case Clear():
-                    event = await self._tool_calls.clear(state, step, account.server)
+                case CheckCall():
+                    event = await self._tool_calls.check(state, step, account.server)
                 case RunTool():
                     event = await self._tool_calls.run(state, step, account.server)
                 case GiveUp():
@@ -177,8 +178,8 @@ class ResearchSteps:
             await self._tools.servers.release(state.id)
 
 
-def _doing(state: TaskState, step: Step) -> Cause | None:
-    """For the progress message. Erasure does not reach that, so it holds nobody's words."""
+def _progress(state: TaskState, step: Step) -> Cause | None:
+    """Describes a step for the progress message. Erasure does not reach that, so it quotes nobody."""
     number, most = state.attempt.steps + (not isinstance(step, RunTool)), state.opened.most_steps
     values: dict[str, str | int | float] = {"step": number, "most": most}
     match step:

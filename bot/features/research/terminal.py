@@ -15,9 +15,9 @@ from bot.core.sources import Upload
 from bot.core.state import State
 from bot.engine.service import Service
 from bot.features.research.service import Research
-from bot.features.research.state import TaskState
+from bot.features.research.state import TaskState, as_task
 from bot.features.research.steps import require_capable
-from bot.features.research.views import trace_lines
+from bot.features.research.views import trace_entries
 from bot.terminal.keyboard import is_interactive
 from bot.terminal.output import TerminalOutput
 from bot.terminal.repl import FRONT, Repl, operator
@@ -57,33 +57,34 @@ class ResearchRepl(Repl):
     async def take_up(self, state: State, header: Header, rounds: int | None) -> bool:
         assert isinstance(state, TaskState)
         service, research = self._service, self._service.of(Research)
-        research.can_ask, self._answered_before = is_interactive(), len(state.answers)
+        research.access.can_ask, self._answered_before = is_interactive(), len(state.answers)
         async with service.held(state.id):
             if state.paused or state.ended:
                 await service.discussions.resume(state.id, self._actor)
-            if state.awaited and not research.can_ask:
+            if state.awaited and not research.access.can_ask:
                 await research.approve(state.id, self._actor.member, state.awaited, approved=False)
             elif state.status == "resting" and state.was_cut_short and not state.due:
                 await service.discussions.resume(state.id, self._actor)
         return True
 
     def shortfall(self, state: State) -> Cause | None:
-        """A script must be able to tell an answer from what was left at a cap."""
+        """Why the answer was cut short, if it was, so that a script can tell it from a whole one."""
         assert isinstance(state, TaskState)
         return state.answers[-1].cut_short if state.answers[self._answered_before :] else None
 
     async def attend(self, lines: AsyncGenerator[str, None], stay: bool) -> None:
-        """An answered task has nothing to do but hear the question that is piped in."""
+        """Also waits for input if the task is already answered, since a question may be piped in."""
         await super().attend(lines, stay or (await self._service.state(self._id)).status == "resting")
 
     async def _decide(self, approved: bool, _: str) -> None:
-        state = await self._service.state(self._id)
-        if not (isinstance(state, TaskState) and state.awaited):
+        state = as_task(await self._service.state(self._id))
+        if not state.awaited:
             raise MoothallError("research.nothing_to_approve")
         await self._service.of(Research).approve(self._id, self._actor.member, state.awaited, approved)
 
     async def _steps(self, _: str) -> None:
-        self._output.answer(Post(tuple(trace_lines(self._language, await self._service.state(self._id)))))
+        entries = trace_entries(self._language, as_task(await self._service.state(self._id)))
+        self._output.answer(Post(tuple(line for entry in entries for line in entry)))
 
     async def _add_file(self, name: str) -> None:
         upload = await read_upload(self._service, name.strip("\"'"))
@@ -96,12 +97,12 @@ class ResearchRepl(Repl):
 REPL = ResearchRepl
 
 
-async def hold_task(
+async def run_task(
     context: Context, task: str, files: Sequence[str], language: Language | None, as_json: bool
 ) -> int:
     async with open_terminal(context, as_json) as terminal:
         research = terminal.service.of(Research)
-        research.can_ask = is_interactive()
+        research.access.can_ask = is_interactive()
         starter = operator(context.language).member
         opened = await research.plan(
             "", starter, task, language=language, locale=context.language, is_operator=True

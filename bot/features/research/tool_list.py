@@ -9,8 +9,7 @@ from bot.cli.launch import FAILURE, Context, tell
 from bot.core.errors import MoothallError
 from bot.core.language import shorten
 from bot.features.research.mcp import McpServers
-from bot.features.research.ports import Offer
-from bot.features.research.task_files import TaskFolders
+from bot.features.research.own_tools import Offer
 from bot.terminal.screen import Screen, print_json
 from bot.views.post import Line
 from bot.views.strings import say
@@ -21,17 +20,15 @@ _TASK = "listing"
 async def list_tools(context: Context, as_json: bool) -> int:
     settings, language, status = context.settings, context.language, 0
     with TemporaryDirectory() as home:
-        async with aclosing(
-            McpServers(settings.mcp_config, TaskFolders(Path(home)), settings.personas)
-        ) as box:
-            config, (_, workers) = await box.config(), await box.team(language, "all")
+        async with aclosing(McpServers(settings.mcp_config, Path(home), settings.personas)) as mcp:
+            config, (_, workers) = await mcp.config(), await mcp.team(language, "all")
             servers = {name: server for name, server in config.servers.items() if not server.disabled}
             if not servers:
                 tell(say(language, "toolbox.none"))
-            listed = await asyncio.gather(*(box.offers(_TASK, n) for n in servers), return_exceptions=True)
+            listed = await asyncio.gather(*(mcp.offers(_TASK, n) for n in servers), return_exceptions=True)
             for (name, server), offers in zip(servers.items(), listed, strict=True):
                 if isinstance(offers, MoothallError):
-                    cause = box.why_not_started(_TASK, name, server)
+                    cause = mcp.why_not_started(_TASK, name, server)
                     tell(say(language, "toolbox.not_started_because", server=name, cause=cause))
                     status = FAILURE
                     continue

@@ -7,10 +7,8 @@ from functools import partial
 from pathlib import PurePath
 from typing import Any
 
-from bot.core.errors import MoothallError
 from bot.core.events import Event, Record
 from bot.core.language import shorten
-from bot.core.state import State
 from bot.features.research.events import (
     AboutCall,
     Answered,
@@ -38,13 +36,9 @@ _PAGE = 1900
 _MOST_LINKS = 8
 
 
-def trace_lines(language: str, state: State) -> list[Line]:
-    return [line for entry in _entries(language, state) for line in entry]
-
-
-def trace_page(language: str, state: State, number: int) -> Post:
+def trace_page(language: str, state: TaskState, number: int) -> Post:
     pages: list[list[Line]] = [[]]
-    for entry in _entries(language, state):
+    for entry in trace_entries(language, state):
         if sum(len(line.text) + 4 for line in (*pages[-1], *entry)) > _PAGE:
             pages.append([])
         pages[-1] += entry
@@ -55,9 +49,7 @@ def trace_page(language: str, state: State, number: int) -> Post:
     return Post(card=Card(title, tuple(pages[number - 1])), buttons=tuple(buttons))
 
 
-def _entries(language: str, state: State) -> list[list[Line]]:
-    if not isinstance(state, TaskState):
-        raise MoothallError("errors.no_findings")
+def trace_entries(language: str, state: TaskState) -> list[list[Line]]:
     entries = []
     for record in state.records:
         made = [
@@ -79,8 +71,7 @@ def _parts(language: str, state: TaskState, event: Event) -> Iterator[tuple[str,
             for call in event.calls:
                 yield text("research.trace_call", name=state.persona(event.worker).name), describe_call(call)
         case ApprovalGiven():
-            key = "research.approved" if event.approved else "research.refused"
-            yield text(key, name=author_name(state, event)), ""
+            yield _approval(language, state, event), ""
         case ToolFinished():
             yield text(f"research.trace_{event.outcome}", tool=state.call_of(event)[1].tool), event.text
         case ReplyRejected():
@@ -92,15 +83,16 @@ def _parts(language: str, state: TaskState, event: Event) -> Iterator[tuple[str,
 
 
 def _bill(language: str, bill: Bill) -> str:
-    cost = say(language, "status.cost_unknown") if bill.cost is None else f"${bill.cost:.4f}"
-    return say(
-        language,
-        "research.bill",
-        model=bill.model,
-        input=bill.input_tokens,
-        output=bill.output_tokens,
-        cost=cost,
+    text = partial(say, language)
+    cost = text("status.cost_unknown") if bill.cost is None else f"${bill.cost:.4f}"
+    return text(
+        "research.bill", model=bill.model, input=bill.input_tokens, output=bill.output_tokens, cost=cost
     )
+
+
+def _approval(language: str, state: TaskState, event: ApprovalGiven) -> str:
+    key = "research.approved" if event.approved else "research.refused"
+    return say(language, key, name=author_name(state, event))
 
 
 def post(state: TaskState, record: Record, how_to_join: str) -> Post | None:
@@ -122,18 +114,17 @@ def post(state: TaskState, record: Record, how_to_join: str) -> Post | None:
             approve = Button("approve", text("research.button_approve"), True, str(record.seq))
             refuse = Button("refuse", text("research.button_refuse"), argument=str(record.seq))
             # In full: nobody can approve what they cannot see.
-            return Post((Line(asks), Line(_visibly(describe_call(call)))), buttons=(approve, refuse))
+            return Post((Line(asks), Line(_escape_invisible(describe_call(call)))), buttons=(approve, refuse))
         case ApprovalGiven():
-            key = "research.approved" if event.approved else "research.refused"
-            return notice(text(key, name=author_name(state, event)))
+            return notice(_approval(state.language, state, event))
         case Answered():
             return _answer(state, event, steps) if event.text or event.files else None
         case _:
             return common_post(state, record, "research")
 
 
-def _visibly(call: str) -> str:
-    """Signs that are unseen, or that reorder the text around them, as JSON escapes."""
+def _escape_invisible(call: str) -> str:
+    """Writes as JSON escapes the characters that are unseen, or that reorder the text around them."""
     return "".join(json.dumps(c)[1:-1] if unicodedata.category(c) in ("Cc", "Cf") else c for c in call)
 
 
@@ -170,7 +161,7 @@ def _paths(state: TaskState, answer: Answered) -> list[str]:
 
 
 def _links(state: TaskState, seq: int) -> list[Line]:
-    """What the worker was really given, whatever its report claims."""
+    """Links to the sources that the worker was really given, whatever its report claims."""
     numbers: list[int] = []
     while not isinstance(state.record(seq := seq - 1).event, Assigned):
         if isinstance(state.record(seq).event, ToolFinished):
@@ -189,8 +180,7 @@ def json_fields(state: TaskState, record: Record) -> dict[str, Any] | None:
         case TaskOpened():
             return {"speaker": author_name(state, event), "text": state.task, "title": event.topic}
         case ApprovalGiven():
-            shown = post(state, record, "")
-            said = shown.lines[0].text if shown else ""
+            said = _approval(state.language, state, event)
             return {"speaker": author_name(state, event), "text": said, "approved": event.approved}
         case Assigned():
             fields = {"worker": state.persona(event.worker).name}

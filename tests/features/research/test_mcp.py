@@ -12,8 +12,8 @@ import pytest
 
 from bot.core.errors import MoothallError, SetupError
 from bot.features.research.mcp import McpServers, process_guard
-from bot.features.research.mcp.config import Server, read_config
-from bot.features.research.task_files import TaskFolders
+from bot.features.research.mcp.config import McpServerConfig, read_config
+from bot.features.research.task_files import TaskFolder
 from bot.views.strings import explain
 from tests.standins.mcp_processes import until_gone
 from tests.standins.team import SHELF, configure, example_config
@@ -23,7 +23,7 @@ CONFIG = Path("mcp_config.json")
 
 @pytest.fixture
 async def box(tmp_path):
-    async with aclosing(McpServers(CONFIG, TaskFolders(tmp_path), tmp_path / "personas")) as box:
+    async with aclosing(McpServers(CONFIG, tmp_path, tmp_path / "personas")) as box:
         yield box
 
 
@@ -138,27 +138,27 @@ def test_a_bad_config_is_named_with_its_cause_and_without_its_values(server, cau
 
 
 async def test_names_and_links_stay_inside_the_folder(tmp_path):
-    folders = TaskFolders(tmp_path)
-    added = [await folders.add("one", name, name.encode()) for name in ("../a.txt", "C:\\b\\a.txt", "con")]
+    folder = TaskFolder(tmp_path, "one")
+    added = [await folder.add(name, name.encode()) for name in ("../a.txt", "C:\\b\\a.txt", "con")]
     assert [file.name for file in added] == ["a.txt", "a-2.txt", "_"]
     (tmp_path / "private.txt").write_text("Private")
-    os.symlink(tmp_path, Path(folders.location("one"), "link"))  # noqa: PTH211
-    Path(folders.location("one"), "linked.txt").symlink_to(tmp_path / "private.txt")
+    os.symlink(tmp_path, Path(folder.path, "link"))  # noqa: PTH211
+    Path(folder.path, "linked.txt").symlink_to(tmp_path / "private.txt")
     for name in ("link/private.txt", "linked.txt", "../../../private.txt", str(tmp_path / "private.txt"), ""):
-        for attempt in (folders.read("one", name), folders.write("one", name, "Changed")):
+        for attempt in (folder.read(name), folder.write(name, "Changed")):
             with pytest.raises(MoothallError, match="outside_folder"):
                 await attempt
-    assert await folders.hand_over("one", [file.digest for file in added]) == []
+    assert await folder.hand_over([file.digest for file in added]) == []
 
 
 async def test_a_table_leaves_safe_whatever_its_name_and_whenever_it_was_changed(tmp_path):
-    folders, safe = TaskFolders(tmp_path), "\ufeff'=1\r\n".encode()
+    folder, safe = TaskFolder(tmp_path, "one"), "\ufeff'=1\r\n".encode()
     names = [".csv", "a.CSV", "b.csv."]
     for name in names:
-        await folders.write("one", name, "=1")
-        assert await folders.outgoing("one", name) == safe
-    assert [file.name for file in await folders.hand_over("one", ())] == names
-    assert {await folders.read("one", name) for name in names} == {safe}
+        await folder.write(name, "=1")
+        assert await folder.outgoing(name) == safe
+    assert [file.name for file in await folder.hand_over(())] == names
+    assert {await folder.read(name) for name in names} == {safe}
 
 
 async def test_a_result_does_not_say_where_its_server_runs(box):
@@ -174,7 +174,7 @@ async def test_a_result_does_not_say_where_its_server_runs(box):
 
 
 async def test_what_a_killed_process_s_servers_left_is_cleared(box, tmp_path):
-    (scratch := TaskFolders(tmp_path).scratch("one")).mkdir(parents=True)
+    (scratch := TaskFolder(tmp_path, "one").scratch).mkdir(parents=True)
     (scratch / "page.yml").write_text("What a member typed")
     await box.release("one")
     assert not scratch.exists()
@@ -194,9 +194,9 @@ async def test_what_a_killed_process_s_servers_left_is_cleared(box, tmp_path):
     ],
 )
 def test_a_key_that_a_server_repeats_is_hidden(settings):
-    assert Server(**settings).without_secrets("db.test refused open-sesame") == "db.test refused […]"
+    assert McpServerConfig(**settings).without_secrets("db.test refused open-sesame") == "db.test refused […]"
 
 
 def test_other_settings_are_not_hidden():
-    server = Server(args=["--proxy-bypass", "wiki.test", "--browser", "chromium"])
+    server = McpServerConfig(args=["--proxy-bypass", "wiki.test", "--browser", "chromium"])
     assert server.without_secrets("chromium opened wiki.test") == "chromium opened wiki.test"

@@ -14,8 +14,9 @@ from bot.core.model import Tool
 from bot.core.sources import Upload
 from bot.engine.service import Service
 from bot.features.research.events import Answered, ReplyRejected, Reported, ToolFinished, ToolStarted
-from bot.features.research.ports import Offer, ResearchTools
+from bot.features.research.own_tools import Offer
 from bot.features.research.service import Research
+from bot.features.research.tool_calls import ResearchTools
 from bot.startup import open_dependencies
 from tests.standins.models import LoopbackOpenAI
 from tests.standins.models.calls import openai_calls
@@ -186,7 +187,7 @@ async def test_retention_takes_attachments_and_what_was_copied_from_them(model):
     async with running(model) as service:
         state = await settled(service, await begin(service, Upload("people.csv", row.encode())))
         await service.privacy.expire("test", -1)
-        assert await service._deps.resources.of(ResearchTools).folders.contents(state.id, ()) == {
+        assert await service._deps.resources.of(ResearchTools).folder(state.id).contents(()) == {
             "copy.txt": "List\n[…]"
         }
         log = str((await service.state(state.id)).records)

@@ -1,4 +1,4 @@
-"""The `ToolServers` port: the operator's MCP servers, started for one task at a time and only when needed."""
+"""The operator's MCP servers, started for one task at a time and only when needed."""
 
 import asyncio
 import re
@@ -16,10 +16,16 @@ from bot.core.language import Language
 from bot.core.model import Tool
 from bot.engine.tasks import Tasks
 from bot.features.research.events import Worker, reword_data
-from bot.features.research.mcp.config import DEFAULT_PATH, TASK_DIR, Config, Server, read_config
-from bot.features.research.mcp.team import read_team
-from bot.features.research.ports import Offer
-from bot.features.research.task_files import TaskFolders
+from bot.features.research.mcp.config import (
+    DEFAULT_PATH,
+    TASK_DIR,
+    Config,
+    McpServerConfig,
+    read_config,
+    read_team,
+)
+from bot.features.research.own_tools import Offer
+from bot.features.research.task_files import TaskFolder
 
 if TYPE_CHECKING:
     from bot.features.research.mcp.connection import Connection
@@ -29,25 +35,27 @@ _LONGEST_NAME, _LONGEST_DESCRIPTION = 64, 1000
 
 
 @dataclass(slots=True)
-class _Bench:
-    """What one task has open."""
+class _TaskConnections:
+    """One task's connections, and the timer that closes them once they are idle."""
 
     connections: dict[str, "Connection"] = field(default_factory=dict)
     expiry: asyncio.TimerHandle | None = None
 
 
 class McpServers:
+    """Each task has connections of its own. A failure is a `MoothallError`."""
+
     idle_seconds = 900.0
 
-    def __init__(self, path: Path | None, folders: TaskFolders, personas: Path | None) -> None:
-        self._path, self._folders, self._personas = path, folders, personas
+    def __init__(self, path: Path | None, home: Path, personas: Path | None) -> None:
+        self._path, self._home, self._personas = path, home, personas
         self._base = (path or DEFAULT_PATH).absolute().parent
-        self._benches: dict[str, _Bench] = {}
+        self._open: dict[str, _TaskConnections] = {}
         self._releases: dict[asyncio.Task[None], str] = {}
         self._tasks = Tasks()
 
     async def config(self) -> Config:
-        """Read afresh, so that a tool that the operator takes away is gone at once."""
+        """Reads the file afresh, so that a tool that the operator takes away is gone at once."""
         return await asyncio.to_thread(read_config, self._path)
 
     async def team(
@@ -85,9 +93,10 @@ class McpServers:
         ]
 
     async def call(self, task: str, offer: Offer, arguments: Mapping[str, Any]) -> tuple[bool, str]:
+        """Calls a tool, and returns whether it succeeded and what it said."""
         config, connection = await self._connect(task, offer.server)
         # Models and members know the folder by its placeholder, and never where it is.
-        folder = self._folders.location(task)
+        folder = str(TaskFolder(self._home, task).path)
         filled = reword_data(
             dict(arguments), lambda t: t.replace(TASK_DIR, folder) if t.startswith(TASK_DIR) else t
         )
@@ -95,18 +104,18 @@ class McpServers:
         text = text.replace(folder, TASK_DIR).replace(str(self._scratch(task, offer.server)), ".")
         return succeeded, config.without_secrets(text)
 
-    def why_not_started(self, task: str, server: str, config: Server) -> str:
-        connection = self._benches.get(task, _Bench()).connections.get(server)
-        return config.without_secrets(connection.last_words) if connection else ""
+    def why_not_started(self, task: str, server: str, config: McpServerConfig) -> str:
+        connection = self._open.get(task, _TaskConnections()).connections.get(server)
+        return config.without_secrets(connection.start_error) if connection else ""
 
     async def release(self, task: str) -> None:
         self._begin_release(task)
         await self._released(task)
 
     async def aclose(self) -> None:
-        await asyncio.gather(*map(self.release, {*self._benches, *self._releases.values()}))
+        await asyncio.gather(*map(self.release, {*self._open, *self._releases.values()}))
 
-    async def _connect(self, task: str, name: str) -> tuple[Server, "Connection"]:
+    async def _connect(self, task: str, name: str) -> tuple[McpServerConfig, "Connection"]:
         config = (await self.config()).servers.get(name)
         if config is None or config.disabled:
             raise MoothallError("toolbox.removed", server=name)
@@ -114,24 +123,24 @@ class McpServers:
         from bot.features.research.mcp.connection import Connection
 
         await self._released(task)
-        bench = self._benches.setdefault(task, _Bench())
-        if bench.expiry:
-            bench.expiry.cancel()
+        held = self._open.setdefault(task, _TaskConnections())
+        if held.expiry:
+            held.expiry.cancel()
         idle = self.idle_seconds + config.seconds
-        bench.expiry = asyncio.get_running_loop().call_later(idle, self._begin_release, task)
-        if name not in bench.connections or bench.connections[name].is_over:
-            files, scratch = Path(self._folders.location(task)), self._scratch(task, name)
-            bench.connections[name] = Connection(name, config, self._base, files, scratch)
-        await bench.connections[name].ready()
-        return config, bench.connections[name]
+        held.expiry = asyncio.get_running_loop().call_later(idle, self._begin_release, task)
+        if name not in held.connections or held.connections[name].is_over:
+            files, scratch = TaskFolder(self._home, task).path, self._scratch(task, name)
+            held.connections[name] = Connection(name, config, self._base, files, scratch)
+        await held.connections[name].ready()
+        return config, held.connections[name]
 
     def _scratch(self, task: str, server: str) -> Path:
-        return self._folders.scratch(task) / _name(server, "")
+        return TaskFolder(self._home, task).scratch / _name(server, "")
 
     def _begin_release(self, task: str) -> None:
-        """In a task of its own, so that a caller's cancellation leaves no server running."""
+        """Closes a task's servers in the background, so that a caller's cancellation leaves none running."""
         # With none open, a killed process may still have left a browser's snapshots behind.
-        releasing = self._tasks.start(self._clear(task, self._benches.pop(task, _Bench())))
+        releasing = self._tasks.start(self._clear(task, self._open.pop(task, _TaskConnections())))
         self._releases[releasing] = task
         releasing.add_done_callback(self._releases.pop)
 
@@ -139,15 +148,15 @@ class McpServers:
         if releasing := [each for each, whose in self._releases.items() if whose == task]:
             await asyncio.wait(releasing)
 
-    async def _clear(self, task: str, bench: _Bench) -> None:
-        if bench.expiry:
-            bench.expiry.cancel()
-        await asyncio.gather(*(connection.close() for connection in bench.connections.values()))
-        await asyncio.to_thread(shutil.rmtree, self._folders.scratch(task), ignore_errors=True)
+    async def _clear(self, task: str, held: _TaskConnections) -> None:
+        if held.expiry:
+            held.expiry.cancel()
+        await asyncio.gather(*(connection.close() for connection in held.connections.values()))
+        await asyncio.to_thread(shutil.rmtree, TaskFolder(self._home, task).scratch, ignore_errors=True)
 
 
 def _name(server: str, tool: str) -> str:
-    """In the form that every provider takes."""
+    """Makes a unique name for a server's tool, in the form that every provider accepts."""
     whole = f"{server}__{tool}"
     if re.fullmatch(rf"[A-Za-z][A-Za-z0-9_-]{{,{_LONGEST_NAME - 1}}}", whole) and "__" not in server:
         return whole

@@ -1,7 +1,9 @@
-"""Reads `mcp_config.json`. Errors name the place and the cause, and never a value, which may be a key."""
+"""Reads `mcp_config.json`: the servers, and the workers who use them. Errors never show a value."""
 
 import json
 import re
+import tomllib
+from collections.abc import Collection
 from difflib import get_close_matches
 from itertools import pairwise
 from pathlib import Path
@@ -10,9 +12,17 @@ from urllib.parse import parse_qsl, urlsplit
 
 from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
+from bot.adapters.presets.data_file import BUILT_IN_PATH
+from bot.adapters.presets.folder import Folder, name_of
+from bot.adapters.presets.persona_file import read_persona
+from bot.core.cast import Persona
 from bot.core.errors import SetupError
 from bot.core.frozen import Frozen
+from bot.core.language import Language
+from bot.core.personas import fold
 from bot.core.text_files import decode_text
+from bot.features.research.events import Worker
+from bot.features.research.own_tools import OWN_TOOLS
 
 DEFAULT_PATH = Path("mcp_config.json")
 TASK_DIR = "{task_dir}"
@@ -24,12 +34,14 @@ _SECRET = re.compile("key|token|secret|(?<!by)pass|pwd|auth|credential|cookie", 
 _PASSWORD_IN_ADDRESS = re.compile(r"://[^/:@\s]*:([^/\s]+)@")
 _SHORTEST_SECRET = 8
 _HTTP = ("http", "streamablehttp")
+_PERSONA_FOLDER = "research"
+_SUPERVISOR, _SPARE = "supervisor", "tool-operator"
 
 Word = Annotated[str, BeforeValidator(lambda v: json.dumps(v) if isinstance(v, int | float) else v)]
 
 
-class Server(BaseModel):
-    """Other programs' fields are passed over, so that their files load unchanged."""
+class McpServerConfig(BaseModel):
+    """One MCP server's settings. Other programs' fields are ignored, so that their files load unchanged."""
 
     model_config = ConfigDict(frozen=True, hide_input_in_errors=True)
 
@@ -48,11 +60,11 @@ class Server(BaseModel):
     discord: tuple[str, ...] = ()
 
     def trust(self, tool: str) -> Literal["read_only", "approved", "asks"]:
-        """By the operator's lists alone: what a server says of its own tools is only a claim."""
+        """Looks a tool up in the operator's lists. What a server says of its own tools is only a claim."""
         return "read_only" if tool in self.read_only else "approved" if tool in self.approved else "asks"
 
     def without_secrets(self, text: str) -> str:
-        """A server may repeat its settings in an error, which models and members get to read."""
+        """Hides this server's keys, which it may repeat in an error that models and members read."""
         named = [*self.env.items(), *self.headers.items(), *parse_qsl(self.url.partition("?")[2])]
         named += ((flag, value) for flag, value in pairwise(self.args) if re.fullmatch(r"-[\w-]+", flag))
         named += (pair for arg in self.args for pair in re.findall(r"^([\w-]+)[=:] ?(.+)", arg))
@@ -71,7 +83,7 @@ class WorkerConfig(Frozen):
 
 
 class Config(BaseModel):
-    servers: dict[str, Server] = Field(default_factory=dict, alias="mcpServers")
+    servers: dict[str, McpServerConfig] = Field(default_factory=dict, alias="mcpServers")
     workers: dict[str, WorkerConfig] = Field(default_factory=dict)
 
 
@@ -79,7 +91,7 @@ _FIELDS = ("command", "args", "env", "headers", "disabled", "timeoutSeconds", "t
 
 
 def read_config(path: Path | None) -> Config:
-    """Only a file that the operator has named must exist."""
+    """Reads and checks the file. It may be missing, unless the operator has named it."""
     if path is None and not DEFAULT_PATH.exists():
         return Config()
     path = path or DEFAULT_PATH
@@ -97,8 +109,8 @@ def read_config(path: Path | None) -> Config:
     for name, server in config.servers.items():
         if not server.disabled:
             _check(server, data["mcpServers"][name], file=path.name, server=name)
-    for worker, post in config.workers.items():
-        if unknown := next((name for name in post.servers if name not in config.servers), None):
+    for worker, entry in config.workers.items():
+        if unknown := next((name for name in entry.servers if name not in config.servers), None):
             raise SetupError("toolbox.unknown_server", file=path.name, worker=worker, server=unknown)
     return config
 
@@ -127,11 +139,11 @@ def _parse(path: Path) -> Any:
 
 
 def _is_misplaced(data: dict[str, Any]) -> bool:
-    """Claude Desktop's file may hold only preferences. Servers under another key are a mistake."""
+    """Whether servers are listed under a wrong key. Claude Desktop's file may rightly list none."""
     return bool(re.search(r'"(command|url)":', json.dumps(data), re.IGNORECASE))
 
 
-def _check(config: Server, written: dict[str, Any], *, file: str, server: str) -> None:
+def _check(config: McpServerConfig, written: dict[str, Any], *, file: str, server: str) -> None:
     # A misspelt `tools` would offer every tool.
     for field in written.keys() - {*_FIELDS, "autoApprove", "timeout"}:
         meant = get_close_matches(field.lower(), (*_FIELDS, "autoApprove"), 1, 0.75)
@@ -151,3 +163,31 @@ def _is_web_address(url: str) -> bool:
         return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
     except ValueError:
         return False
+
+
+def read_team(
+    config: Config, usable: Collection[str], own: Path | None, language: Language
+) -> tuple[Persona, tuple[Worker, ...]]:
+    """Reads the supervisor and the workers for a task that may have the `usable` servers."""
+    built_in = tomllib.loads((BUILT_IN_PATH / _PERSONA_FOLDER / "team.toml").read_text(encoding="utf-8"))
+    entries = {name: WorkerConfig(**entry) for name, entry in built_in.items()} | config.workers
+    taken = {server for entry in entries.values() for server in entry.servers}
+    if spare := tuple(name for name in usable if name not in taken):
+        entries.setdefault(_SPARE, WorkerConfig(servers=spare))
+    workers = []
+    for name, entry in entries.items():
+        for tool in entry.tools:
+            if tool not in OWN_TOOLS and tool.rpartition("/")[0] not in entry.servers:
+                raise SetupError("toolbox.unknown_tool", worker=name, tool=tool, own=", ".join(OWN_TOOLS))
+        persona, servers = _persona(name, own, language), tuple(s for s in entry.servers if s in usable)
+        if servers or OWN_TOOLS.keys() & set(entry.tools):
+            workers.append(Worker(persona=persona, servers=servers, tools=entry.tools))
+    return _persona(_SUPERVISOR, own, language), tuple(workers)
+
+
+def _persona(name: str, own: Path | None, language: Language) -> Persona:
+    for root in filter(None, (own, BUILT_IN_PATH)):
+        for path in Folder(root / _PERSONA_FOLDER).persona_paths(language):
+            if name_of(path) == fold(name) != "team":
+                return read_persona(path, root).persona
+    raise SetupError("toolbox.no_persona", worker=name)

@@ -20,7 +20,7 @@ from mcp.client.streamable_http import streamable_http_client
 
 from bot.core.errors import MoothallError
 from bot.core.language import shorten
-from bot.features.research.mcp.config import TASK_DIR, Server
+from bot.features.research.mcp.config import TASK_DIR, McpServerConfig
 
 # `npx` may have to download the server first.
 _START_SECONDS = 120
@@ -33,18 +33,18 @@ logging.getLogger("httpx2").setLevel(logging.WARNING)
 
 
 class Connection:
-    """It owns a task, since the library must be entered and left in one, which a dying server can cancel."""
+    """Runs the client in an asyncio task of its own: it must end where it began, and may be cancelled."""
 
-    def __init__(self, name: str, server: Server, base: Path, files: Path, scratch: Path) -> None:
+    def __init__(self, name: str, server: McpServerConfig, base: Path, files: Path, scratch: Path) -> None:
         self.tools: list[mcp_types.Tool] = []
-        self.last_words = ""
+        self.start_error = ""
         """Why it did not start. For the operator alone."""
         self._name, self._server, self._base = name, server, base
         self._files, self._scratch = files, scratch
         self._client: Client | None = None
         self._closing, self._settled = asyncio.Event(), asyncio.Event()
         self._starting: asyncio.Timeout | None = None
-        self._owner = asyncio.create_task(self._hold())
+        self._owner = asyncio.create_task(self._run())
 
     @property
     def is_over(self) -> bool:
@@ -78,7 +78,7 @@ class Connection:
             self._starting.reschedule(0)
         await asyncio.wait([self._owner])
 
-    async def _hold(self) -> None:
+    async def _run(self) -> None:
         with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as errors:
             try:
                 async with AsyncExitStack() as stack:
@@ -91,7 +91,7 @@ class Connection:
                     self._settled.set()
                     await self._closing.wait()
             except Exception as error:
-                self.last_words = await asyncio.to_thread(_tail, errors) or _describe(error)
+                self.start_error = await asyncio.to_thread(_tail, errors) or _describe(error)
             finally:
                 self._client = None
                 self._closing.set()
@@ -120,8 +120,8 @@ class Connection:
         self._files.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         for folder in (self._files, self._scratch):
             folder.mkdir(parents=True, exist_ok=True)
-        env = {name: self._filled(value) for name, value in server.env.items()}
-        args, command = list(map(self._filled, server.args)), server.command.strip()
+        env = {name: self._with_task_dir(value) for name, value in server.env.items()}
+        args, command = list(map(self._with_task_dir, server.args)), server.command.strip()
         if Path(command).name != command:
             command = str(self._base / Path(command).expanduser())
         if not (found := shutil.which(command, path=env.get("PATH"))):
@@ -129,10 +129,10 @@ class Connection:
         if os.name == "posix":
             found, args = sys.executable, ["-I", "-S", _PROCESS_GUARD, str(os.getpid()), found, *args]
         # Not our own working folder, where a server that confines itself to it would find `.env`.
-        cwd = self._base / self._filled(server.cwd) if server.cwd else self._scratch
+        cwd = self._base / self._with_task_dir(server.cwd) if server.cwd else self._scratch
         return StdioServerParameters(command=found, args=args, env=env, cwd=cwd)
 
-    def _filled(self, text: str) -> str:
+    def _with_task_dir(self, text: str) -> str:
         return text.replace(TASK_DIR, str(self._files))
 
 
