@@ -25,8 +25,8 @@ _QUESTION_CHARS, _QUOTE_CHARS = 250, 600
 _SAME = 0.7
 
 
-class Unfit(Exception):
-    """`flaw` names both what the model is told and what members are."""
+class FlawedReply(Exception):
+    """A reply that cannot be used. `flaw` is the key of what the model, and members, are told."""
 
     def __init__(self, flaw: str) -> None:
         self.flaw = flaw
@@ -52,11 +52,11 @@ class Checker:
             given += " ".join(question.words for question in questions_on(state, task.node))
         self._reviewer = Reviewer(library, given, translations=translations)
         self.miscited: list[Miscited] = []
-        """In the reply that was last read. They stand in its nodes, marked."""
+        """The wrong citations in the reply that was last read. They stay in its nodes, marked."""
         self.untranslated: list[str] = []
 
     def read(self, reply: str, is_last_try: bool) -> tuple[Result, ...]:
-        """On the last try, a point whose quotation is in no source is kept, as unsourced."""
+        """Checks a reply and gives its nodes. The last try keeps a point whose quotation is in no source."""
         found, self.miscited, self.untranslated = json_object(reply), [], []
         if self._task.action == "feedback":
             return (self._feedback(found),)
@@ -75,7 +75,7 @@ class Checker:
         missed = [item for item, result in zip(items, results, strict=True) if not result.citations]
         is_careless = len(missed) == len(items) or any(text_field(item, "quote") for item in missed)
         if self._shown and is_careless and not is_last_try:
-            raise Unfit("quote")
+            raise FlawedReply("quote")
         return results
 
     def _report(self, item: dict[str, Any]) -> Result:
@@ -85,7 +85,7 @@ class Checker:
         title = PLAIN_CITATION.sub("", self._text(item, "title", _TITLE_LENGTH)[0]).strip()
         text, citations = self._text(item, "explanation", _TEXT_LENGTH)
         if language_of(text) not in (self._language, None):
-            raise Unfit("language")
+            raise FlawedReply("language")
         return Result(title=title, text=text, citations=tuple(dict.fromkeys((*proof, *citations))))
 
     def _question(self, item: dict[str, Any]) -> Result:
@@ -93,16 +93,16 @@ class Checker:
         is_one = len(split_sentences(question)) == 1 and len(question) <= _QUESTION_CHARS
         is_asked = self._language == "ja" or question.endswith("?")
         if not (is_one and is_asked and is_yes_no(question, self._language)):
-            raise Unfit("not_yes_no")
+            raise FlawedReply("not_yes_no")
         if sum(length_of(view, self._language) for view in (yes, no)) > VIEWS_LENGTH[self._language]:
-            raise Unfit("long_views")
+            raise FlawedReply("long_views")
         if yes.casefold() == no.casefold():
-            raise Unfit("same_views")
+            raise FlawedReply("same_views")
         return Result(title=question, yes=yes, no=no)
 
     def _feedback(self, found: dict[str, Any]) -> Result:
         if (letter := text_field(found, "best").upper()) not in LETTERS:
-            raise Unfit("form")
+            raise FlawedReply("form")
         best = questions_on(self._state, self._task.node)[LETTERS.index(letter)]
         return Result(best=best.id, text=self._plain(found, "why"), missing=self._plain(found, "missing"))
 
@@ -112,9 +112,9 @@ class Checker:
     def _text(self, item: dict[str, Any], name: str, limit: dict[str, int]) -> tuple[str, list[Citation]]:
         written = " ".join(text_field(item, name).encode(errors="replace").decode().split())
         if not any(map(str.isalnum, written)):
-            raise Unfit("form")
+            raise FlawedReply("form")
         if length_of(written, self._language) > limit[self._language] or shorten(written, 1500) != written:
-            raise Unfit("too_long")
+            raise FlawedReply("too_long")
         reviewed = self._reviewer.review_all(written)
         self.miscited += reviewed.miscited
         self.untranslated += reviewed.untranslated
@@ -122,7 +122,7 @@ class Checker:
 
     def _require_distinct(self, texts: Sequence[str]) -> None:
         if any(overlap(first, second, self._subject) >= _SAME for first, second in combinations(texts, 2)):
-            raise Unfit("overlap")
+            raise FlawedReply("overlap")
 
 
 def overlap(first: str, second: str, subject: set[str]) -> float:
@@ -133,5 +133,5 @@ def overlap(first: str, second: str, subject: set[str]) -> float:
 
 def _objects(found: object, least: int) -> list[dict[str, Any]]:
     if not (isinstance(found, list) and least <= len(found) <= 3 and all(isinstance(i, dict) for i in found)):
-        raise Unfit("form")
+        raise FlawedReply("form")
     return found

@@ -1,17 +1,17 @@
 """`moothall inquiry`."""
 
-from typing import TYPE_CHECKING, Annotated
+from functools import partial
+from typing import Annotated
 
 import typer
 
-from bot.cli.options import AsJson, LanguageOption, ModelOption, Sources
-
-if TYPE_CHECKING:
-    from bot.cli.launch import Context
+from bot.cli.options import AsJson, LanguageOption, ModelOption, Sources, _as_text
 
 
 def inquiry(
-    topic: Annotated[str, typer.Argument(help="Without one, the Teacher offers the news.")] = "",
+    topic: Annotated[
+        str, typer.Argument(callback=_as_text, help="Without one, the Teacher offers the news.")
+    ] = "",
     feed: Annotated[
         list[str] | None, typer.Option(metavar="URL", help="Instead of the default feeds. May be repeated.")
     ] = None,
@@ -27,56 +27,20 @@ def inquiry(
 
     Type or pipe in commands; /help lists them.
     """
-    from bot.cli.launch import FAILURE, launch, tell
-    from bot.cli.terminal import open_terminal
-    from bot.core.discussion import Place
-    from bot.core.errors import SetupError
+    from bot.cli.launch import launch
     from bot.core.language import language_of
-    from bot.features.inquiry.rules import as_inquiry
-    from bot.features.inquiry.service import Inquiries
-    from bot.features.inquiry.views import news_title
-    from bot.terminal.keyboard import as_text, is_interactive
-    from bot.terminal.repl import FRONT, operator, read_source
-    from bot.views.posts import tell as tell_cause
-    from bot.views.strings import say
+    from bot.features.inquiry.terminal import run_inquiry
 
-    topic = as_text(topic).strip()
-
-    async def work(context: "Context") -> int:
-        if topic and feed:
-            raise SetupError("inquiry.topic_or_feed")
-        if not all(address.startswith(("http://", "https://")) for address in feed or ()):
-            raise SetupError("inquiry.bad_feed")
-        async with open_terminal(context, as_json) as terminal:
-            service = terminal.service
-            references = [await read_source(service, source) for source in url or ()]
-            subject = topic or (references[0].title if references and not feed else "")
-            spoken = await service.discussions.language("", subject, language, context.language)
-            name = subject or news_title(spoken, service.now())
-            opened = await service.of(Inquiries).plan("", operator(spoken).member, name, spoken, not subject)
-            unattended = depth is not None or not is_interactive()
-            opened = opened.model_copy(
-                update={
-                    "feeds": tuple(feed or ()),
-                    "depth": depth or 1,
-                    "unattended": unattended,
-                    "in_thread": False,
-                }
-            )
-            await terminal.prepare_models((opened.teacher, opened.reporter, opened.critic))
-            discussion = await service.discussions.start(opened, Place(FRONT), references)
-            status, state = (
-                await terminal.attend(discussion),
-                as_inquiry(await service.state(discussion)),
-            )
-        if status or is_interactive():
-            return status
-        problems = [tell_cause(state, failure.cause) for failure in state.given_up.values()]
-        problems += [] if state.nodes else [say(spoken, "inquiry.nothing_to_explore")]
-        for problem in dict.fromkeys(problems):
-            tell(problem)
-        return FAILURE if problems else 0
-
+    topic = topic.strip()
+    work = partial(
+        run_inquiry,
+        topic=topic,
+        feeds=feed or (),
+        urls=url or (),
+        depth=depth,
+        language=language,
+        as_json=as_json,
+    )
     launch(work, model=model, language=language or language_of(topic))
 
 

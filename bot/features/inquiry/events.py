@@ -78,7 +78,7 @@ class Picked(Authored):
 
 
 class Gathered(Event):
-    """Logged before the writing begins, so that sources have their numbers while other branches grow."""
+    """The sources found for a task. They are logged first, so that they keep their numbers."""
 
     kind: Literal["gathered"] = "gathered"
     task: Task
@@ -88,7 +88,7 @@ class Gathered(Event):
 
 
 class Grown(Event):
-    """All of a task's nodes at once, so that none is ever left without its siblings."""
+    """Adds all of a task's nodes at once, so that none is ever left without its siblings."""
 
     kind: Literal["grown"] = "grown"
     task: Task
@@ -103,7 +103,7 @@ class Grown(Event):
 
 
 class GaveUp(Event):
-    """The task can be asked for again."""
+    """A task has failed. It can be asked for again."""
 
     kind: Literal["gave_up"] = "gave_up"
     task: Task

@@ -4,7 +4,7 @@ from typing import Any
 
 from bot.core.diagram import Box, Diagram
 from bot.features.inquiry.state import InquiryState, Node
-from bot.features.inquiry.views import COLOURS, caption, details, fields, title
+from bot.features.inquiry.views import COLOURS, caption, details, fields, heading, title
 from bot.views.exports.document import ExportContext, json_document, title_of
 from bot.views.exports.page import markdown_blocks, markdown_link, markdown_text, render, web_address
 from bot.views.post import Line
@@ -17,7 +17,7 @@ _LABELS = "inquiry_page."
 
 
 def diagram(state: InquiryState, focus: int = 0) -> Diagram:
-    """Three columns around the focus, by default where the tree last grew. Box 0 joins several topics."""
+    """Lays out three columns around the focus, by default the newest growth. Box 0 joins several topics."""
     children = {node.id: node.children for node in state.nodes.values()}
     children[0] = [node.id for node in state.nodes.values() if not node.parent]
     latest = state.nodes.get(len(state.nodes))
@@ -39,13 +39,13 @@ def diagram(state: InquiryState, focus: int = 0) -> Diagram:
     trail = path[:start] if start <= _TRAIL else [path[0], *path[start - _TRAIL + 1 : start]]
 
     # Each node that is left out is counted on the nearest one above it that is drawn.
-    drawn, folded, nearest = {*parents, *trail}, dict.fromkeys(children, 0), {0: 0}
+    drawn, hidden, nearest = {*parents, *trail}, dict.fromkeys(children, 0), {0: 0}
     for node in state.nodes.values():
         nearest[node.id] = node.id if node.id in drawn else nearest[node.parent]
-        folded[nearest[node.id]] += node.id not in drawn
+        hidden[nearest[node.id]] += node.id not in drawn
 
     def box(number: int, parent: int | None = None) -> Box:
-        badge = f"+{folded[number]}" if folded[number] else ""
+        badge = f"+{hidden[number]}" if hidden[number] else ""
         if node := state.nodes.get(number):
             colour = COLOURS[node.kind]
             return Box(
@@ -54,7 +54,7 @@ def diagram(state: InquiryState, focus: int = 0) -> Diagram:
         name = state.opened.topic or say(state.language, "debate.erased")
         return Box(0, parent, "", name, COLOURS["topic"], badge)
 
-    footer = say(state.language, "inquiry.folded", count=count) if (count := sum(folded.values())) else ""
+    footer = say(state.language, "inquiry.folded", count=count) if (count := sum(hidden.values())) else ""
     return Diagram(tuple(map(box, parents, parents.values())), tuple(map(box, trail)), footer)
 
 
@@ -75,10 +75,8 @@ def as_json(state: InquiryState, context: ExportContext) -> bytes:
 def as_markdown(state: InquiryState, context: ExportContext) -> bytes:
     blocks = [f"# {markdown_text(title_of(state))}"]
     for node in state.outline():
-        heading = markdown_link(
-            f"{caption(state, node)} · {title(state, node)}", context.links.get(node.shown, "")
-        )
-        blocks.append(f"{'#' * min(node.depth + 2, 6)} {heading}")
+        link = markdown_link(heading(state, node), context.links.get(node.shown, ""))
+        blocks.append(f"{'#' * min(node.depth + 2, 6)} {link}")
         blocks += (block for line in _lines(state, node) for block in markdown_blocks(line))
     return ("\n\n".join(blocks) + "\n").encode()
 
@@ -99,13 +97,10 @@ def as_html(state: InquiryState, context: ExportContext) -> bytes:
 
 
 def _lines(state: InquiryState, node: Node) -> list[Line]:
-    debate = state.debates.get(node.id)
-    link = (
-        [Line(say(state.language, "inquiry.to_debate"), "note", debate.link)]
-        if debate and debate.link
-        else []
-    )
-    return [*details(state, node), *link]
+    lines = details(state, node)
+    if (debate := state.debates.get(node.id)) and debate.link:
+        lines.append(Line(say(state.language, "inquiry.to_debate"), "note", debate.link))
+    return lines
 
 
 def _page_node(state: InquiryState, node: Node, context: ExportContext) -> dict[str, Any]:

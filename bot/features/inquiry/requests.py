@@ -35,7 +35,7 @@ def search_query(state: InquiryState, task: Task) -> str:
 
 
 def evidence_budget(state: InquiryState, task: Task, model: ModelInfo, retry: str) -> int:
-    """In characters."""
+    """How many characters of sources fit in the request."""
     bare = request(state, task, model, (), retry)
     room = model.context_tokens - bare.max_tokens - estimate_tokens(bare.system + bare.user) - 300
     return max(0, min(_SMALL_EVIDENCE_CHARS if model.small else _EVIDENCE_CHARS, int(room / 1.5)))
@@ -48,17 +48,17 @@ def questions_on(state: InquiryState, node: int) -> list[Node]:
 def request(
     state: InquiryState, task: Task, model: ModelInfo, excerpts: Sequence[Excerpt], retry: str = ""
 ) -> ModelRequest:
-    say, agent = partial(phrase, f"inquiry_{state.language}"), state.agent_for(task.action)
+    text, agent = partial(phrase, f"inquiry_{state.language}"), state.agent_for(task.action)
     blocks = [
-        say("material.source", number=e.source, title=quoted(shorten(e.title, 100)), text=quoted(e.text))
+        text("material.source", number=e.source, title=quoted(shorten(e.title, 100)), text=quoted(e.text))
         for e in excerpts
     ]
     blocks += _context(state, task)
-    ask = say(f"ask.{task.action}")
+    ask = text(f"ask.{task.action}")
     if task.action in ("points", "yes", "no"):
-        ask += f" {say('ask.with_sources' if excerpts else 'ask.without_sources')}"
+        ask += f" {text('ask.with_sources' if excerpts else 'ask.without_sources')}"
     blocks += [ask, *filter(None, [retry])]
-    system = say("system.full", name=agent.name, character=agent.character)
+    system = text("system.full", name=agent.name, character=agent.character)
     return ModelRequest(
         system,
         "\n\n".join(blocks),
@@ -76,22 +76,22 @@ def retry(state: InquiryState, reply: str, flaw: str, miscited: Sequence[Miscite
 
 
 def _context(state: InquiryState, task: Task) -> list[str]:
-    say = partial(phrase, f"inquiry_{state.language}")
+    text = partial(phrase, f"inquiry_{state.language}")
     *above, node = state.branch(task.node)
     children = [state.nodes[child] for child in node.children]
     path = above[:1] + above[1:][-_ANCESTORS:]
-    blocks = [say("material.branch", text=" › ".join(map(_brief, path)))] if path else []
-    blocks.append(say("material.subject", text=quoted(shorten(without_marks(node.words), _NODE_LENGTH))))
+    blocks = [text("material.branch", text=" › ".join(map(_brief, path)))] if path else []
+    blocks.append(text("material.subject", text=quoted(shorten(without_marks(node.words), _NODE_LENGTH))))
     notes = [child for child in children if child.is_members and child.words]
-    blocks += (say("material.note", text=quoted(shorten(note.words, 300))) for note in notes[-_NOTES:])
+    blocks += (text("material.note", text=quoted(shorten(note.words, 300))) for note in notes[-_NOTES:])
     if task.action == "feedback":
         for letter, question in zip(LETTERS, questions_on(state, node.id), strict=True):
-            blocks.append(say("material.question", letter=letter, text=quoted(question.words)))
+            blocks.append(text("material.question", letter=letter, text=quoted(question.words)))
     elif task.action == "points" and above:
         known = [
             state.nodes[n] for n in above[-1].children if n != node.id and state.nodes[n].kind == "point"
         ]
-        blocks += [say("material.known", text="; ".join(map(_brief, known[:_KNOWN])))] if known else []
+        blocks += [text("material.known", text="; ".join(map(_brief, known[:_KNOWN])))] if known else []
     return blocks
 
 

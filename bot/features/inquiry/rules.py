@@ -65,7 +65,7 @@ def as_inquiry(state: State) -> InquiryState:
     return state
 
 
-def require_going(state: InquiryState) -> None:
+def require_active(state: InquiryState) -> None:
     if state.ended or state.paused:
         raise MoothallError("inquiry.is_ended" if state.ended else "inquiry.is_paused")
 
@@ -77,7 +77,7 @@ def find_node(state: InquiryState, number: int) -> Node:
 
 
 def node_for(state: InquiryState, number: int, move: Move) -> Node:
-    require_going(state)
+    require_active(state)
     node = find_node(state, number)
     if move != "note" and node.is_members and not node.words:
         raise MoothallError("inquiry.node_erased", number=number)
@@ -90,14 +90,14 @@ def ask(state: InquiryState, by: Member, task: Task) -> Asked | None:
     if task in state.open or task in state.done:
         return None
     if task == NEWS or (task.action == "feedback" and task in state.given_up):
-        require_going(state)
+        require_active(state)
     else:
         node_for(state, task.node, task.action)
     return Asked(author=by, task=task)
 
 
 def pick(state: InquiryState, by: Member, headline: int) -> Picked | None:
-    require_going(state)
+    require_active(state)
     if not 1 <= headline <= len(state.headlines):
         raise MoothallError("inquiry.no_such_headline", count=len(state.headlines))
     return None if headline in state.picked else Picked(author=by, headline=headline)

@@ -53,7 +53,7 @@ class InquiryScript:
         return json.dumps(dict(zip(ANGLES, reports, strict=True)) if is_points else {"cases": reports})
 
     async def _report(self, part: dict[str, str], quotes: list[str]) -> dict[str, str]:
-        """Takes the sentence that it uses out of `quotes`."""
+        """Writes one point or case, and takes the sentence that it uses out of `quotes`."""
         quote = await self._choose(part["choose"], quotes) if quotes else ""
         if quote in quotes:
             quotes.remove(quote)
@@ -101,7 +101,7 @@ def _quotable(excerpts: Sequence[Excerpt]) -> list[str]:
 
 
 def _clipped(view: str) -> str:
-    """It cannot count words, so a long view ends at its last comma that fits."""
+    """Ends a long view at its last comma that fits, since the model cannot count words."""
     words, most = view.split(), VIEWS_LENGTH["en"] // 2
     if len(words) <= most:
         return view

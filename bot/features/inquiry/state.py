@@ -37,7 +37,7 @@ KIND_MADE_BY: dict[Action, NodeKind] = {
     "papers": "papers",
 }
 NEWS = Task(action="news")
-_UNASKED: dict[NodeKind, tuple[Action, ...]] = {
+_AUTOMATIC: dict[NodeKind, tuple[Action, ...]] = {
     "topic": ("points",),
     "point": ("points", "questions"),
     "question": ("yes", "no"),
@@ -65,7 +65,7 @@ class Node:
 
     @property
     def words(self) -> str:
-        """Empty once erased."""
+        """All of the node's text, which is empty once it is erased."""
         content = self.content
         return " ".join(filter(None, (content.title, content.text, content.missing, content.yes, content.no)))
 
@@ -105,7 +105,7 @@ class InquiryState(State):
         self.picked: dict[int, int] = {}
         """Topics, by headline."""
         self.open: dict[Task, int] = {}
-        """With the event that asked for each."""
+        """The tasks still to do, with the event that asked for each."""
         self.gathered: dict[Task, tuple[int, ...]] = {}
         self.done: dict[Task, tuple[int, ...]] = {}
         self.given_up: dict[Task, GaveUp] = {}
@@ -131,7 +131,7 @@ class InquiryState(State):
         return self.opened.teacher if action in ("news", "feedback") else self.opened.reporter
 
     def branch(self, node: int) -> list[Node]:
-        """From its topic down to the node."""
+        """The path from a node's topic down to the node."""
         path = []
         while node:
             path.append(self.nodes[node])
@@ -146,7 +146,7 @@ class InquiryState(State):
             waiting += (self.nodes[child] for child in reversed(node.children))
 
     def sources_for(self, node: int, action: Action = "points") -> list[int]:
-        """What was found for this task, then further and further up its branch, and the members' readings."""
+        """The numbers of the members' readings, then of the sources found for this task and up its branch."""
         tasks, branch = [Task(action=action, node=node)], self.branch(node)
         tasks += (Task(action=n.action, node=n.parent) for n in reversed(branch) if n.action)
         # The news story itself, which a note on the topic would otherwise not inherit.
@@ -237,11 +237,11 @@ class InquiryState(State):
         if parent:
             self.nodes[parent].children.append(node.id)
         if depth < self.opened.depth and (node.action or kind == "topic"):
-            self.open |= {Task(action=action, node=node.id): asked for action in _UNASKED.get(kind, ())}
+            self.open |= {Task(action=action, node=node.id): asked for action in _AUTOMATIC.get(kind, ())}
         return node
 
     def _quoted_in(self, content: Result) -> list[int]:
-        """Feedback repeats its question, and a footnote names its reading."""
+        """The other events whose words a node shows: feedback's question, and the readings it cites."""
         cited = {citation.source for citation in content.citations}
         readings = [seq for seq in self.references if self.source_numbers[seq][0] in cited]
         return [self.nodes[content.best].made_from[0], *readings] if content.best else readings

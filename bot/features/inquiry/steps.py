@@ -15,7 +15,7 @@ from bot.engine.feeds import ServerFeeds
 from bot.engine.searching import find_sources
 from bot.engine.source_index import SourceIndex
 from bot.features.inquiry import requests
-from bot.features.inquiry.checks import Checker, Unfit
+from bot.features.inquiry.checks import Checker, FlawedReply
 from bot.features.inquiry.events import Gathered, GaveUp, Grown, Offered, Result, Task
 from bot.features.inquiry.rules import REPORTS, Answer, Gather
 from bot.features.inquiry.small_model import InquiryScript
@@ -62,7 +62,7 @@ class InquirySteps:
         return Gathered(task=task, sources=(*article, *found), failures=failures)
 
     async def _article(self, headline: Headline | None) -> list[Source]:
-        """The feed's own summary stands in for a page that cannot be read."""
+        """Reads a headline's page. The feed's own summary stands in for one that cannot be read."""
         if headline is None:
             return []
         try:
@@ -70,9 +70,8 @@ class InquirySteps:
                 text = (await self._deps.reader.read_url(headline.url)).text
         except (FetchError, TimeoutError):
             text = headline.summary
-        return [Source(title=headline.title, text=text, url=headline.url, credit=headline.outlet)] * bool(
-            text
-        )
+        source = Source(title=headline.title, text=text, url=headline.url, credit=headline.outlet)
+        return [source] if text else []
 
     async def _papers(self, state: InquiryState, task: Task) -> Event:
         works, failures = await self._deps.search.papers(requests.search_query(state, task), state.language)
@@ -112,9 +111,9 @@ class InquirySteps:
                 if is_last_try or not checker.miscited:
                     break
                 retry = requests.retry(state, reply, "", checker.miscited)
-            except Unfit as unfit:
-                retry = requests.retry(state, reply, unfit.flaw, checker.miscited)
-                outcome = GaveUp(task=task, cause=Cause(key=f"inquiry.flaw_{unfit.flaw}"))
+            except FlawedReply as flawed:
+                retry = requests.retry(state, reply, flawed.flaw, checker.miscited)
+                outcome = GaveUp(task=task, cause=Cause(key=f"inquiry.flaw_{flawed.flaw}"))
             except ModelError as error:
                 if error.fault not in _OWN_FAULTS:
                     raise

@@ -8,8 +8,10 @@ from contextlib import aclosing, suppress
 from functools import partial
 from pathlib import Path
 
+from bot.cli.launch import FAILURE, Context, tell
+from bot.cli.terminal import open_terminal
 from bot.core.discussion import Place
-from bot.core.errors import MoothallError
+from bot.core.errors import MoothallError, SetupError
 from bot.core.language import Language
 from bot.core.sources import Document
 from bot.engine.service import Service
@@ -19,10 +21,12 @@ from bot.features.inquiry.exports import diagram
 from bot.features.inquiry.rules import as_inquiry, find_node
 from bot.features.inquiry.service import Inquiries
 from bot.features.inquiry.state import InquiryState
-from bot.features.inquiry.views import caption, title
+from bot.features.inquiry.views import heading
+from bot.terminal.keyboard import is_interactive
 from bot.terminal.output import TerminalOutput
-from bot.terminal.repl import FRONT, Repl
+from bot.terminal.repl import FRONT, Repl, operator, read_source
 from bot.views.post import Line, Post, notice
+from bot.views.posts import cause_text
 from bot.views.strings import say
 
 _NUMBERED = re.compile(r"[#＃]?(\d{1,7})(?:\s+(.*))?", re.DOTALL)
@@ -97,7 +101,7 @@ class InquiryRepl(Repl):
         await self._inquiries.note(self._id, self._member, node, text)
 
     async def _say(self, text: str) -> None:
-        """On the latest node. Before there is one, it is the topic."""
+        """Adds a note to the latest node. Before there is one, the text is the topic."""
         node = max((await self._state()).posts.values(), default=0)
         await self._inquiries.note(self._id, self._member, node, text)
 
@@ -112,7 +116,7 @@ class InquiryRepl(Repl):
 
     async def _tree(self, _: str) -> None:
         state = await self._state()
-        lines = (Line(f"{'  ' * n.depth}{caption(state, n)} · {title(state, n)}") for n in state.outline())
+        lines = (Line(f"{'  ' * n.depth}{heading(state, n)}") for n in state.outline())
         self._output.answer(Post(tuple(lines)))
 
     async def _map(self, argument: str) -> None:
@@ -150,3 +154,39 @@ def _numbered(argument: str) -> tuple[int, str]:
     if not (numbered := _NUMBERED.fullmatch(argument.strip())):
         raise MoothallError("inquiry.needs_number")
     return int(numbered[1]), numbered[2] or ""
+
+
+async def run_inquiry(
+    context: Context,
+    topic: str,
+    feeds: Sequence[str],
+    urls: Sequence[str],
+    depth: int | None,
+    language: Language | None,
+    as_json: bool,
+) -> int:
+    if topic and feeds:
+        raise SetupError("inquiry.topic_or_feed")
+    if not all(address.startswith(("http://", "https://")) for address in feeds):
+        raise SetupError("inquiry.bad_feed")
+    async with open_terminal(context, as_json) as terminal:
+        service = terminal.service
+        references = [await read_source(service, source) for source in urls]
+        topic = topic or (references[0].title if references and not feeds else "")
+        spoken = await service.discussions.language("", topic, language, context.language)
+        opened = await service.of(Inquiries).plan("", operator(spoken).member, topic, spoken)
+        unattended = depth is not None or not is_interactive()
+        opened = opened.model_copy(
+            update={"feeds": tuple(feeds), "depth": depth or 1, "unattended": unattended, "in_thread": False}
+        )
+        await terminal.prepare_models((opened.teacher, opened.reporter, opened.critic))
+        discussion = await service.discussions.start(opened, Place(FRONT), references)
+        status = await terminal.attend(discussion)
+        state = as_inquiry(await service.state(discussion))
+    if status or is_interactive():
+        return status
+    problems = [cause_text(spoken, failure.cause) for failure in state.given_up.values()]
+    problems += [] if state.nodes else [say(spoken, "inquiry.nothing_to_explore")]
+    for problem in dict.fromkeys(problems):
+        tell(problem)
+    return FAILURE if problems else 0

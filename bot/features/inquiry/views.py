@@ -8,7 +8,6 @@ from bot.core.events import Record
 from bot.core.language import shorten
 from bot.core.search import Work
 from bot.features.inquiry.events import Debated, Gathered, GaveUp, InquiryOpened, Offered, Shown
-from bot.features.inquiry.rules import find_node
 from bot.features.inquiry.state import InquiryState, Node, NodeKind, moves
 from bot.views.post import Button, Card, Choice, Line, Menu, Post, display_name
 from bot.views.posts import author_name, common_line, common_post, tell, where_text_goes
@@ -44,6 +43,10 @@ def title(state: InquiryState, node: Node) -> str:
     if content.works:
         return text("inquiry.papers_found", count=len(content.works))
     return content.title or shorten(content.text, 100) or text("debate.erased")
+
+
+def heading(state: InquiryState, node: Node) -> str:
+    return f"{caption(state, node)} · {title(state, node)}"
 
 
 def body(state: InquiryState, node: Node) -> list[Line]:
@@ -86,7 +89,7 @@ def details(state: InquiryState, node: Node) -> list[Line]:
 
 
 def fields(state: InquiryState, node: Node) -> dict[str, Any]:
-    """For JSON. Programs rely on these."""
+    """A node's JSON fields, which programs rely on."""
     content, asker = node.content, node.asked_by.name if node.asked_by else None
     agent = state.agent_for(node.action).name if node.action else None
     found: dict[str, Any] = {
@@ -151,10 +154,6 @@ def node_post(state: InquiryState, node: Node) -> Post:
     card = Card(title(state, node), tuple(details(state, node)), COLOURS[node.kind])
     buttons = tuple(_button(state, move, node.id) for move in moves(node, state.language))
     return Post((Line(caption(state, node), "note"),), speaker, card, buttons)
-
-
-def reopened_post(state: InquiryState, number: int) -> Post:
-    return node_post(state, find_node(state, number))
 
 
 def news_title(language: str, now: float) -> str:

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from bot.core.sources import Source
 from bot.evidence.library import Library, Volume
-from bot.features.inquiry.checks import Checker, Unfit
+from bot.features.inquiry.checks import Checker, FlawedReply
 from bot.features.inquiry.events import Task
 from bot.features.inquiry.requests import ANGLES
 from tests.features.inquiry.trees import Tree
@@ -63,7 +63,7 @@ def test_a_point_keeps_every_sentence_and_marks_a_figure_that_its_sources_lack()
 
 def test_an_invented_quotation_is_refused_once_and_then_leaves_the_point_unsourced():
     reply = points("Paris has 2,000 hives. Roofs suit them.", "Paris loves every single one of its hives")
-    with pytest.raises(Unfit, match="quote"):
+    with pytest.raises(FlawedReply, match="quote"):
         read("points", reply, sources=[SOURCE])
     first, *_ = read("points", reply, sources=[SOURCE], last=True)
     assert (first.text, first.citations) == ("Paris has 2,000 hives. Roofs suit them.", ())
@@ -86,11 +86,11 @@ def test_an_invented_quotation_is_refused_once_and_then_leaves_the_point_unsourc
 def test_the_critic_s_form_and_overlap_are_checked(language, change, flaw):
     longest = {"en": "word " * 39, "ja": "あ" * 96}[language]
     assert len(read("questions", questions(language, yes_view=longest), language)) == 3
-    with pytest.raises(Unfit, match=flaw):
+    with pytest.raises(FlawedReply, match=flaw):
         read("questions", questions(language, **change), language)
 
 
 @given(st.one_of(st.text(), st.none(), st.integers(), st.lists(st.text(), max_size=1)))
 def test_any_explanation_gives_three_whole_points_or_none(explanation):
-    with suppress(Unfit):
+    with suppress(FlawedReply):
         assert [bool(r.title and r.text) for r in read("points", points(explanation))] == [True] * 3
