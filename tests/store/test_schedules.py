@@ -2,8 +2,7 @@ import asyncio
 import json
 
 from bot.features.schedule import rules
-from bot.features.schedule.motions import mark_of
-from bot.features.schedule.state import Ballot, Motion, Schedule, Timing
+from bot.features.schedule.state import Ballot, Motion, Schedule, Timing, digest_of
 from bot.features.schedule.store import SqlSchedules
 
 MOTIONS = tuple(Motion(text=text) for text in ("a\0", "b", "c"))
@@ -79,4 +78,4 @@ def test_a_schedule_of_format_1_is_still_read():
     }
     schedule = Schedule.model_validate_json(json.dumps(stored))
     assert schedule.model_dump(mode="json") == stored
-    assert tuple(map(mark_of, schedule.motions)) == schedule.offered
+    assert tuple(map(digest_of, schedule.motions)) == schedule.offered

@@ -4,15 +4,14 @@ from dataclasses import dataclass
 
 from bot.core.errors import MoothallError
 from bot.core.language import Language, shorten
-from bot.features.schedule.motions import mark_of
 from bot.features.schedule.rules import called_off
-from bot.features.schedule.state import DAYS, MAX_MOTION, MAX_MOTIONS, Schedule, Timing
+from bot.features.schedule.state import DAYS, MAX_MOTION, MAX_MOTIONS, Schedule, Timing, digest_of
 from bot.features.schedule.weeks import read_time, read_zone
 
 
 @dataclass(frozen=True, slots=True)
 class Edit:
-    """Whatever is empty stays as it is."""
+    """The options of `/moothall schedule`. An empty one changes nothing."""
 
     channel: str = ""
     day: str = ""
@@ -69,14 +68,14 @@ def _motions(motions: tuple[str, ...], edit: Edit) -> tuple[str, ...]:
     if not 0 <= edit.remove_motion <= len(motions):
         raise MoothallError("schedule.no_such_motion", count=len(motions))
     kept = {
-        mark_of(motion): motion
+        digest_of(motion): motion
         for number, motion in enumerate(motions, 1)
         if number != edit.remove_motion and edit.action != "clear_motions"
     }
     for motion in filter(None, (" ".join(typed.split()) for typed in edit.add_motions)):
         if len(motion) > MAX_MOTION:
             raise MoothallError("schedule.long_motion", start=shorten(motion, 40), most=MAX_MOTION)
-        kept.setdefault(mark_of(motion), motion)
+        kept.setdefault(digest_of(motion), motion)
         if len(kept) > MAX_MOTIONS:
             raise MoothallError("schedule.too_many_motions", most=MAX_MOTIONS)
     return tuple(kept.values())

@@ -5,11 +5,10 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from bot.core.events import Cause
-from bot.features.schedule.motions import mark_of
-from bot.features.schedule.state import Ballot, Notice, Schedule, Timing
+from bot.features.schedule.state import Ballot, Notice, Schedule, Timing, digest_of
 from bot.features.schedule.weeks import slots_around
 
-Task = Literal["draw", "offer", "count", "debate", "wrap_up", "tell"]
+WeeklyTask = Literal["draw", "offer", "count", "debate", "wrap_up", "tell"]
 UNANSWERED_WEEKS = 2
 SHORTEST_VOTE = 5 * 60
 _WEEK = 7 * 86_400
@@ -25,7 +24,7 @@ class Vote:
 
 
 def next_vote(schedule: Schedule, now: float) -> Vote | None:
-    """Of the weeks that an outage hid, only the last is made up, and only if it ends before the next."""
+    """The next vote that is owed. After an outage only the last is made up, if it ends before the next."""
     timing = schedule.timing
     if schedule.status != "on" or timing is None:
         return None
@@ -40,7 +39,7 @@ def next_vote(schedule: Schedule, now: float) -> Vote | None:
 
 
 def vote_to_come(schedule: Schedule, now: float) -> Vote | None:
-    """As it can be foretold: it waits for an open one, which keeps its time when the schedule is moved."""
+    """Predicts the next vote. It waits for an open one, which keeps its time if the schedule is moved."""
     if not (schedule.ballot and schedule.ballot.is_open):
         return next_vote(schedule, now)
     closed = max(now, schedule.ballot.closes_at)
@@ -49,12 +48,12 @@ def vote_to_come(schedule: Schedule, now: float) -> Vote | None:
 
 
 def closing_time(timing: Timing, planned: float, now: float) -> float:
-    """For a vote that opens `now`. Once the planned time has gone, members need the usual notice."""
+    """When a vote that opens `now` closes. Once the planned time has gone, members get the usual hours."""
     return max(planned, now + SHORTEST_VOTE) if now < planned else now + timing.vote_hours * 3600
 
 
-def next_task(schedule: Schedule, now: float) -> tuple[Task, float] | None:
-    """With the time at which it is due."""
+def next_task(schedule: Schedule, now: float) -> tuple[WeeklyTask, float] | None:
+    """The schedule's next task, and the time at which it is due."""
     ballot, vote = schedule.ballot, next_vote(schedule, now)
     if ballot is None:
         if schedule.notice:
@@ -70,12 +69,12 @@ def next_task(schedule: Schedule, now: float) -> tuple[Task, float] | None:
     return "count", ballot.closes_at
 
 
-def drawn(schedule: Schedule, ballot: Ballot, marks: Sequence[str], now: float) -> Schedule:
-    """Unchanged if an organiser, or another process, got there while the motions were being drawn."""
+def drawn(schedule: Schedule, ballot: Ballot, digests: Sequence[str], now: float) -> Schedule:
+    """Adds the ballot, unless an organiser or another process changed the schedule during the draw."""
     vote = next_vote(schedule, now)
     if schedule.ballot or not vote or vote.week != ballot.week or vote.opens_at > now:
         return schedule
-    offered = (*(mark for mark in schedule.offered if mark not in marks), *marks)
+    offered = (*(digest for digest in schedule.offered if digest not in digests), *digests)
     changes = {
         "ballot": ballot.model_copy(update={"channel": schedule.channel, "closes_at": vote.closes_at}),
         "weeks": (*schedule.weeks, ballot.week)[-_WEEKS_KEPT:],
@@ -84,7 +83,7 @@ def drawn(schedule: Schedule, ballot: Ballot, marks: Sequence[str], now: float) 
     return schedule.model_copy(update=changes)
 
 
-def noted(schedule: Schedule, ballot: str, **changes: object) -> Schedule:
+def ballot_changed(schedule: Schedule, ballot: str, **changes: object) -> Schedule:
     if schedule.ballot is None or schedule.ballot.id != ballot:
         return schedule
     return schedule.model_copy(update={"ballot": schedule.ballot.model_copy(update=changes)})
@@ -101,7 +100,7 @@ def counted(schedule: Schedule, choices: Sequence[int], now: float) -> Schedule:
     latest, _ = slots_around(schedule.timing, now)
     if latest.starts_at <= now and latest.week not in weeks:
         weeks = (*weeks, latest.week)[-_WEEKS_KEPT:]
-    schedule = noted(schedule, ballot.id, tally=tally)
+    schedule = ballot_changed(schedule, ballot.id, tally=tally)
     schedule = schedule.model_copy(update={"unanswered": unanswered, "weeks": weeks})
     if unanswered >= UNANSWERED_WEEKS:
         return paused(schedule, Cause(key="schedule.unanswered"), ballot.id)
@@ -111,7 +110,7 @@ def counted(schedule: Schedule, choices: Sequence[int], now: float) -> Schedule:
 def not_started(schedule: Schedule, ballot: Ballot, cause: Cause) -> Schedule:
     assert ballot.winner
     notice = Notice(id=ballot.id, cause=cause, motion=ballot.winner.text)
-    return noted(schedule, ballot.id, failure=cause).model_copy(update={"notice": notice})
+    return ballot_changed(schedule, ballot.id, failure=cause).model_copy(update={"notice": notice})
 
 
 def wrapped_up(schedule: Schedule, ballot: str) -> Schedule:
@@ -119,7 +118,7 @@ def wrapped_up(schedule: Schedule, ballot: str) -> Schedule:
     return schedule.model_copy(update={"ballot": None}) if is_same else schedule
 
 
-def notice_noted(schedule: Schedule, notice: str, sent_after: str) -> Schedule:
+def notice_sending(schedule: Schedule, notice: str, sent_after: str) -> Schedule:
     if schedule.notice is None or schedule.notice.id != notice:
         return schedule
     return schedule.model_copy(
@@ -127,13 +126,13 @@ def notice_noted(schedule: Schedule, notice: str, sent_after: str) -> Schedule:
     )
 
 
-def told(schedule: Schedule, notice: str) -> Schedule:
+def notice_sent(schedule: Schedule, notice: str) -> Schedule:
     is_same = schedule.notice is not None and schedule.notice.id == notice
     return schedule.model_copy(update={"notice": None}) if is_same else schedule
 
 
 def paused(schedule: Schedule, cause: Cause, notice: str) -> Schedule:
-    """`notice` is the ID of the notice that says so."""
+    """Pauses the schedule. `notice` is the ID of the notice that says so."""
     if schedule.status != "on":
         return schedule
     changes: dict[str, object] = {
@@ -147,8 +146,14 @@ def paused(schedule: Schedule, cause: Cause, notice: str) -> Schedule:
     return called_off(schedule).model_copy(update=changes)
 
 
+def channel_deleted(schedule: Schedule, channel: str, notice: str) -> Schedule:
+    if schedule.channel == channel:
+        return paused(schedule, Cause(key="schedule.channel_gone"), notice)
+    return called_off(schedule) if schedule.ballot and schedule.ballot.channel == channel else schedule
+
+
 def removed(schedule: Schedule) -> Schedule:
-    """Nothing can be posted, so nothing stays owed."""
+    """Pauses the schedule of a server that removed the bot. Nothing can be posted, so nothing stays owed."""
     schedule = paused(schedule, Cause(key="discord.removed"), "")
     return schedule.model_copy(update={"ballot": None, "notice": None})
 
@@ -160,16 +165,16 @@ def invited_back(schedule: Schedule, notice: str) -> Schedule:
 
 
 def called_off(schedule: Schedule) -> Schedule:
-    """A vote that was never counted gives back its week and the server's own motions, for resuming."""
+    """Cancels the ballot. One that was never counted gives back its week and the server's own motions."""
     ballot = schedule.ballot
     if ballot is None or ballot.failure or ballot.thread or not (ballot.is_open or ballot.winner):
         return schedule
-    schedule = noted(schedule, ballot.id, failure=Cause(key="schedule.called_off"))
+    schedule = ballot_changed(schedule, ballot.id, failure=Cause(key="schedule.called_off"))
     if not ballot.is_open:
         return schedule
-    own = {mark_of(motion.text) for motion in ballot.motions if motion.text in schedule.motions}
+    own = {digest_of(motion.text) for motion in ballot.motions if motion.text in schedule.motions}
     changes = {
         "weeks": tuple(week for week in schedule.weeks if week != ballot.week),
-        "offered": tuple(mark for mark in schedule.offered if mark not in own),
+        "offered": tuple(digest for digest in schedule.offered if digest not in own),
     }
     return schedule.model_copy(update=changes)

@@ -3,19 +3,16 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-from bot.core.discussion import new_id
 from bot.core.errors import MoothallError, StoreError
-from bot.core.events import Cause
 from bot.core.language import Language, language_of
 from bot.engine.dependencies import Dependencies
 from bot.engine.discussions import require_language
-from bot.engine.retry import until_stored
 from bot.engine.service import FeatureService, Service
 from bot.engine.sessions import Sessions
 from bot.features.schedule import rules
 from bot.features.schedule.edits import Edit, edited
-from bot.features.schedule.pick_motions import draw
-from bot.features.schedule.state import Ballot, Schedule
+from bot.features.schedule.motions import draw_ballot
+from bot.features.schedule.state import Schedule
 from bot.features.schedule.store import SqlSchedules
 
 
@@ -35,7 +32,7 @@ class Schedules(FeatureService):
         return await self._change(server, lambda schedule, _: change(schedule))
 
     async def preview(self, server: str, edit: Edit) -> Schedule:
-        """What `edit` would make of it. Members should not vote for a motion that cannot be debated."""
+        """Tries an edit without saving it, and refuses motions in a language that the model lacks."""
         for motion in edit.add_motions:
             require_language(language_of(motion) or "en", [self._deps.speaker.info])
         return edited(await self.load(server), edit, self._clock.now())
@@ -43,9 +40,6 @@ class Schedules(FeatureService):
     async def edit(self, server: str, edit: Edit) -> Schedule:
         now = self._clock.now()
         return await self.change(server, lambda schedule: edited(schedule, edit, now))
-
-    async def pause(self, server: str, error: MoothallError) -> None:
-        await self.change(server, lambda schedule: rules.paused(schedule, Cause.of(error), new_id()))
 
     async def language(self, server: str, schedule: Schedule) -> Language:
         if self._deps.speaker.info.english_only:
@@ -57,22 +51,14 @@ class Schedules(FeatureService):
         if (vote := rules.next_vote(schedule, self._clock.now())) is None:
             return
         language = await self.language(server, schedule)
-        found = await draw(self._deps, server, schedule, await self._service.feeds.feeds(server), language)
-        ballot = Ballot(
-            id=new_id(),
-            week=vote.week,
-            channel=schedule.channel,
-            language=language,
-            motions=found.motions,
-            notes=found.notes,
-            closes_at=vote.closes_at,
-        )
+        feeds = await self._service.feeds.feeds(server)
+        ballot, digests = await draw_ballot(self._deps, server, schedule, vote, feeds, language)
 
         def keep(current: Schedule) -> Schedule:
-            return rules.drawn(current, ballot, found.marks, self._clock.now())
+            return rules.drawn(current, ballot, digests, self._clock.now())
 
         # Starting over would pay for the motions again.
-        await until_stored(lambda: self.change(server, keep), self._clock, lambda signal: None)
+        await self._service.retrying(lambda: self.change(server, keep))
 
     async def vote(self, server: str, ballot: str, member: str, choice: int) -> str:
         motion = await self._store.vote(server, ballot, member, choice, self._clock.now())
@@ -100,7 +86,7 @@ class Schedules(FeatureService):
         return votes
 
     async def _purge_votes(self) -> None:
-        """Deleted votes leave the database's files too. A backup may hold that up, but not the schedule."""
+        """Clears deleted votes from the database's files. If a backup prevents that, the schedule goes on."""
         with suppress(StoreError):
             await self._deps.store.log.purge()
 

@@ -1,5 +1,6 @@
 """A server's weekly debate, as it is stored."""
 
+from hashlib import sha256
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -7,6 +8,7 @@ from pydantic import Field
 from bot.core.events import Cause
 from bot.core.frozen import Frozen
 from bot.core.language import Language
+from bot.evidence.matching.folding import skeleton
 
 MOTIONS_A_WEEK = 3
 MAX_MOTION = 200
@@ -58,7 +60,7 @@ class Ballot(Frozen):
 
     @property
     def winner(self) -> Motion | None:
-        """Of those that tie, the first listed."""
+        """The motion with the most votes. Of those that tie, it is the first listed."""
         return self.motions[self.tally.index(max(self.tally))] if self.tally and any(self.tally) else None
 
 
@@ -90,3 +92,8 @@ class Schedule(Frozen):
     """Digests of the motions and stories that have been offered, the latest last."""
     ballot: Ballot | None = None
     notice: Notice | None = None
+
+
+def digest_of(motion: str) -> str:
+    """Identifies a motion, whatever its case, width and punctuation."""
+    return sha256((skeleton(motion) or motion).encode(errors="replace")).hexdigest()[:12]

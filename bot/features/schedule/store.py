@@ -22,11 +22,11 @@ class SqlSchedules:
         self._database = database
 
     async def load(self, server: str) -> Schedule:
-        """One that is off, if the server has none."""
+        """Loads a server's schedule, or gives one that is off if it has none."""
         return await self._database.read(lambda connection: _load(connection, server))
 
     async def change(self, server: str, change: ScheduleChange, now: float) -> Schedule:
-        """Votes are deleted unless their ballot is still open afterwards."""
+        """Changes a schedule in one transaction. Votes are deleted unless their ballot is still open."""
 
         def work(connection: Connection) -> Schedule:
             take_turn(connection, f"schedule {server}")

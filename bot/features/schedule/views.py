@@ -51,7 +51,7 @@ def result_post(ballot: Ballot, link: str) -> Post:
 
 
 def notice_post(language: str, told: Notice, in_its_channel: bool) -> Post:
-    """Elsewhere it names neither the channel nor the motion, which may be private."""
+    """Makes a notice's post. Outside its channel it names no channel or motion, which may be private."""
     if not in_its_channel:
         return notice(say(language, "schedule.elsewhere"))
     if told.motion:
@@ -68,7 +68,10 @@ def schedule_post(
     language: str, schedule: Schedule, feeds: Sequence[str], now: float, channel: str, trouble: Cause | None
 ) -> Post:
     text = partial(say, language)
-    lines = [Line(text("schedule.title"), "heading"), *map(Line, _standing(language, schedule, now, channel))]
+    lines = [
+        Line(text("schedule.title"), "heading"),
+        *map(Line, _status_lines(language, schedule, now, channel)),
+    ]
     if trouble:
         lines.append(Line(text("schedule.trouble", reason=cause_text(language, trouble))))
     lines.append(Line(""))
@@ -87,7 +90,7 @@ def schedule_post(
     return Post(tuple(lines), files=(whole,) if listed[_MOTIONS_SHOWN:] else ())
 
 
-def _standing(language: str, schedule: Schedule, now: float, channel: str) -> list[str]:
+def _status_lines(language: str, schedule: Schedule, now: float, channel: str) -> list[str]:
     text, timing, ballot = partial(say, language), schedule.timing, schedule.ballot
     if timing is None:
         return [text("schedule.unset")]

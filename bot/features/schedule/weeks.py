@@ -40,7 +40,7 @@ class Slot:
 
 
 def slots_around(timing: Timing, now: float) -> tuple[Slot, Slot]:
-    """The latest whose vote was to open by `now`, and the one after it.
+    """The latest week whose vote was to open by `now`, and the one after it.
 
     A time that daylight saving skips falls as much later as the clocks jumped; one that it repeats, first.
     """
@@ -56,8 +56,8 @@ def slots_around(timing: Timing, now: float) -> tuple[Slot, Slot]:
 
 
 def read_time(typed: str) -> int:
-    """Minutes after midnight."""
-    if match := _TIME.fullmatch(_folded(typed)):
+    """Reads a time of day, as minutes after midnight."""
+    if match := _TIME.fullmatch(_normalised(typed)):
         hour, minute = int(match["hour"]), 30 if match["half"] else int(match["minute"] or 0)
         half_day = match["before"] or match["after"]
         if hour <= (12 if half_day else 23):
@@ -66,8 +66,8 @@ def read_time(typed: str) -> int:
 
 
 def read_zone(typed: str) -> str:
-    """From its IANA name, or a city that only one zone is named after."""
-    wanted = _folded(typed)
+    """Finds a time zone by its IANA name, or by a city that only one zone is named after."""
+    wanted = _normalised(typed)
     found = [zone for zone, names in _zones().items() if wanted in names]
     # Some cities are listed under an old name too: America/Argentina/Buenos_Aires, America/Buenos_Aires.
     if not found or len({zone.partition("/")[0] for zone in found}) > 1:
@@ -76,7 +76,7 @@ def read_zone(typed: str) -> str:
 
 
 def zones_like(typed: str) -> list[str]:
-    if not (wanted := _folded(typed)):
+    if not (wanted := _normalised(typed)):
         return list(_COMMON_ZONES)
     zones = _zones()
     found = (zone for zone, names in zones.items() if any(wanted in name for name in names))
@@ -88,15 +88,15 @@ def zones_like(typed: str) -> list[str]:
 
 @cache
 def _zones() -> dict[str, tuple[str, ...]]:
-    """Places only: EST ignores daylight saving, and Etc/GMT+9 is nine hours behind."""
+    """Each zone's names. It has only places: EST ignores daylight saving, and Etc/GMT+9 is behind UTC."""
     listed = (files("tzdata") / "zones").read_text(encoding="utf-8").split()
     places = sorted(name for name in listed if name == "UTC" or ("/" in name and not name.startswith("Etc/")))
     return {
-        name: (_folded(name), _folded(name.rpartition("/")[2]), *_OTHER_NAMES.get(name, ()))
+        name: (_normalised(name), _normalised(name.rpartition("/")[2]), *_OTHER_NAMES.get(name, ()))
         for name in places
     }
 
 
-def _folded(text: str) -> str:
-    """Zones' names have no accents: Sao_Paulo, Zurich."""
+def _normalised(text: str) -> str:
+    """Drops case, spaces and accents, which zones' names lack: Sao_Paulo, Zurich."""
     return re.sub(r"[\s_\u0300-\u036f]", "", unicodedata.normalize("NFKD", text)).casefold()

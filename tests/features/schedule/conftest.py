@@ -4,7 +4,7 @@ from datetime import datetime
 import pytest
 
 from bot.engine.ports import Clock
-from bot.features.schedule.discord.scheduler import Scheduler
+from bot.features.schedule.scheduler import Scheduler
 from bot.features.schedule.store import SqlSchedules
 from tests.discord_ui.conftest import empty_hall  # noqa: F401
 from tests.standins.hall import has

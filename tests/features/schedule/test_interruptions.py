@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 import pytest
 
 from bot.core.errors import StoreError
-from bot.features.schedule.discord.scheduler import Scheduler
+from bot.features.schedule.scheduler import Scheduler
 from bot.features.schedule.state import Schedule, Timing
 from bot.features.schedule.store import SqlSchedules
 from bot.store import open_store

@@ -11,9 +11,8 @@ from bot.core.events import Cause
 from bot.core.language import LANGUAGES
 from bot.features.schedule import rules
 from bot.features.schedule.edits import Edit, edited
-from bot.features.schedule.motions import built_in, choose, mark_of, read_list
-from bot.features.schedule.pick_motions import as_question, read_questions
-from bot.features.schedule.state import Ballot, Motion, Schedule, Timing
+from bot.features.schedule.motions import as_question, built_in, choose, read_list, read_questions
+from bot.features.schedule.state import Ballot, Motion, Schedule, Timing, digest_of
 from bot.features.schedule.weeks import read_time, read_zone, slots_around, zones_like
 
 DAY = 86_400
@@ -48,12 +47,12 @@ class Server:
                 self.schedule = rules.drawn(schedule, new, (), now)
             elif task[0] == "offer":
                 self.offers.append(ballot)
-                self.schedule = rules.noted(schedule, ballot.id, message="1")
+                self.schedule = rules.ballot_changed(schedule, ballot.id, message="1")
             elif task[0] == "count":
                 self.schedule = rules.counted(schedule, [0], now)
             elif task[0] == "debate":
                 self.debates.append(now)
-                self.schedule = rules.noted(schedule, ballot.id, thread="1")
+                self.schedule = rules.ballot_changed(schedule, ballot.id, thread="1")
             else:
                 self.schedule = rules.wrapped_up(schedule, ballot.id)
         return task[1] if task else None
@@ -138,7 +137,7 @@ def test_a_vote_called_off_gives_back_the_server_s_motions_unless_they_were_refu
     schedule = Server().schedule.model_copy(update={"motions": ("A?",)})
     motions = choose(schedule.motions, [], "en", ())
     ballot = Ballot(id="b", week="2027-W01", channel="1", language="en", motions=motions, closes_at=0)
-    schedule = rules.drawn(schedule, ballot, [mark_of(m.text) for m in motions], at("2027-01-07 19:00"))
+    schedule = rules.drawn(schedule, ballot, [digest_of(m.text) for m in motions], at("2027-01-07 19:00"))
     schedule = rules.paused(schedule, Cause(key=cause), "n")
     assert (motions[0] in choose(schedule.motions, [], "en", schedule.offered)) is again
 
@@ -179,7 +178,7 @@ def test_no_motion_returns_while_another_is_fresh_and_then_the_oldest_does(langu
     while len(shown) < len(everything) + 3:
         week = [motion.text for motion in choose(own, [], language, offered)]
         shown += week
-        offered += map(mark_of, week)
+        offered += map(digest_of, week)
     assert shown == [*everything, *own]
 
 

@@ -1,7 +1,7 @@
 import json
 from dataclasses import replace
 
-from bot.features.schedule.discord import scheduler
+from bot.features.schedule import scheduler
 from bot.features.schedule.motions import built_in
 from tests.standins.classroom import rss
 from tests.standins.hall import is_statement

@@ -7,14 +7,12 @@ import discord
 
 from bot.core.errors import MoothallError
 from bot.core.events import Cause
-from bot.core.findings import Finding, finding
 from bot.core.policy import ServerSettings
 from bot.discord_ui.markup import Part
 from bot.discord_ui.opening import ARCHIVE_AFTER, require_listed, tags_for
 from bot.discord_ui.permissions import Parent, permission_error
 from bot.discord_ui.sending import arguments
 from bot.features.schedule.state import Schedule
-from bot.views.posts import cause_text
 
 # A post in doubt was sent straight after the message that the search starts from.
 _LOOK_THROUGH = 100
@@ -34,7 +32,7 @@ def usable_channel(guild: discord.Guild, channel_id: str, settings: ServerSettin
 def trouble_ahead(
     guild: discord.Guild, schedule: Schedule, settings: ServerSettings, language: str
 ) -> Cause | None:
-    """What would pause it when its time comes."""
+    """The problem with its channel, if any, that would pause the schedule when its time comes."""
     try:
         if schedule.status == "on":
             usable_channel(guild, schedule.channel, settings, language)
@@ -49,13 +47,13 @@ def can_post(channel: Parent) -> bool:
 
 
 def last_message(channel: Parent) -> str:
-    """Discord's own order, which no jump of our clock disturbs."""
+    """The ID of the channel's latest message. Unlike a time, no jump of our clock disturbs it."""
     threads = channel.threads if isinstance(channel, discord.ForumChannel) else ()
     return str(max(channel.id, channel.last_message_id or 0, *(thread.id for thread in threads)))
 
 
-async def post(channel: Parent, part: Part, title: str, subject: str, nonce: str) -> discord.Message:
-    """In a forum it is a post of its own, called `title`."""
+async def send_post(channel: Parent, part: Part, title: str, subject: str, nonce: str) -> discord.Message:
+    """Sends a message. In a forum it is a post of its own, called `title`."""
     if isinstance(channel, discord.TextChannel):
         return await channel.send(nonce=nonce, **arguments(part, subject))
     made = await channel.create_thread(
@@ -70,7 +68,7 @@ async def post(channel: Parent, part: Part, title: str, subject: str, nonce: str
 async def find_post(
     channel: Parent, after: str | None, is_it: Callable[[discord.Message], bool]
 ) -> discord.Message | None:
-    """Ours, if one was sent and did arrive."""
+    """Finds a post that we sent after that message, if it did arrive."""
     if after is None:
         return None
     me = channel.guild.me.id
@@ -91,20 +89,3 @@ async def find_post(
 
 async def reopened(thread: discord.Thread) -> discord.Thread:
     return await thread.edit(archived=False) if thread.archived else thread
-
-
-def check_schedule(
-    asker: discord.User | discord.Member, schedule: Schedule, settings: ServerSettings, language: str
-) -> list[Finding]:
-    """The cause can name the schedule's channel, which may be private."""
-    assert isinstance(asker, discord.Member)
-    guild = asker.guild
-    channel = guild.get_channel(int(schedule.channel or 0))
-    if not (
-        asker.guild_permissions.manage_guild or (channel and channel.permissions_for(asker).view_channel)
-    ):
-        return []
-    if (cause := schedule.cause or trouble_ahead(guild, schedule, settings, language)) is None:
-        return []
-    key = "schedule.paused" if schedule.cause else "schedule.trouble"
-    return [finding("warning", key, reason=cause_text(language, cause))]
