@@ -23,7 +23,7 @@ from bot.adapters.references.kinds import Kind
 from bot.adapters.references.worker import extract
 from bot.core.errors import FetchError
 from bot.core.sources import PAGE_BREAK
-from bot.evidence.ranking import PassageIndex, choose
+from bot.evidence.passages import PassageIndex, choose_passages
 
 sys.path.insert(0, str(Path(__file__).parent.parent))
 from tests.adapters.references.pdfs import make_pdf, text_page
@@ -73,7 +73,7 @@ def passage_choice(claims):
     shares, lengths = [], []
     for claim in claims:
         sentences = claim["sentences"]
-        chosen = choose([PassageIndex("\n".join(sentences))], claim["claim"], BUDGET_CHARS)
+        chosen = choose_passages([PassageIndex("\n".join(sentences))], claim["claim"], BUDGET_CHARS)
         covered = {place for _, p in chosen for place in range(p.start, p.start + len(p.text))}
         starts = accumulate((len(sentence) + 1 for sentence in sentences), initial=0)
         # A sentence counts only if the whole of it was chosen.
@@ -115,7 +115,7 @@ def as_pdf(text):
 
 def read_and_choose(kind, content):
     text = extract(ParseJob(kind, "reference", "", Limits()), content).text
-    return choose([PassageIndex(text)], "what the school said about its students", BUDGET_CHARS)
+    return choose_passages([PassageIndex(text)], "what the school said about its students", BUDGET_CHARS)
 
 
 def growth(prose):
@@ -141,7 +141,7 @@ async def long_pdf(reader, prose, query):
     print(f"PDF of {text.count(PAGE_BREAK) + 1} pages: read in {time.perf_counter() - start:.1f} s")
     index = PassageIndex(text)
     building = seconds(lambda: PassageIndex(text), repeats=1)
-    asking = seconds(lambda: choose([index], query, BUDGET_CHARS))
+    asking = seconds(lambda: choose_passages([index], query, BUDGET_CHARS))
     print(f"  indexed in {building:.2f} s; a query of {len(query.split())} words: {asking * 1000:.0f} ms")
 
 

@@ -10,7 +10,7 @@ from bot.core.prompts import phrase, quoted
 from bot.core.replies import json_object, object_schema, text_field
 from bot.core.sources import Citation, Source
 from bot.engine.caller import Account, Caller
-from bot.evidence.library import Library, Volume
+from bot.evidence.library import IndexedSource, Library
 
 _LONGEST_TEXT = 400
 _MOST_TRANSLATED = 6
@@ -41,14 +41,16 @@ def read_translations(texts: Sequence[str], reply: str) -> dict[str, str]:
 class SourceIndex:
     def __init__(self) -> None:
         self.translations: dict[str, str] = {}
-        self._volumes: dict[Source, Volume] = {}
+        self._volumes: dict[Source, IndexedSource] = {}
         self._translating = asyncio.Lock()
 
     async def library(self, sources: Sequence[Source]) -> Library:
         sources = list(sources)
         if any(source not in self._volumes for source in sources):
             known = self._volumes
-            self._volumes = await asyncio.to_thread(lambda: {s: known.get(s) or Volume(s) for s in sources})
+            self._volumes = await asyncio.to_thread(
+                lambda: {s: known.get(s) or IndexedSource(s) for s in sources}
+            )
         return Library([self._volumes[source] for source in sources])
 
     async def translate(self, texts: Sequence[str], caller: Caller, account: Account) -> None:

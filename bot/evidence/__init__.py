@@ -1,1 +1,1 @@
-"""Pure work on references' text."""
+"""Finds passages, quotations and figures in references. It does no I/O and calls no model."""

@@ -76,7 +76,7 @@ _EXAMPLE_SENTENCES = 2
 
 
 def clause_around(text: str, start: int, end: int) -> tuple[str, str]:
-    """What stands before and after that span, within its clause."""
+    """The text before and after a span, within the span's clause."""
     return _CLAUSE_END.split(text[:start])[-1], _CLAUSE_END.split(text[end:])[0]
 
 
@@ -91,7 +91,7 @@ def gives_to_reading(lead: str, names: Sequence[str]) -> bool:
 
 
 def quotation_claim(prose: str, start: int, end: int, names: Sequence[str]) -> Claim:
-    """For words that no source's number follows, and that nobody in the debate has said."""
+    """What kind of claim a quotation is, if no source's number follows it and no speaker has said it."""
     lead, (near, _) = prose[:start], clause_around(prose, start, end)
     if prose[start] in "「『" and not _ENDS_A_QUOTATION.match(prose, end):
         return "speech"
@@ -111,7 +111,7 @@ def quotation_claim(prose: str, start: int, end: int, names: Sequence[str]) -> C
 
 
 def figure_claim(prose: str, figure: Figure, before: str, names: Sequence[str]) -> Claim:
-    """`before` is what the speaker has said up to this sentence."""
+    """What kind of claim a figure is. `before` is what the speaker has said up to this sentence."""
     head, tail = prose[: figure.start], prose[figure.end :]
     near_head, near_tail = clause_around(prose, figure.start, figure.end)
     near = f"{near_head} {near_tail}"

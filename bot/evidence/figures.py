@@ -1,4 +1,7 @@
-"""Finds the figures in a text, with their values and units, and says when two of them agree."""
+"""Finds the figures in a text, with their values and units, and says when two of them agree.
+
+A number may be written in digits, in English words or with kanji.
+"""
 
 import re
 import unicodedata
@@ -8,7 +11,58 @@ from decimal import Decimal
 from functools import cache
 from itertools import permutations
 
-from bot.evidence.numerals import NUMERAL, value_of
+_SMALL = (
+    "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
+    "seventeen eighteen nineteen"
+)
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_VALUES = (
+    {word: value for value, word in enumerate(_SMALL.split(), 1)}
+    | {word: value * 10 for value, word in enumerate(_TENS.split(), 2)}
+    # "Half a" adds up to a half.
+    | {"a": 1, "half": -0.5}
+)
+_SCALES = {"hundred": 100, "十": 10, "百": 100, "千": 1000}
+_MAGNITUDES = {"thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
+_MAGNITUDES |= {"k": 10**3, "m": 10**6, "b": 10**9, "bn": 10**9, "tn": 10**12}
+_MAGNITUDES |= {"万": 10**4, "億": 10**8, "兆": 10**12}
+_KANJI_DIGITS = str.maketrans("〇一二三四五六七八九", "0123456789")
+
+_DIGITS = r"(?:[0-9]{1,15}(?:,[0-9]{3}){0,5}(?:\.[0-9]{1,9})?|\.[0-9]{1,9})"
+_ANY_TENS, _ANY_SMALL = "|".join(_TENS.split()), "|".join(_SMALL.split())
+_BELOW_100 = rf"(?:(?:{_ANY_TENS})(?:[ -](?:{_ANY_SMALL}))?|{_ANY_SMALL})(?![a-z])"
+_MULTIPLIER = r"(?:[ -](?:hundred|thousand|[mb]illion|trillion)(?![a-z])){1,2}"
+_NUMERAL = "(?:{})".format(
+    "|".join(
+        (
+            rf"(?:{_DIGITS}[千百]?[万億兆]|[0-9]{{1,4}}千){{1,4}}(?:[0-9]{{1,4}}(?:,[0-9]{{3}})?)?",
+            rf"(?:(?:half )?a|{_BELOW_100}|{_DIGITS}){_MULTIPLIER}"
+            rf"(?: (?:and )?{_BELOW_100}(?:{_MULTIPLIER})?)?",
+            _BELOW_100,
+            rf"{_DIGITS}(?:(?:k|m|bn?|tn)(?![a-z]))?",
+            # Kanji make a number only before a counter: 十分 and 一部 are words, and 数十人 is no figure.
+            r"(?<![数何十百千万])[一二三四五六七八九十百千][〇一二三四五六七八九十百千万億兆]{0,15}"
+            r"(?=[人名件校社円倍歳%年日週回台]|パーセント|ポイント|ドル|割(?!り)|[かカヶ][国月]|分の[一二三四五六七八九])",
+            r"(?<=分の)[一二三四五六七八九]",
+        )
+    )
+)
+"""The pattern of a number, in text that is lower-case and half-width."""
+_PART = re.compile(rf"{_DIGITS}|[a-z]+|[十百千万億兆]")
+
+
+def _value_of(numeral: str) -> float:
+    """The value of a `_NUMERAL`: "1.5 million", "1万5000" and "forty" give 1500000, 15000 and 40."""
+    total = group = last = 0.0
+    for part in _PART.findall(numeral.translate(_KANJI_DIGITS)):
+        if part in _MAGNITUDES:
+            total, group, last = total + (group + last or 1) * _MAGNITUDES[part], 0, 0
+        elif part in _SCALES:
+            group, last = group + (last or 1) * _SCALES[part], 0
+        elif part != "and":
+            last += _VALUES.get(part) or float(part.replace(",", ""))
+    return round(total + group + last, 9)
+
 
 SHARE, MULTIPLE, DAYS, YEAR, COUNT = "%", "x", "days", "year", ""
 _CURRENCIES = "$€£¥"
@@ -43,17 +97,17 @@ _WORDS = {
 }
 _FIGURE = re.compile(
     r"(?<![a-z\d.])(?<![a-z]-)(?<!\d[,:])(?:"
-    rf"(?P<part>{NUMERAL})(?: (?:out of|in)(?: every)? |/)(?P<whole>{NUMERAL})(?![\d%/])"
-    rf"|(?P<of>{NUMERAL})(?:人に(?=.人)|人中|分の)(?P<some>{NUMERAL})(?![\d回つ])"
-    rf"|(?P<count>a|{NUMERAL})[ -](?P<fraction>{'|'.join(_FRACTIONS)})"
+    rf"(?P<part>{_NUMERAL})(?: (?:out of|in)(?: every)? |/)(?P<whole>{_NUMERAL})(?![\d%/])"
+    rf"|(?P<of>{_NUMERAL})(?:人に(?=.人)|人中|分の)(?P<some>{_NUMERAL})(?![\d回つ])"
+    rf"|(?P<count>a|{_NUMERAL})[ -](?P<fraction>{'|'.join(_FRACTIONS)})"
     r"(?:s\b| o(?:f\b(?! an? )|ff)|(?![ -]\w)| (?:by|in|to)\b)"
     rf"|(?P<word>{'|'.join(_WORDS)})"
-    rf"|(?P<currency>[{_CURRENCIES}])?(?P<number>{NUMERAL})(?!:?\d)"
+    rf"|(?P<currency>[{_CURRENCIES}])?(?P<number>{_NUMERAL})(?!:?\d)"
     rf"(?:[ -]?(?P<unit>{'|'.join(_UNITS)})|(?=[ -]?(?P<noun>[a-z]+|[一-鿿]))?))",
     re.ASCII,
 )
 _CANDIDATE = re.compile(
-    rf"[\d一二三四五六七八九十百千半倍]|(?<![a-z])(?:{NUMERAL}|{'|'.join((*_FRACTIONS, *_WORDS))})"
+    rf"[\d一二三四五六七八九十百千半倍]|(?<![a-z])(?:{_NUMERAL}|{'|'.join((*_FRACTIONS, *_WORDS))})"
 )
 # A number that is a name, a source's number, an ordinal, a date or a time of day measures nothing.
 _LABEL_BEFORE = re.compile(
@@ -94,7 +148,7 @@ class Figure:
 
     @property
     def is_statistic(self) -> bool:
-        """Not so a price or a count of everyday size."""
+        """Whether it is a share, a multiple or a large number, and not an everyday price or count."""
         is_large = self.value >= (_LARGE_IN_YEN if self.unit == "¥" else _LARGE) and self.unit != DAYS
         return not self.is_casual and (is_large or self.unit in (SHARE, MULTIPLE))
 
@@ -110,7 +164,7 @@ class Figure:
 
 
 def figures(text: str) -> list[Figure]:
-    """In order. "Fifteen per cent", "１５％" and "1.5割" have the same value and unit."""
+    """The figures in a text, in order. "Fifteen per cent", "１５％" and "1.5割" are all equal."""
     narrow = text if text.isascii() else "".join(map(_narrow, text))
     folded = narrow.lower() if narrow.isascii() else "".join(character.lower()[0] for character in narrow)
     if not _CANDIDATE.search(folded):
@@ -131,7 +185,7 @@ def figures(text: str) -> list[Figure]:
 
 @cache
 def _narrow(character: str) -> str:
-    """One for one, so that offsets hold in the original text."""
+    """The half-width form of a character, if that is one character, so that offsets still hold."""
     plain = unicodedata.normalize("NFKC", character)
     return plain if len(plain) == 1 else character
 
@@ -141,19 +195,19 @@ def _is_followed_as_label(text: str, match: re.Match[str]) -> bool:
 
 
 def _read(match: re.Match[str]) -> Figure:
-    """With `high` holding the size of its last significant digit."""
+    """Turn a match into a figure. For now, `high` holds the size of its last significant digit."""
     start, end = match.span()
     if word := match["word"]:
         unit, value = next(meaning for pattern, meaning in _WORDS.items() if re.fullmatch(pattern, word))
         return Figure(start, end, value, unit, high=value / 10, is_casual=True)
     if not (written := match["number"]):
-        part = value_of(match["part"] or match["some"] or match["count"])
-        whole = _FRACTIONS.get(match["fraction"]) or value_of(match["whole"] or match["of"])
+        part = _value_of(match["part"] or match["some"] or match["count"])
+        whole = _FRACTIONS.get(match["fraction"]) or _value_of(match["whole"] or match["of"])
         if part < whole < 1001:
             end = match.end("fraction") + (match[0][-1] == "s") if match["fraction"] else end
             return Figure(start, end, 100 * part / whole, SHARE, high=10)
         return Figure(start, end, part, COUNT, high=1, is_casual=True)
-    number = value_of(written)
+    number = _value_of(written)
     meanings = (
         each
         for pattern, each in _UNITS.items()
@@ -191,7 +245,7 @@ def _first_of_range(first: Figure, second: Figure) -> Figure:
 
 
 def _with_margin(figure: Figure, before: str, after: str) -> Figure:
-    """ "70%" is a fair rounding of 72%, and "more than 70%" of 78%, but not of 68%."""
+    """Set the values that it may round: "70%" covers 72%, and "more than 70%" 78% but not 68%."""
 
     def is_hedged(pattern: re.Pattern[str]) -> bool:
         return any(found.end() == len(before) for found in pattern.finditer(before)) or bool(

@@ -8,9 +8,8 @@ from itertools import pairwise
 from bot.core.language import estimate_tokens, language_of
 from bot.core.sentences import sentence_spans
 from bot.core.sources import Citation, Source
-from bot.evidence.passages import Passage
+from bot.evidence.passages import Passage, PassageIndex, choose_passages
 from bot.evidence.quotes import QuoteFinder, is_quotable
-from bot.evidence.ranking import PassageIndex, choose
 from bot.evidence.terms import terms
 
 _LEAST_RESEMBLING_WORDS = {"en": 4, "ja": 8}
@@ -33,8 +32,8 @@ class Excerpt:
         return Citation(source=self.source, page=self.page, offset=self.offset)
 
 
-class Volume:
-    """One source. Building it takes time in proportion to the text: use a thread."""
+class IndexedSource:
+    """One source with its indexes. Building it takes time in proportion to the text: use a thread."""
 
     def __init__(self, source: Source) -> None:
         self.source = source
@@ -45,18 +44,18 @@ class Volume:
 
 
 class Library:
-    def __init__(self, volumes: Sequence[Volume] = (), numbers: Iterable[int] | None = None) -> None:
-        self._volumes = volumes
-        wanted = range(1, len(volumes) + 1) if numbers is None else numbers
+    def __init__(self, sources: Sequence[IndexedSource] = (), numbers: Iterable[int] | None = None) -> None:
+        self._sources = sources
+        wanted = range(1, len(sources) + 1) if numbers is None else numbers
         self.numbers = [number for number in wanted if self[number].source.text]
         self.readings = [number for number in self.numbers if not self[number].source.credit]
-        """The members' own."""
+        """The numbers of the sources that members gave, and that no search found."""
 
-    def __getitem__(self, number: int) -> Volume:
-        return self._volumes[number - 1]
+    def __getitem__(self, number: int) -> IndexedSource:
+        return self._sources[number - 1]
 
     def only(self, numbers: Iterable[int]) -> "Library":
-        return Library(self._volumes, numbers)
+        return Library(self._sources, numbers)
 
     def excerpts(
         self,
@@ -68,11 +67,13 @@ class Library:
     ) -> list[Excerpt]:
         """The passages of these sources that bear on the query, best first. `fill` adds others after them."""
         skip = {(numbers.index(each.source), each.offset) for each in without if each.source in numbers}
-        chosen = choose([self[number].passages for number in numbers], query, budget_chars, skip, fill)
+        chosen = choose_passages(
+            [self[number].passages for number in numbers], query, budget_chars, skip, fill
+        )
         return [self._excerpt(numbers[position], passage) for position, passage in chosen]
 
     def cited(self, citations: Iterable[Citation]) -> list[Excerpt]:
-        """The passages that these point to, each once."""
+        """The passages that these citations point to, each once."""
         found = []
         for citation in citations:
             if citation.source and citation.offset is not None:
@@ -82,7 +83,7 @@ class Library:
         return list(dict.fromkeys(found))
 
     def closest(self, number: int, sentence: str) -> Citation:
-        """For a sentence that only gives the source's number. It has a page if a passage shares its words."""
+        """Cite a source for a sentence that only gives its number, at a passage that shares its words."""
         words = set(terms(sentence))
         best = self.excerpts([number], sentence, _ORIGINAL_CANDIDATE_CHARS)[:1]
         return next(
@@ -90,7 +91,7 @@ class Library:
         )
 
     def find(self, quote: str, numbers: Iterable[int]) -> Citation | None:
-        """In the first of these sources that holds it, however short it is."""
+        """Find a quotation, however short, in the first of these sources that holds it."""
         for number in numbers:
             if match := self[number].quotes.find(quote, in_speech=True):
                 fields = {"context": match.context, "page": match.page, "offset": match.start}
@@ -98,14 +99,14 @@ class Library:
         return None
 
     def check(self, quote: str, numbers: Collection[int]) -> Citation:
-        """Found in the first of these sources that holds it; else not found in the only one, or in none."""
+        """Look for a quotation, and say the result. A miss names a source only if just one was searched."""
         only = next(iter(numbers)) if len(numbers) == 1 else 0
         if not is_quotable(quote):
             return Citation(source=only, quote=quote, result="too_short")
         return self.find(quote, numbers) or Citation(source=only, quote=quote, result="not_found")
 
     def resembles(self, quote: str) -> bool:
-        """Whether a passage has most of it, in order, as it has of a quotation that was altered."""
+        """Whether a passage has most of the quotation's words in order, as if it had been altered."""
         words = terms(quote)
         if len(words) < _LEAST_RESEMBLING_WORDS[language_of(quote) or "en"]:
             return False

@@ -70,7 +70,7 @@ def is_doubted(text: str) -> bool:
 
 
 def without_ticks(text: str) -> str:
-    """For a member's words that stand among checked statements. Nothing else in them changes."""
+    """Remove ticks from a member's words, which stand among checked statements. Nothing else changes."""
     return _TICKED.sub(r"[\1]", text)
 
 
@@ -94,7 +94,7 @@ def with_plain_citations(text: str) -> str:
 
 
 def as_unchecked(text: str) -> str:
-    """For a model's words that are shown without a review, so that nothing in them looks checked."""
+    """Remove marks and links from a model's unreviewed words, so that nothing in them looks checked."""
     return without_marks(with_plain_citations(without_links(text))).strip()
 
 

@@ -9,13 +9,9 @@ from itertools import accumulate, islice
 
 from bot.core.sentences import sentence_spans
 from bot.core.sources import PAGE_BREAK
-from bot.evidence.matching.edges import is_edge
-from bot.evidence.matching.folding import QUOTE, UNSPACED, fold, skeleton
-from bot.evidence.matching.gaps import marks, same_wording
-from bot.evidence.matching.spans import has_open_quotation, quotation_spans
+from bot.evidence.folding import QUOTE, UNSPACED, fold_characters, skeleton
 from bot.evidence.terms import NEGATION, terms
-
-__all__ = ["Match", "QuoteFinder", "has_open_quotation", "is_quotable", "quotation_spans"]
+from bot.evidence.wording import is_edge, same_wording, signs
 
 MIN_WORDS = 4
 """Two Japanese characters count as a word."""
@@ -48,8 +44,8 @@ class Match:
 
 
 def is_quotable(quote: str) -> bool:
-    """Whether it is long enough to mean something."""
-    spaced, unspaced_count = _UNSPACED.subn(" ", fold(quote))
+    """Whether a quotation is long enough to mean something."""
+    spaced, unspaced_count = _UNSPACED.subn(" ", fold_characters(quote))
     words = sum(any(map(str.isalnum, word)) for word in spaced.split())
     return words + unspaced_count / 2 >= MIN_WORDS and bool(terms(quote))
 
@@ -65,7 +61,7 @@ class QuoteFinder:
         self._page_breaks = array("Q", (found.start() for found in re.finditer(PAGE_BREAK, text)))
 
     def find(self, quote: str, in_speech: bool = False) -> Match | None:
-        """The first place that holds it, if it is quotable. One `in_speech` may be short, or abridged."""
+        """Find a quotation's first place. One made `in_speech` may be short or abridged; others may not."""
         if not (skeleton(quote) and (in_speech or is_quotable(quote))):
             return None
         span = next(self._places(quote), None)
@@ -77,7 +73,7 @@ class QuoteFinder:
         return Match(*span, _context(self._text, *span), page)
 
     def _find_abridged(self, quote: str) -> tuple[int, int] | None:
-        """Its pieces must follow each other closely, with nothing left out that changes their sense."""
+        """Find a quotation with ellipses. What each leaves out must be short, and not change the sense."""
         pieces = [piece for piece in _ELLIPSIS.split(quote) if skeleton(piece)]
         for start, end in self._places(pieces[0]) if 0 < len(pieces) <= _MOST_PIECES else ():
             for piece in pieces[1:]:
@@ -105,7 +101,7 @@ class QuoteFinder:
             yield self._offset(index), self._offset(index + len(letters) - 1) + 1
 
     def _offset(self, index: int) -> int:
-        """Of the character that gave the skeleton's character at `index`."""
+        """The offset in the text of the skeleton's character at `index`."""
         block = bisect_right(self._block_starts, index) - 1
         offset, passed = block * _BLOCK, self._block_starts[block]
         while (passed := passed + len(skeleton(self._text[offset]))) <= index:
@@ -119,7 +115,7 @@ class QuoteFinder:
             if not 0 <= edge <= len(self._text):
                 break
             low, high = sorted((position, edge))
-            if _outer_marks(self._text[low:high]) == wanted:
+            if _outer_signs(self._text[low:high]) == wanted:
                 # "- 5" in a list is not the "-5" of the quotation.
                 is_sign = step < 0 and wanted and self._text[position].isdecimal()
                 return None if is_sign and wanted in "-." and self._text[position - 1].isspace() else edge
@@ -134,7 +130,7 @@ def _without_brackets(quote: str) -> list[str]:
 
 
 def _changes_the_sense(omitted: str) -> bool:
-    """It has a "not", or splices the middle of one sentence to another."""
+    """Whether omitted text has a "not", or its omission splices the middle of one sentence to another."""
     splices = len(sentence_spans(f"A{omitted}A")) > 1 and omitted[0] not in ".。!?"
     return splices or bool(NEGATION.search(omitted))
 
@@ -143,14 +139,14 @@ def _parts(quote: str) -> tuple[str, str, str]:
     """The signs before, the text from its first letter or digit to its last, and the signs after."""
     solid = [index for index, character in enumerate(quote) if skeleton(character)]
     start, end = solid[0], solid[-1] + 1
-    lead = _outer_marks(quote[:start]).removeprefix("...")
+    lead = _outer_signs(quote[:start]).removeprefix("...")
     if quote[start].isdecimal() and quote[:start][-1:].isspace() and lead in ("-", "."):
         lead = ""
-    return lead, quote[start:end], _outer_marks(quote[end:]).rstrip(".,")
+    return lead, quote[start:end], _outer_signs(quote[end:]).rstrip(".,")
 
 
-def _outer_marks(text: str) -> str:
-    return marks(fold(text).replace(QUOTE, ""))
+def _outer_signs(text: str) -> str:
+    return signs(fold_characters(text).replace(QUOTE, ""))
 
 
 def _context(text: str, start: int, end: int) -> str:

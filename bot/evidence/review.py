@@ -20,9 +20,9 @@ from bot.evidence.marks import (
     without_links,
     without_marks,
 )
-from bot.evidence.quotes import QuoteFinder, quotation_spans
+from bot.evidence.quotes import QuoteFinder
+from bot.evidence.spans import quotation_spans, unit_spans
 from bot.evidence.support import SourceFigures, Support
-from bot.evidence.units import unit_spans
 
 _NUMBERS_AFTER = re.compile(r"[.,。、]? ?(?P<numbers>\[\d{1,3}\](?: ?\[\d{1,3}\])*)")
 _DOUBT_AFTER = re.compile(r"[.,。、]? ?\[(?:\?|(?:\d+ )?✗)\]")
@@ -46,6 +46,8 @@ class Miscited:
 
 @dataclass(slots=True)
 class Reviewed:
+    """A text with its marks, and what the checks found in it."""
+
     text: str
     citations: list[Citation] = field(default_factory=list)
     miscited: list[Miscited] = field(default_factory=list)
@@ -67,15 +69,15 @@ class Reviewer:
     spoken: str = ""
     """The agents' recent statements, with their marks."""
     names: Sequence[str] = ()
-    """Of those who take part."""
+    """The names of those who take part."""
     translations: Mapping[str, str] = field(default_factory=dict)
 
     def review(self, sentence: str, before: str = "") -> Reviewed:
-        """`before` is the same speaker's text so far, with its marks."""
+        """Check and mark one sentence. `before` is the same speaker's text so far, with its marks."""
         return _SentenceReview(self, with_plain_citations(without_links(sentence)).strip(), before).run()
 
     def review_all(self, text: str) -> Reviewed:
-        """A whole text, as one paragraph."""
+        """Check and mark a whole text, as one paragraph."""
         text, whole = " ".join(text.split()), Reviewed("")
         for start, end in unit_spans(text):
             if (part := self.review(text[start:end], whole.text)).text:
@@ -83,12 +85,12 @@ class Reviewer:
         return whole
 
     @cached_property
-    def floor(self) -> QuoteFinder:
+    def earlier_words(self) -> QuoteFinder:
         return QuoteFinder(f"{self.given}\n{without_marks(self.spoken)}")
 
     @cached_property
-    def floor_figures(self) -> list[tuple[Figure, bool]]:
-        """Each with whether it was doubted."""
+    def earlier_figures(self) -> list[tuple[Figure, bool]]:
+        """The figures that anyone has already given, each with whether it was marked as doubtful."""
         text = f"{self.given}\n{self.spoken}"
         return [(figure, _is_doubted(text, figure.end)) for figure in figures(text)]
 
@@ -153,7 +155,7 @@ class _SentenceReview:
         if reviewer.doubted_quotations.find(quote, in_speech=True):
             # It does not lose its mark by being repeated, but whoever disputes it is not at fault.
             return "speech" if names_participant(lead, reviewer.names) else "outside"
-        if not gives_to_reading(lead, reviewer.names) and reviewer.floor.find(quote, in_speech=True):
+        if not gives_to_reading(lead, reviewer.names) and reviewer.earlier_words.find(quote, in_speech=True):
             return "speech"
         claim = quotation_claim(self._prose, start, end, reviewer.names)
         if claim in ("fact", "outside") and self._library.resembles(quote):
@@ -176,7 +178,7 @@ class _SentenceReview:
             claim = "outside"
         is_theirs = names_participant(self._prose[: figure.start], self._reviewer.names)
         doubts = [
-            is_doubted for other, is_doubted in self._reviewer.floor_figures if figure.stands_for(other)
+            is_doubted for other, is_doubted in self._reviewer.earlier_figures if figure.stands_for(other)
         ]
         # Someone else's figure may be disputed, and repeated unless it was doubted, but never cited.
         if claim == "speech" or (is_theirs and doubts):
@@ -203,7 +205,7 @@ class _SentenceReview:
             self._result.miscited.append(Miscited("figure", self._text[figure.start : figure.end]))
 
     def _is_worked_out(self, figure: Figure, support: Support) -> bool:
-        """From the speaker's other figures, which are checked in their own right, or from a passage's."""
+        """Whether it follows from a passage's figures, or the speaker's others, which are checked too."""
         earlier = [each for each in figures(self._before) if not _is_doubted(self._before, each.end)]
         # Two spellings of one false share must not vouch for each other.
         beside = [
@@ -254,7 +256,7 @@ class _SentenceReview:
         return self._reviewer.translations.get(text, "")
 
     def _cite(self, passage: Excerpt) -> None:
-        """The speaker named no source, but members should be able to open the one that has the figure."""
+        """Add the number of the source that has a figure, so that members can open it."""
         # Beside a quotation's own mark, a plain number would seem to vouch for the quotation.
         if not (self._quotations or self._result.citations):
             self._result.citations.append(passage.citation())
@@ -262,7 +264,7 @@ class _SentenceReview:
             self._edits[stop, len(self._text)] = f" [{passage.source}]{self._text[stop:]}"
 
     def _check_numbers(self) -> None:
-        """The sources' numbers that follow no quotation."""
+        """Check the sources' numbers that follow no quotation."""
         for written in PLAIN_CITATION.finditer(self._prose):
             number = int(written[1])
             if written.span() in self._edits:

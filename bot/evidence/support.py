@@ -34,6 +34,8 @@ Words = dict[str, float]
 
 @dataclass(frozen=True, slots=True)
 class Support:
+    """What the sources say about one figure."""
+
     passage: Excerpt | None = None
     """Where a source gives a figure of this value."""
     shares_words: bool = False
@@ -63,7 +65,7 @@ class SourceFigures:
         self._holders = Counter(word for passage in passages for word in _vocabulary(passage.text))
 
     def support(self, figure: Figure, sentence: str, said: Sequence[Figure], context: str) -> Support:
-        """`said` are all the sentence's figures, and `context` is what else the speaker has just said."""
+        """Look a figure up. `said` are its sentence's figures; `context` is what the speaker just said."""
         words = _words_around(figure, sentence, 0, len(sentence))
 
         def fit(mention: _Mention) -> float:

@@ -1,7 +1,9 @@
-"""The words by which passages are matched with a query."""
+"""Picks out a text's content words: terms to match passages by, and keywords to search the web for."""
 
 import re
 import unicodedata
+from collections import Counter
+from collections.abc import Sequence
 from functools import lru_cache
 
 _HAN = "\u3400-\u9fff\uf900-\ufaff々"
@@ -41,7 +43,7 @@ def terms(text: str) -> list[str]:
 @lru_cache(maxsize=16)
 def _terms(text: str) -> list[str]:
     found: list[str] = []
-    for token in _TOKEN.finditer(_fold(text)):
+    for token in _TOKEN.finditer(_without_case_or_accents(text)):
         word = token[0]
         if token.lastgroup == "cjk":
             found += _pairs(word) or [word]
@@ -53,7 +55,7 @@ def _terms(text: str) -> list[str]:
     return found
 
 
-def _fold(text: str) -> str:
+def _without_case_or_accents(text: str) -> str:
     if text.isascii():
         return text.lower()
     return unicodedata.normalize("NFC", _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold()))
@@ -76,3 +78,45 @@ def _stem(word: str) -> str:
     if len(word) > 3:
         word = word.removesuffix("e")
     return word[:-1] if len(word) > 3 and word[-1] == word[-2] else word
+
+
+_KANJI = "\u3400-\u9fff々"
+_PARTICLE = "[のはがをにでと、]"
+_WORD = re.compile(
+    rf"子ども|(?:[{_KANJI}]+\d+|\d+(?=[{_KANJI}]))[{_KANJI}]*|[{_KANJI}]{{2,}}|[ァ-ヺー]{{2,}}"
+    rf"|[^\W_\u3040-\u30ff{_KANJI}][A-Za-z0-9À-ž-]*(?:['’]t\b)?"
+    # Between particles, hiragana or one kanji is a noun: いじめ, ごみ袋, 紙.
+    rf"|(?:^|(?<={_PARTICLE})|(?<=ども))(?!{_PARTICLE})"
+    rf"(?:[ぁ-ん]{{2,4}}?(?<![にうくすつる])(?=[をのはが])|(?:[ぁ-ん]{{2}}(?<![のなるいた]))?[{_KANJI}](?={_PARTICLE}))"
+)
+# They frame a motion, and say nothing of its subject.
+_FRAMING = frozenset(
+    terms(
+        "must ought allow let make need whether good bad better effect future idea required really vs versus "
+        "pros cons shouldn isn aren don doesn 必要 是非 影響 未来 賛成 反対 本当"
+    )
+)
+_PREAMBLE = re.compile(r"^(?:this house (?:believes|would)|resolved)\b", re.IGNORECASE)
+
+
+def keywords(text: str, most: int) -> list[str]:
+    """The first few distinct words of a text that are worth searching for."""
+    words = [word for word in _WORD.findall(_PREAMBLE.sub("", text)) if _says_something(word)]
+    return list(dict.fromkeys(words))[:most]
+
+
+def _says_something(word: str) -> bool:
+    return word in ("US", "WHO", "IT") or bool(set(terms(word)) - _FRAMING)
+
+
+def shared_keywords(texts: Sequence[str], besides: str, most: int) -> list[str]:
+    """The keywords that several texts share. Names are left out, since one may be a member's."""
+    known = set(terms(besides))
+    counts = Counter(
+        word
+        for text in texts
+        for word in keywords(text, len(text))
+        if (word.islower() and len(word) > 4) or (not word.isascii() and len(word) > 1)
+        if not known.intersection(terms(word))
+    )
+    return [word for word, count in counts.most_common(most) if count > 1]

@@ -1,6 +1,6 @@
 import pytest
 
-from bot.evidence.keywords import keywords
+from bot.evidence.terms import keywords
 
 
 @pytest.mark.parametrize(

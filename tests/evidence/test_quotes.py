@@ -2,7 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.evidence.quotes import QuoteFinder, has_open_quotation, is_quotable, quotation_spans
+from bot.evidence.quotes import QuoteFinder, is_quotable
+from bot.evidence.spans import has_open_quotation, quotation_spans
 
 
 def find(source, quote):

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.core.sources import Source
-from bot.evidence.library import Library, Volume
+from bot.evidence.library import IndexedSource, Library
 from bot.evidence.marks import as_unchecked, with_plain_citations, without_marks
 from bot.evidence.review import Reviewer
 
@@ -14,7 +14,7 @@ TEXTS = (
     "Pupils did not find the new oral checks easy.",
     "授業中の私語が３０％減った。",
 )
-LIBRARY = Library([Volume(Source(title=TITLE, text=text)) for text in TEXTS])
+LIBRARY = Library([IndexedSource(Source(title=TITLE, text=text)) for text in TEXTS])
 
 
 def review(text, translations=None):

@@ -16,7 +16,7 @@ from bot.core.errors import FetchError
 from bot.core.language import shorten
 from bot.core.search import Headline, Item
 from bot.core.sources import Document
-from bot.evidence.matching.folding import skeleton
+from bot.evidence.folding import skeleton
 
 _MOST_ITEMS = 100
 _TITLE_LENGTH, _SUMMARY_LENGTH, _OUTLET_LENGTH, _MARKUP_LENGTH = 200, 500, 40, 10_000

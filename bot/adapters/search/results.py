@@ -9,7 +9,7 @@ from bot.adapters.search.text import excerpt
 from bot.core.language import shorten
 from bot.core.search import Hit
 from bot.core.sources import Document
-from bot.evidence.matching.folding import skeleton
+from bot.evidence.folding import skeleton
 
 # Many papers share a shorter title, such as "Introduction".
 _DISTINCTIVE_TITLE_CHARS = 20

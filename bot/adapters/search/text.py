@@ -6,7 +6,7 @@ import unicodedata
 
 from bot.adapters.references.tidy import pick, tidy_text
 from bot.core.sentences import sentence_spans
-from bot.evidence.matching.folding import UNSPACED
+from bot.evidence.folding import UNSPACED
 from bot.evidence.terms import terms
 
 MAX_WORDS = 10

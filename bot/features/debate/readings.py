@@ -15,8 +15,8 @@ from bot.core.sources import PAGE_BREAK
 from bot.core.steps import Turn
 from bot.engine.caller import Account, Caller
 from bot.engine.source_index import SourceIndex
-from bot.evidence.keywords import keywords, shared_keywords
 from bot.evidence.library import Excerpt, Library
+from bot.evidence.terms import keywords, shared_keywords
 from bot.features.debate.brief import points_of, statement_to_answer, statements_replied_to
 from bot.features.debate.state import DebateState
 

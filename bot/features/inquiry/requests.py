@@ -8,10 +8,10 @@ from bot.core.language import estimate_tokens, shorten
 from bot.core.model import ModelInfo, ModelRequest
 from bot.core.prompts import phrase, quoted
 from bot.core.replies import object_schema
-from bot.evidence.keywords import keywords
 from bot.evidence.library import Excerpt
 from bot.evidence.marks import without_marks
 from bot.evidence.review import Miscited
+from bot.evidence.terms import keywords
 from bot.features.inquiry.events import Task
 from bot.features.inquiry.state import InquiryState, Node
 

@@ -8,7 +8,7 @@ from pydantic import Field
 from bot.core.events import Cause
 from bot.core.frozen import Frozen
 from bot.core.language import Language
-from bot.evidence.matching.folding import skeleton
+from bot.evidence.folding import skeleton
 
 MOTIONS_A_WEEK = 3
 MAX_MOTION = 200

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.core.sources import Source
-from bot.evidence.library import Library, Volume
+from bot.evidence.library import IndexedSource, Library
 from bot.evidence.review import Reviewer
 from bot.features.debate.statement.checks import Standards, StatementChecker
 from bot.features.debate.statement.repetition import Said
@@ -15,7 +15,7 @@ EARLIER = "Fares pay for drivers, so the town should fix the timetable first."
 
 
 def gate(language="en", on_sentence=None, chairs=False):
-    library = Library([Volume(Source(title="", text=text)) for text in (FIRST, SECOND)])
+    library = Library([IndexedSource(Source(title="", text=text)) for text in (FIRST, SECOND)])
     reviewer = Reviewer(library, "My school has 800 pupils.", "Exams are simply a test of memory.")
     said = Said()
     said.add(EARLIER)

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.core.sources import Source
-from bot.evidence.library import Library, Volume
+from bot.evidence.library import IndexedSource, Library
 from bot.features.inquiry.checks import Checker, FlawedReply
 from bot.features.inquiry.events import Task
 from bot.features.inquiry.requests import ANGLES
@@ -20,7 +20,7 @@ QUESTIONS = {
 
 
 def read(action, reply, language="en", sources=(), last=False):
-    library = Library([Volume(source) for source in sources])
+    library = Library([IndexedSource(source) for source in sources])
     excerpts = library.excerpts(library.numbers, "hives", 2000)
     checker = Checker(Tree(language=language).state, Task(action=action, node=1), library, excerpts, {})
     return checker.read(json.dumps(reply), last)

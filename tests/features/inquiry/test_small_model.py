@@ -1,5 +1,5 @@
 from bot.core.sources import Source
-from bot.evidence.library import Library, Volume
+from bot.evidence.library import IndexedSource, Library
 from bot.features.inquiry.checks import Checker
 from bot.features.inquiry.events import Task
 from bot.features.inquiry.small_model import InquiryScript
@@ -11,7 +11,7 @@ SOURCE = "Rooftop hives were banned in the city for many years. Wild flowers are
 
 async def test_a_small_model_s_sentences_are_assembled_into_replies_that_pass_the_checks():
     tree, words = Tree(), iter(_WORDS.split() * 9)
-    library = Library([Volume(Source(title="Bees", text=SOURCE))])
+    library = Library([IndexedSource(Source(title="Bees", text=SOURCE))])
 
     async def model(request):
         if request.guide.choices:

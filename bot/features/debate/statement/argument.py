@@ -6,8 +6,7 @@ from bot.core.echoes import GAP
 from bot.core.language import Language
 from bot.core.sentences import is_complete
 from bot.evidence.marks import without_marks
-from bot.evidence.quotes import has_open_quotation, quotation_spans
-from bot.evidence.units import unit_spans
+from bot.evidence.spans import has_open_quotation, quotation_spans, unit_spans
 from bot.features.debate.statement.repetition import substance
 
 # Content words that the motion lacks. Japanese counts pairs of characters.

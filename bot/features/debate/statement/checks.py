@@ -13,9 +13,8 @@ from bot.core.sentences import is_complete, is_question, split_sentences
 from bot.core.sources import Citation
 from bot.evidence.figures import figures
 from bot.evidence.marks import REMOVED, without_marks
-from bot.evidence.quotes import has_open_quotation, quotation_spans
 from bot.evidence.review import Reviewed, Reviewer
-from bot.evidence.units import separator, unit_spans
+from bot.evidence.spans import has_open_quotation, quotation_spans, separator, unit_spans
 from bot.features.debate.cleanup import Voice
 from bot.features.debate.statement.repetition import Said, is_courtesy, substance
 

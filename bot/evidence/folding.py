@@ -39,7 +39,7 @@ class _Table(dict[int, str]):
 
 
 def _plain(character: str) -> str:
-    """NFKD, one step at a time, so that 10² does not become 102, nor ㎡ m2."""
+    """Decompose a character as NFKD does, but a step at a time, so that 10² is not 102, nor ㎡ m2."""
     if character in _STYLES:
         return _STYLES[character]
     category = unicodedata.category(character)
@@ -61,14 +61,14 @@ def _is_letter_or_digit(character: str) -> bool:
 
 _PLAIN = _Table(_plain)
 _FOLDED = _Table(lambda character: _plain(character).casefold())
-_SKELETON = _Table(lambda character: "".join(filter(_is_letter_or_digit, fold(character))))
+_SKELETON = _Table(lambda character: "".join(filter(_is_letter_or_digit, fold_characters(character))))
 
 
 def fold_keeping_case(text: str) -> str:
     return text.translate(_PLAIN)
 
 
-def fold(text: str) -> str:
+def fold_characters(text: str) -> str:
     return text.translate(_FOLDED)
 
 

@@ -1,6 +1,9 @@
-"""Finds the quotations in a statement."""
+"""Divides a statement into its quotations, and into the sentences that are checked one at a time."""
 
 import re
+
+from bot.core.sentences import sentence_spans
+from bot.evidence.marks import without_marks
 
 _CLOSER_OF = {
     '"': '"',
@@ -47,7 +50,7 @@ def quotation_spans(text: str) -> list[tuple[int, int]]:
 
 
 def has_open_quotation(text: str) -> bool:
-    """Single quotes do not count, since one that is never closed is an apostrophe."""
+    """Whether a quotation is left open. An unclosed single quote does not count: it is an apostrophe."""
     return _pair_marks(text)[1]
 
 
@@ -73,3 +76,36 @@ def _pair_marks(text: str) -> tuple[list[tuple[int, int]], bool]:
 
 def _is_inches(text: str, position: int) -> bool:
     return text[position] == '"' and text[position - 1 : position].isdecimal()
+
+
+_LONGEST_QUOTATION = 400
+
+
+def unit_spans(text: str) -> list[tuple[int, int]]:
+    """The spans of the text's sentences, except that a quotation of several stays in one piece."""
+    units: list[tuple[int, int]] = []
+    for start, end in sentence_spans(text):
+        # A stray quotation mark must not swallow the rest of the reply.
+        if (
+            units
+            and start - (open_from := units[-1][0]) < _LONGEST_QUOTATION
+            and "\n" not in text[open_from:start]
+            and has_open_quotation(text[open_from:start])
+        ):
+            units[-1] = (open_from, end)
+        else:
+            units.append((start, end))
+    return units
+
+
+def separator(text: str, gap: str) -> str:
+    """What joins the next sentence to this text, in one paragraph. `gap` is what the writer put there."""
+    if not text:
+        return ""
+    if "\n" not in gap:
+        return " " * bool(gap)
+    last = without_marks(text)[-1:]
+    # The items of a list become sentences.
+    if last >= "\u3000":
+        return "。" * last.isalnum()
+    return ". " if last.isalnum() else " "

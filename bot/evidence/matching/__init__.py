@@ -1,1 +1,0 @@
-"""The parts of the quotation matcher. Its entry point is `bot.evidence.quotes`."""
