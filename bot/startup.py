@@ -29,7 +29,7 @@ async def open_dependencies(
     clock = Clock()
     async with AsyncExitStack() as stack:
         store = await stack.enter_async_context(open_store(settings.database_url, settings.home))
-        policies = Policies(store.memory, settings.caps)
+        policies = Policies(store.key_values, settings.caps)
 
         def open_caller(name: str) -> Caller:
             model = open_model(name, access)

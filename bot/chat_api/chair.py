@@ -32,8 +32,9 @@ def chair(language: Language) -> Member:
 
 
 class Chair(ABC):
-    """A format is offered on the endpoint if its `chat_api` module names a subclass as `CHAIR`.
+    """Submits a chat's messages to its discussion, whose chair the chat's user is.
 
+    A format is offered on the endpoint if its `chat_api` module names a subclass as `CHAIR`.
     Use it while the discussion is held, so that nothing runs until every input is in.
     """
 
@@ -62,18 +63,15 @@ class Chair(ABC):
         self._member = chair(reply.language)
 
     async def open(self, messages: Sequence[Message], attached: str) -> None:
-        """The first of the user's messages has become the opening, or as much of it as fits."""
+        """Submit a new chat's messages. The user's first has become the opening, as far as it fits."""
         first = next(message for message in messages if message.role == "user")
         await self._keep_overflow(first.text, is_alone=len(messages) == 1)
-        await self._hear(messages[1:] if messages[0] is first else messages, attached, is_new=True)
+        await self.submit_messages(messages[1:] if messages[0] is first else messages, attached, is_new=True)
 
     async def finish(self) -> None:  # noqa: B027
         """Adds to the reply, once the discussion has stopped."""
 
-    async def go_on(self, messages: Sequence[Message], attached: str) -> None:
-        await self._hear(messages, attached, is_new=False)
-
-    async def _hear(self, messages: Sequence[Message], attached: str, is_new: bool) -> None:
+    async def submit_messages(self, messages: Sequence[Message], attached: str, is_new: bool = False) -> None:
         # A client asks for a reply to be continued by sending nothing after it.
         has_line = bool(messages) and messages[-1].role == "user"
         earlier, line = (messages[:-1], messages[-1].text) if has_line else (messages, ".")
@@ -86,15 +84,15 @@ class Chair(ABC):
                 await self._submit(partial(self._words_only, message.text))
         await self._obey(line, is_new)
         if is_foreign:
-            await self._refer("endpoint.earlier", self._transcript(earlier))
+            await self._add_reference("endpoint.earlier", self._transcript(earlier))
         if len(line) > MAX_CONTRIBUTION:
-            await self._refer("endpoint.whole_message", line)
+            await self._add_reference("endpoint.whole_message", line)
         if attached:
-            await self._refer("endpoint.attached", attached)
+            await self._add_reference("endpoint.attached", attached)
 
     async def _keep_overflow(self, first: str, is_alone: bool) -> None:
         if len(first) > MAX_CONTRIBUTION:
-            await self._refer("endpoint.whole_message", first)
+            await self._add_reference("endpoint.whole_message", first)
 
     async def _obey(self, line: str, is_new: bool) -> None:
         state, goes_on = await self._service.state(self._id), fold(line) in _GO_ON
@@ -120,7 +118,7 @@ class Chair(ABC):
         names = {"user": self._member.name, "assistant": say(self._reply.language, "endpoint.assistant")}
         return "\n".join(f"{names[m.role]}: {without_labels(m.text)}" for m in messages)
 
-    async def _refer(self, title: str, text: str) -> None:
+    async def _add_reference(self, title: str, text: str) -> None:
         language = self._reply.language
         if len(text) > _MOST_CONTEXT:
             text = f"{text[: _MOST_CONTEXT // 2]}\n…\n{text[-_MOST_CONTEXT // 2 :]}"

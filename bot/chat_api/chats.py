@@ -28,8 +28,10 @@ _HALT_SECONDS = 5
 
 @dataclass(frozen=True, slots=True)
 class ChatModel:
+    """A model name that the endpoint offers, with the class that handles its chats."""
+
     name: str
-    """Never an alias."""
+    """The real name, even if the client used an alias."""
     chair: type[Chair]
 
 
@@ -43,7 +45,7 @@ class Chats:
         self._writing: dict[asyncio.Task[None], ChatReply] = {}
 
     async def models(self) -> dict[str, ChatModel]:
-        """By the name that a client asks for."""
+        """The models on offer, by each name or alias that a client may ask for."""
         return {
             alias: ChatModel(name, kind)
             for kind in self._chairs
@@ -52,7 +54,7 @@ class Chats:
 
     @asynccontextmanager
     async def reply_to(self, request: ChatRequest, model: ChatModel) -> AsyncIterator[ChatReply]:
-        """The work has a task of its own, so that a client's leaving never cuts it off between two writes."""
+        """Start a reply, in a task of its own so that a client's leaving never cuts it off mid-write."""
         reply = ChatReply(self._locale, has_files=bool(request.attached))
         task = asyncio.create_task(self._write(request, model, reply))
         self._writing[task] = reply
@@ -82,24 +84,24 @@ class Chats:
             reply.finish()
 
     async def _answer(self, request: ChatRequest, model: ChatModel, reply: ChatReply) -> None:
-        messages = await asyncio.to_thread(history.tidied, request.messages)
+        messages = await asyncio.to_thread(history.one_per_reply, request.messages)
         known = await self._store.exchanges.find(history.exchange_ids(messages))
         position = await asyncio.to_thread(history.locate, messages, known)
         bookmark = await self._store.ledger.last_call()
-        found = position.last and await self._take_up(position.last, model, reply)
+        found = position.last and await self._continue_from(position.last, model, reply)
         discussion = found or await self._begin(messages, model, reply)
         try:
             exchange = position.next_exchange(discussion)
             await self._store.exchanges.save(exchange)
             gap = "" if position.tail else "\n\n"  # The client adds this reply to the last one.
             reply.write(f"{gap}{history.label_of(exchange)}\n\n")
-            seat = model.chair(self._service, discussion, reply)
+            chair = model.chair(self._service, discussion, reply)
             async with self._running(discussion, reply):
                 if found:
-                    await seat.go_on(position.tail, request.attached)
+                    await chair.submit_messages(position.tail, request.attached)
                 else:
-                    await seat.open(messages, request.attached)
-            await seat.finish()
+                    await chair.open(messages, request.attached)
+            await chair.finish()
             await self._conclude(exchange, reply)
             reply.usage = await self._store.ledger.tokens_after(discussion, bookmark)
         finally:
@@ -115,7 +117,7 @@ class Chats:
         self._output.replies[discussion] = reply
         return discussion
 
-    async def _take_up(self, last: Exchange, model: ChatModel, reply: ChatReply) -> str | None:
+    async def _continue_from(self, last: Exchange, model: ChatModel, reply: ChatReply) -> str | None:
         """The discussion as that reply left it: itself if nothing has happened since, else a branch."""
         discussion, replies = last.discussion, self._output.replies
         is_ours = replies.setdefault(discussion, reply) is reply
@@ -140,7 +142,7 @@ class Chats:
 
     @asynccontextmanager
     async def _running(self, discussion: str, reply: ChatReply) -> AsyncIterator[None]:
-        """Holds it for the block's inputs, and then lets it run until it rests or the client leaves."""
+        """Hold the discussion for the block's inputs, then run it until it rests or the client leaves."""
         service, left = self._service, PlaceClosed("endpoint.left")
         try:
             async with service.held(discussion) as state:

@@ -19,6 +19,8 @@ _REASONING = re.compile(r"<(details|think|thinking)\b.*?(?:</\1>|\Z)", re.DOTALL
 
 @dataclass(frozen=True, slots=True)
 class Position:
+    """Where a chat's history stands in relation to the stored replies."""
+
     last: Exchange | None
     """The latest reply up to which the history is as it happened."""
     tail: tuple[Message, ...]
@@ -36,11 +38,7 @@ def without_labels(text: str) -> str:
     return _LABEL.sub("", text).strip()
 
 
-def digest(messages: Sequence[Message]) -> str:
-    return _chain("", messages)
-
-
-def tidied(messages: Sequence[Message]) -> list[Message]:
+def one_per_reply(messages: Sequence[Message]) -> list[Message]:
     """One message for each reply, however the client has joined or split them."""
     tidy: list[Message] = []
     for message in messages:
@@ -74,12 +72,12 @@ def locate(messages: Sequence[Message], known: Mapping[str, Exchange]) -> Positi
         ):
             last, start, asked = exchange, index + 1, ""
         else:
-            asked = _chain(asked, [message])
+            asked = digest([message], asked)
     return Position(last, tuple(messages[start:]))
 
 
-def _chain(before: str, messages: Sequence[Message]) -> str:
-    """Blind to white space, which clients trim and alter."""
+def digest(messages: Sequence[Message], before: str = "") -> str:
+    """Hash the messages onto the digest `before`, ignoring white space, which clients trim and alter."""
     for message in messages:
         before = hashlib.sha256(
             f"{before} {message.role} {''.join(message.text.split())}".encode()

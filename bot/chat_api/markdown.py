@@ -20,14 +20,14 @@ _FRAMES = {"text": "{}", "heading": "### {}", "note": "*{}*", "quote": "> {}"}
 
 
 def escape(text: str) -> str:
-    """No rule looks ahead, so a longer text's escape begins with a shorter one's, as streaming needs."""
+    """Escape Markdown. A longer text's escape begins with its prefix's, as streaming needs."""
     text = _INDENT.sub("", _SURROGATE.sub("\ufffd", text).replace("\r", "\n"))
     text = _SIGN.sub(r"\\\g<0>", _SEAM.sub(rf"{_JOINER}\g<0>", text)).replace("<", r"\<")
     return _LINE_START.sub(lambda start: f"{start[0][:-1]}\\{start[0][-1]}", text)
 
 
 def with_inert_numbers(markdown: str) -> str:
-    """In a chat with files, Open WebUI would show "[1]" as its own first file, whatever our source 1 is."""
+    """Break up "[1]", which Open WebUI would show as its own first file in a chat with files."""
     return _SOURCE_NUMBER.sub(f"[{_JOINER}", markdown)
 
 
@@ -39,7 +39,7 @@ def paragraphs(lines: Iterable[Line]) -> str:
     return "".join(f"{_line(line)}\n\n" for line in lines if line.text.strip())
 
 
-def render(post: Post) -> str:
+def post_markdown(post: Post) -> str:
     speaker = speaker_line(post.speaker) if post.speaker else ""
     return speaker + paragraphs(post.lines) + (_card(post.card) if post.card else "")
 

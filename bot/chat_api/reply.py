@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from bot.chat_api.markdown import escape, paragraphs, render, speaker_line, with_inert_numbers
+from bot.chat_api.markdown import escape, paragraphs, post_markdown, speaker_line, with_inert_numbers
 from bot.core.cast import Persona
 from bot.core.discussion import Receipt
 from bot.core.errors import MoothallError
@@ -71,7 +71,7 @@ class ChatReply:
         else:
             if post.speaker:
                 self.has_speech = self.has_statement = True
-            self.write(render(post))
+            self.write(post_markdown(post))
 
     def signal(self, state: State, signal: Signal) -> None:
         match signal:
@@ -107,7 +107,7 @@ class ChatReply:
         self.write(escape(self._speaking)[sent:])
 
     def _break_off(self) -> None:
-        """What was streamed cannot be taken back, so it is marked as void."""
+        """Mark a half-streamed statement as void, since it cannot be taken back."""
         if self._speaking:
             self._speaking = ""
             self.write("\n\n")
@@ -115,7 +115,7 @@ class ChatReply:
 
 
 class ChatOutput:
-    """Every discussion's output: it hands on to the reply that is being written for it."""
+    """Passes each discussion's events and signals to the reply that is being written for it."""
 
     streams = True
     burst_seconds = 0.0

@@ -1,4 +1,7 @@
-"""A chat completion request, reduced to what a debate can use."""
+"""Reads a chat completion request, and keeps what a discussion can use.
+
+Open WebUI's background requests, such as for a title, are answered here without a model.
+"""
 
 import json
 import re
@@ -8,6 +11,8 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field, ValidationError
 
 from bot.core.errors import MoothallError
+from bot.core.language import Language, language_of, shorten
+from bot.views.strings import say
 
 # Only the newest message has this, so it must not count when the history comes back.
 _PASSAGES = re.compile(r"### Task:\s*Respond to the user query")
@@ -18,7 +23,7 @@ MAX_MESSAGES = 2000
 
 
 def unwrap(text: str) -> tuple[str, str]:
-    """The user's own words, and the passages from their files."""
+    """Split Open WebUI's prompt into the user's own words and the passages from their files."""
     passages = ""
     if _PASSAGES.match(text) and "</context>" in text:
         wrapping, _, text = text.rpartition("</context>")
@@ -64,7 +69,7 @@ class Message:
 class ChatRequest:
     model: str
     messages: tuple[Message, ...]
-    """The user's and the assistant's. None is empty."""
+    """The user's and the assistant's messages, without the empty ones."""
     system: str = ""
     attached: str = ""
     stream: bool = False
@@ -103,3 +108,59 @@ def _validated(content: bytes) -> _Body:
         first = error.errors()[0]
         param = ".".join(map(str, first["loc"][:3]))
         raise MoothallError("endpoint.bad_field", param=param, cause=first["msg"]) from None
+
+
+TASK_HEADER = "X-OpenWebUI-Task"
+# By a word of the task's name, or of the first line of its prompt.
+_KINDS = {
+    "follow_ups": re.compile(r"follow.up|send next"),
+    "tags": re.compile(r"\btags"),
+    "title": re.compile(r"\btitle"),
+    "queries": re.compile(r"\bquer(?:y|ies)"),
+    "text": re.compile(r"autocomplet"),
+    "prompt": re.compile(r"\bimage"),
+    "emoji": re.compile(r"\bemoji"),
+    "tool_calls": re.compile(r"function_calling"),
+}
+_TASK = re.compile(
+    r"### Task:\s*(.*)|(Create a concise, 3-5 word .*|Your task is to reflect the speaker's .*)"
+)
+_ABOUT_THE_CHAT = re.compile(r"chat.history|autocompletion system", re.IGNORECASE)
+_FIRST_QUESTION = re.compile(r"^(?:<chat_history>)?(?:USER|Prompt): *(.+)", re.MULTILINE)
+_TITLE_LENGTH = {"en": 60, "ja": 30}
+
+
+def answer_background_request(request: ChatRequest, task: str, locale: Language) -> str | None:
+    """Answer a background request; None if a person wrote it. `task` is the value of `TASK_HEADER`."""
+    prompt = request.messages[-1].text
+    kind = _kind(task.lower()) or _kind(_task_in(request).lower())
+    if not kind:
+        return None
+    asked = _FIRST_QUESTION.search(prompt)
+    topic = asked[1] if asked else ""
+    language = language_of(prompt.rpartition("ASSISTANT:")[2][:2000] if asked else "") or locale
+    answers: dict[str, object] = {
+        "title": shorten(topic, _TITLE_LENGTH[language]) or say(language, "endpoint.tag"),
+        "tags": [say(language, "endpoint.tag")],
+        "follow_ups": say(language, "endpoint.follow_ups").splitlines(),
+        "queries": [],
+        "tool_calls": [],
+        "text": "",
+        "prompt": topic,
+    }
+    return "💬" if kind == "emoji" else json.dumps({kind: answers[kind]}, ensure_ascii=False)
+
+
+def _task_in(request: ChatRequest) -> str:
+    if request.system.startswith("Available Tools:"):
+        return "function_calling"
+    prompt = request.messages[0].text
+    task = _TASK.match(prompt) if len(request.messages) == 1 else None
+    if not task:
+        return ""
+    # A person, too, may begin with "### Task:".
+    return task[2] or (task[1] if not request.stream or _ABOUT_THE_CHAT.search(prompt) else "")
+
+
+def _kind(task: str) -> str:
+    return next((kind for kind, word in _KINDS.items() if word.search(task)), "")

@@ -14,11 +14,10 @@ from typing import Any
 from aiohttp import web
 from aiohttp.typedefs import Handler
 
-from bot.chat_api.background_requests import TASK_HEADER, answer_background_request
 from bot.chat_api.chats import ChatModel, Chats
 from bot.chat_api.completions import Completion, error_response
 from bot.chat_api.reply import ChatReply
-from bot.chat_api.request import MAX_BYTES, read_request
+from bot.chat_api.request import MAX_BYTES, TASK_HEADER, answer_background_request, read_request
 from bot.core.errors import MoothallError, SetupError
 from bot.core.language import Language
 from bot.engine.dependencies import Dependencies
@@ -41,7 +40,7 @@ def require_key_off_loopback(host: str, key: str) -> None:
         raise SetupError("endpoint.needs_key", host=host)
 
 
-def admit(headers: Mapping[str, str], key: str) -> None:
+def _check_access(headers: Mapping[str, str], key: str) -> None:
     if key:
         scheme, _, offered = headers.get("Authorization", "").partition(" ")
         if not hmac.compare_digest(_digest(offered.strip()), _digest(key)) or scheme.lower() != "bearer":
@@ -52,7 +51,7 @@ def admit(headers: Mapping[str, str], key: str) -> None:
 
 
 def _digest(key: str) -> bytes:
-    """Of one length, so that the time taken does not tell the key's."""
+    """Hash a key to a fixed length, so that the time a comparison takes does not reveal the key's."""
     return hashlib.sha256(key.encode(errors="surrogatepass")).digest()
 
 
@@ -60,7 +59,7 @@ def _digest(key: str) -> bytes:
 async def serving(
     deps: Dependencies, host: str, port: int, key: str, language: Language
 ) -> AsyncIterator[str]:
-    """Yields the base URL that clients are given."""
+    """Run the endpoint, and yield the base URL that clients are given."""
     require_key_off_loopback(host, key)
     chats = Chats(deps, language)
     application = _Routes(chats, key, language).application()
@@ -97,7 +96,7 @@ class _Routes:
     @web.middleware
     async def _guard(self, request: web.Request, handler: Handler) -> web.StreamResponse:
         try:
-            admit(request.headers, self._key)
+            _check_access(request.headers, self._key)
             return await handler(request)
         except MoothallError as error:
             failure = error

@@ -59,7 +59,7 @@ def _prepare_streams() -> None:
 
 
 def _drop_unwritable_output() -> None:
-    """Python would try it again on exit, print the exception, and change the exit status."""
+    """Discard output that cannot be written, or Python would retry on exit and change the exit status."""
     for stream in (sys.stdout, sys.stderr):
         try:
             stream.flush()

@@ -16,23 +16,23 @@ def doctor(model: ModelOption = None) -> None:
     """
     from bot.cli.launch import launch
 
-    launch(_examine, model=model)
+    launch(_check_all, model=model)
 
 
-async def _examine(context: "Context") -> int:
+async def _check_all(context: "Context") -> int:
     from bot.cli.launch import FAILURE
     from bot.core.findings import finding
     from bot.terminal.screen import Screen
     from bot.views.status import findings_post
 
-    findings = [finding("ok", "doctor.settings"), *await _discord(context)]
+    findings = [finding("ok", "doctor.settings"), *await _check_discord(context)]
     Screen().post(findings_post(context.language, findings))
-    engine = await _engine(context)
+    engine = await _check_engine(context)
     Screen().post(findings_post(context.language, engine))
     return FAILURE if any(found.level == "problem" for found in findings + engine) else 0
 
 
-async def _discord(context: "Context") -> "list[Finding]":
+async def _check_discord(context: "Context") -> "list[Finding]":
     from bot.core.findings import finding
 
     if not context.settings.discord_token:
@@ -43,7 +43,7 @@ async def _discord(context: "Context") -> "list[Finding]":
     return await check_account(discord_options(context.settings), context.language)
 
 
-async def _engine(context: "Context") -> "list[Finding]":
+async def _check_engine(context: "Context") -> "list[Finding]":
     from bot.core.errors import MoothallError
     from bot.core.events import Cause
     from bot.core.findings import Finding

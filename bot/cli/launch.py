@@ -6,13 +6,14 @@ import os
 import signal
 import sys
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from contextlib import AbstractAsyncContextManager, suppress
 from dataclasses import dataclass
 
 from bot.config import Settings, SettingsError, load_settings
 from bot.config.logs import configure_logging
 from bot.core.errors import MoothallError, SetupError
 from bot.core.language import Language, language_of_locale
+from bot.engine.store_port import Store
 from bot.views.strings import explain, say
 
 FAILURE, WRONG_USAGE, INTERRUPTED = 1, 2, 130
@@ -20,9 +21,20 @@ FAILURE, WRONG_USAGE, INTERRUPTED = 1, 2, 130
 
 @dataclass(frozen=True, slots=True)
 class Context:
+    """What `launch` gives to a command's work."""
+
     settings: Settings
     language: Language
-    """Of the messages for the person at the terminal."""
+    """The language of the messages for the person at the terminal."""
+
+    def report(self, key: str, /, **values: object) -> None:
+        """Prints the interface string with this key on standard error."""
+        print_stderr(say(self.language, key, **values))
+
+    def open_store(self) -> AbstractAsyncContextManager[Store]:
+        from bot.store import open_store
+
+        return open_store(self.settings.database_url, self.settings.home)
 
 
 def launch(
@@ -32,7 +44,7 @@ def launch(
     language: Language | None = None,
     serves: bool = False,
 ) -> None:
-    """A command that `serves` logs as it goes, and ends well when it is told to stop."""
+    """Run a command's work, and exit. One that `serves` logs as it goes, and exits with 0 if stopped."""
     chosen, language = language, language or _system_language()
     try:
         settings = load_settings({"MOOTHALL_MODEL": model} if model else {})
@@ -40,22 +52,22 @@ def launch(
         is_quiet = not serves and settings.log_level == "INFO"
         configure_logging("WARNING" if is_quiet else settings.log_level, settings.secrets)
         for warning in settings.warnings:
-            tell(explain(language, warning))
+            print_stderr(explain(language, warning))
         status = asyncio.run(_until_signalled(work(Context(settings, language)))) or 0
     except MoothallError as error:
         for problem in error.problems if isinstance(error, SettingsError) else (error,):
-            tell(explain(language, problem))
+            print_stderr(explain(language, problem))
         status = WRONG_USAGE if isinstance(error, SetupError) else FAILURE
     except (KeyboardInterrupt, asyncio.CancelledError):
         status = 0 if serves else INTERRUPTED
     except Exception:
         logging.getLogger(__name__).exception("The command failed")
-        tell(say(language, "errors.bug"))
+        print_stderr(say(language, "errors.bug"))
         status = FAILURE
     sys.exit(status)
 
 
-def tell(text: str) -> None:
+def print_stderr(text: str) -> None:
     with suppress(OSError):  # There is nowhere left to say so.
         sys.stderr.write(f"{text}\n")
 

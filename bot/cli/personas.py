@@ -20,22 +20,22 @@ Folder = Annotated[
 def personas(folder: Folder = None, as_json: AsJson = False) -> None:
     """List and check a folder's personas, presets and rubrics."""
     from bot.adapters.presets import PresetFiles
-    from bot.cli.launch import WRONG_USAGE, launch, tell
+    from bot.cli.launch import WRONG_USAGE, launch, print_stderr
     from bot.views.strings import explain
 
     async def work(context: "Context") -> int:
         chosen = folder.absolute() if folder else context.settings.personas
         found = await PresetFiles(chosen).survey(context.language)
-        _list(context, found, as_json)
-        _remark(context, found)
+        _print_personas(context, found, as_json)
+        _report_oddities(context, found)
         for problem in found.problems:
-            tell(explain(context.language, problem))
+            print_stderr(explain(context.language, problem))
         return WRONG_USAGE if found.problems else 0
 
     launch(work)
 
 
-def _list(context: "Context", found: "Survey", as_json: bool) -> None:
+def _print_personas(context: "Context", found: "Survey", as_json: bool) -> None:
     from bot.terminal.screen import Screen, print_json
     from bot.views.personas import entry_lines
     from bot.views.strings import say
@@ -53,16 +53,14 @@ def _list(context: "Context", found: "Survey", as_json: bool) -> None:
         screen.say(say(context.language, "personas.presets", names=", ".join(found.presets)))
 
 
-def _remark(context: "Context", found: "Survey") -> None:
-    """On what is no mistake in the files, or may be none."""
-    from bot.cli.launch import tell
+def _report_oddities(context: "Context", found: "Survey") -> None:
+    """Mention what may be a mistake but is no error: ignored files, no personas, unknown model servers."""
     from bot.core.model_names import parse_model_name
-    from bot.views.strings import say
 
     for name in found.ignored:
-        tell(say(context.language, "personas.ignored", file=name))
+        context.report("personas.ignored", file=name)
     if not (found.personas or found.problems):
-        tell(say(context.language, "personas.none"))
+        context.report("personas.none")
     for model in dict.fromkeys(file.persona.model for file in found.personas if file.persona.model):
         if (server := parse_model_name(model).server) and server not in context.settings.model_servers:
-            tell(say(context.language, "models.unknown_server", model=model, server=server))
+            context.report("models.unknown_server", model=model, server=server)

@@ -20,12 +20,11 @@ def history(
     from datetime import UTC, datetime
 
     from bot.cli.launch import launch
-    from bot.store import open_store
     from bot.terminal.screen import Screen, print_json
     from bot.views.status import history_post
 
     async def work(context: "Context") -> None:
-        async with open_store(context.settings.database_url, context.settings.home) as store:
+        async with context.open_store() as store:
             headers = await store.catalogue.history(None, limit)
         if not as_json:
             Screen().post(history_post(context.language, headers))
@@ -46,22 +45,20 @@ def history(
 
 def delete(discussion: Id) -> None:
     """Delete a stored discussion for good."""
-    from bot.cli.launch import launch, tell
+    from bot.cli.launch import launch
     from bot.core.errors import MoothallError
     from bot.core.feature import formats
     from bot.startup import open_resources
-    from bot.store import open_store
-    from bot.views.strings import say
 
     async def work(context: "Context") -> None:
-        async with open_store(context.settings.database_url, context.settings.home) as store:
+        async with context.open_store() as store:
             async with open_resources(context.settings) as resources:
                 for each in formats().values():
                     await each.on_delete(resources, discussion)
             if not await store.log.delete(discussion):
                 raise MoothallError("errors.unknown_discussion", id=discussion)
             await store.log.purge()
-        tell(say(context.language, "terminal.deleted", id=discussion))
+        context.report("terminal.deleted", id=discussion)
 
     launch(work)
 
@@ -72,12 +69,11 @@ def usage() -> None:
 
     from bot.cli.launch import launch
     from bot.engine.service import usage_report
-    from bot.store import open_store
     from bot.terminal.screen import Screen
     from bot.views.status import usage_post
 
     async def work(context: "Context") -> None:
-        async with open_store(context.settings.database_url, context.settings.home) as store:
+        async with context.open_store() as store:
             Screen().post(usage_post(context.language, await usage_report(store, None, time.time())))
 
     launch(work)
@@ -94,16 +90,14 @@ def export(
     import asyncio
 
     from bot.adapters.painter import paint
-    from bot.cli.launch import launch, tell
+    from bot.cli.launch import launch
     from bot.core.discussion import message_links
     from bot.core.errors import MoothallError
-    from bot.store import open_store
     from bot.views.exports.document import ExportContext
     from bot.views.exports.files import export as make
-    from bot.views.strings import say
 
     async def work(context: "Context") -> None:
-        async with open_store(context.settings.database_url, context.settings.home) as store:
+        async with context.open_store() as store:
             stored, receipts = await store.log.load(discussion), await store.log.receipts(discussion)
         if stored is None:
             raise MoothallError("errors.unknown_discussion", id=discussion)
@@ -113,7 +107,7 @@ def export(
         path = out or (Path(file.name) if file.name.endswith(".png") else None)
         await asyncio.to_thread(_write, file.content, path)
         if path:
-            tell(say(context.language, "exports.written", path=path))
+            context.report("exports.written", path=path)
 
     launch(work)
 

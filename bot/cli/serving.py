@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 
 def tune_for_serving() -> None:
-    """Call it once the libraries are loaded."""
+    """Tune the garbage collector and threads for a long run. Call it once the libraries are loaded."""
     # Their objects never die, and walking them would stall every debate at each full collection.
     gc.freeze()
     # At the default of 700, 500 debates meet a full collection every 13 s: 0.2 s that frees nothing.
@@ -42,7 +42,7 @@ def start() -> None:
 async def _start(context: "Context") -> int | None:
     import logging
 
-    from bot.cli.launch import tell
+    from bot.cli.launch import print_stderr
     from bot.views.strings import say
 
     settings, language = context.settings, context.language
@@ -52,7 +52,7 @@ async def _start(context: "Context") -> int | None:
     logging.disable(logging.INFO)
     is_embedded = settings.model.startswith("local")
     for key in ("no_token", *["no_key"] * is_embedded, "meanwhile"):
-        tell(say(language, f"terminal.{key}") + "\n")
+        print_stderr(say(language, f"terminal.{key}") + "\n")
     status: int = await load_all("cli", "demonstrate")[0](context)
     return status
 
@@ -98,10 +98,8 @@ async def _serve(context: "Context", host: str, port: int) -> None:
     import asyncio
 
     from bot.chat_api.routes import require_key_off_loopback, serving
-    from bot.cli.launch import tell
     from bot.startup import open_dependencies
     from bot.terminal.screen import ModelProgress
-    from bot.views.strings import say
 
     settings, progress = context.settings, ModelProgress(context.language)
     require_key_off_loopback(host, settings.api_key)  # Before a model is downloaded.
@@ -110,5 +108,5 @@ async def _serve(context: "Context", host: str, port: int) -> None:
             await deps.speaker.prepare()
         tune_for_serving()
         async with serving(deps, host, port, settings.api_key, context.language) as url:
-            tell(say(context.language, "endpoint.listening", url=url))
+            context.report("endpoint.listening", url=url)
             await asyncio.Future()

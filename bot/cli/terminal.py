@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
-from bot.cli.launch import FAILURE, Context, tell
+from bot.cli.launch import FAILURE, Context, print_stderr
 from bot.core.cast import Persona
 from bot.core.errors import MoothallError, SetupError
 from bot.core.feature import format_of, front_end_part
@@ -35,25 +35,25 @@ class Terminal:
         kind: type[Repl] = front_end_part(format_of(state), "terminal", "REPL") or Repl
         return kind(self.service, self.output, state.id, state.language)
 
-    async def attend(self, discussion: str, repl: Repl | None = None) -> int:
-        """Follows it until it is over or the person leaves. Returns the exit status."""
+    async def follow(self, discussion: str, repl: Repl | None = None) -> int:
+        """Follow a discussion until it is over or the person leaves, and return the exit status."""
         repl, interactive = repl or self.repl(await self.service.state(discussion)), is_interactive()
         has_prompt = interactive and not self.as_json and self.output.out.console.is_terminal
         lines = prompted_lines(self.output.hint) if has_prompt else plain_lines()
         try:
-            await repl.attend(lines, stay=interactive)
+            await repl.follow(lines, stay=interactive)
         finally:
             state = await self.service.state(discussion)
             await self.service.close()
             failure = self.output.failure or (state.paused.cause if state.paused else None)
             if failure:
-                tell(tell_cause(state, failure))
+                print_stderr(tell_cause(state, failure))
             if state.status == "resting" or (state.ended and state.ended.wrap_up and state.rested):
-                tell(say(state.language, repl.saved_hint, id=discussion))
+                print_stderr(say(state.language, repl.saved_hint, id=discussion))
             elif not state.ended:
-                tell(say(state.language, "terminal.saved", id=discussion))
+                print_stderr(say(state.language, "terminal.saved", id=discussion))
         if shortfall := repl.shortfall(state):
-            tell(tell_cause(state, shortfall))
+            print_stderr(tell_cause(state, shortfall))
         return FAILURE if failure or shortfall else 0
 
 
@@ -72,7 +72,7 @@ async def resume_discussion(context: Context, discussion: str, rounds: int | Non
             repl.check_rounds(rounds)
         await terminal.prepare_models(state.cast)
         terminal.output.replay(state, header.delivered)
-        return await terminal.attend(discussion, repl) if await repl.take_up(state, header, rounds) else 0
+        return await terminal.follow(discussion, repl) if await repl.take_up(state, header, rounds) else 0
 
 
 @asynccontextmanager

@@ -6,19 +6,18 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from bot.config.model_servers import read_model_servers
-from bot.config.settings import CAP_FIELDS, CAPS_SWITCH, FIELDS, Read, Settings
+from bot.config.settings import CAP_FIELDS, CAPS_SWITCH, FIELDS, MODEL_SERVER_FIELDS, Read, Settings
 from bot.config.sources import Layer, SettingEntry, read_dotenv, read_toml, read_variables
-from bot.config.values import BadValue
+from bot.config.values import BadValue, narrow
 from bot.core.errors import SetupError
-from bot.core.model_names import ModelServer
+from bot.core.model_names import SERVER_NAME, ModelServer
 from bot.core.policy import DEFAULT_CAPS, Caps
 
 _FILES = ((".env", read_dotenv), (".env.development", read_dotenv), ("moothall.toml", read_toml))
 
 
 class SettingsError(SetupError):
-    """Reads as the first of `problems`, which holds them all."""
+    """Holds every problem with the settings. Its own message is that of the first."""
 
     def __init__(self, problems: Sequence[SetupError]) -> None:
         super().__init__(problems[0].key, **problems[0].values)
@@ -28,7 +27,7 @@ class SettingsError(SetupError):
 def load_settings(
     flags: Mapping[str, str] = {}, environ: Mapping[str, str] = os.environ, folder: Path | None = None
 ) -> Settings:
-    """`flags` is keyed by variable name. `folder`, by default the current one, holds the settings files."""
+    """Read and check the settings. `flags` is keyed by variable name, and `folder` holds the files."""
     folder = (folder or Path.cwd()).absolute()
     layers = [read_variables(flags, "command line"), read_variables(environ, "environment")]
     problems = []
@@ -71,7 +70,7 @@ class _Reader:
                         raise BadValue("control_character")
                     parsed[field] = read.parse(entry.text)
                 except BadValue as bad:
-                    self.problems.append(_about(entry, bad.reason, **bad.values))
+                    self.problems.append(_problem_with(entry, bad.reason, **bad.values))
         return parsed
 
     def caps(self) -> Caps:
@@ -80,15 +79,39 @@ class _Reader:
             return DEFAULT_CAPS.model_copy(update=chosen)
         for field, limit in chosen.items():
             if limit is not None and (entry := self.find(CAP_FIELDS[field])):
-                self.warnings.append(_about(entry, "cap_lifted"))
+                self.warnings.append(_problem_with(entry, "cap_lifted"))
         return Caps()
 
     def model_servers(self, tables: object) -> dict[str, ModelServer]:
-        servers = read_model_servers(tables, self.entries, self.problems)
+        """Reads the `[model_servers.NAME]` tables. A missing key matters only once its server is used."""
+        if not isinstance(tables, dict):
+            self.problems.append(_problem_with_table("model_servers", "bad_model_server"))
+            return {}
+        servers = {}
+        for written, table in tables.items():
+            name, label = narrow(written).lower(), f"model_servers.{written}"
+            is_new = SERVER_NAME.fullmatch(name) and name not in servers
+            if not (is_new and isinstance(table, dict) and "base_url" in map(str.lower, table)):
+                self.problems.append(_problem_with_table(label, "bad_model_server"))
+            elif "base_url" in (fields := self._model_server_fields(table, label)):
+                key = self.entries.get(fields.get("key_variable", ""))
+                servers[name] = ModelServer(**fields, key=narrow(key.text) if key else "")
         # OPENROUTER_API_KEY is no misspelling once a server names it.
         keys = {server.key_variable for server in servers.values()}
         self.warnings = [warning for warning in self.warnings if warning.values.get("name") not in keys]
         return servers
+
+    def _model_server_fields(self, table: dict[str, object], label: str) -> dict[str, Any]:
+        fields = {}
+        for key, value in table.items():
+            try:
+                if (field := key.lower()) not in MODEL_SERVER_FIELDS:
+                    raise BadValue("bad_server_field", choices=", ".join(MODEL_SERVER_FIELDS))
+                if value != "" or field == "base_url":
+                    fields[field] = MODEL_SERVER_FIELDS[field](str(value))
+            except BadValue as bad:
+                self.problems.append(_problem_with_table(f"{label}.{key}", bad.reason, **bad.values))
+        return fields
 
     def check_shards(self, fields: Mapping[str, Any]) -> None:
         entry = self.find(FIELDS["shard_ids"])
@@ -97,11 +120,11 @@ class _Reader:
         ids, count = fields["shard_ids"], fields.get("shard_count")
         if count is None:
             if not self.find(FIELDS["shard_count"]):
-                self.problems.append(_about(entry, "shards_need_count"))
+                self.problems.append(_problem_with(entry, "shards_need_count"))
         elif max(ids) >= count:
-            self.problems.append(_about(entry, "shard_out_of_range", count=count, last=count - 1))
+            self.problems.append(_problem_with(entry, "shard_out_of_range", count=count, last=count - 1))
         elif len(ids) < count and not self.find(FIELDS["database_url"]):
-            self.problems.append(_about(entry, "shards_need_postgres"))
+            self.problems.append(_problem_with(entry, "shards_need_postgres"))
 
     def check_search(self, settings: Settings) -> None:
         if not (entry := self.find(FIELDS["search"])):
@@ -109,10 +132,14 @@ class _Reader:
         for service, field in (("tavily", "tavily_key"), ("searxng", "searxng_url")):
             if service in settings.search and not self.find(FIELDS[field]):
                 needed = FIELDS[field].names[0]
-                self.problems.append(_about(entry, "search_needs", service=service, needed=needed))
+                self.problems.append(_problem_with(entry, "search_needs", service=service, needed=needed))
         if "google" in settings.search and not settings.model.startswith("gemini:"):
-            self.problems.append(_about(entry, "search_needs_gemini"))
+            self.problems.append(_problem_with(entry, "search_needs_gemini"))
 
 
-def _about(entry: SettingEntry, reason: str, /, **values: str | int | float) -> SetupError:
+def _problem_with_table(name: str, reason: str, /, **values: str | int | float) -> SetupError:
+    return SetupError(f"config.{reason}", name=name, source="moothall.toml", **values)
+
+
+def _problem_with(entry: SettingEntry, reason: str, /, **values: str | int | float) -> SetupError:
     return SetupError(f"config.{reason}", name=entry.name, source=entry.source, **values)

@@ -61,7 +61,7 @@ class PrivateFormatter(logging.Formatter):
 
 
 def configure_logging(level: str | int, secrets: Iterable[str], stream: TextIO | None = None) -> None:
-    """Calling it again replaces the earlier set-up."""
+    """Send logs to `stream` with the secrets redacted, replacing any earlier set-up."""
     handler = logging.StreamHandler(stream or sys.stderr)
     handler.setLevel(level)
     handler.setFormatter(PrivateFormatter(secrets))
@@ -97,7 +97,7 @@ def _message(record: logging.LogRecord, error: BaseException | None) -> str:
 
 
 def _label(error: BaseException) -> str:
-    """The type without the message, which may quote a member. Our own errors' keys and numbers are safe."""
+    """Name an error without its message, which may quote a member. Keys and status numbers are safe."""
     kind = type(error)
     name = f"{kind.__module__}.{kind.__qualname__}".removeprefix("builtins.")
     if isinstance(error, MoothallError):

@@ -34,7 +34,7 @@ class Read:
 
 
 def _unprinted() -> Any:
-    """For keys, and for addresses, which can hold a password."""
+    """A field that `repr` leaves out: a key, or an address, which can hold a password."""
     return Field(default="", repr=False)
 
 
@@ -125,7 +125,7 @@ class Settings(Frozen):
     """Probable mistakes that do not stop the program."""
 
     def rpm_for(self, model_name: str) -> int:
-        """Requests a minute; 0 is no limit."""
+        """The model's limit of requests a minute; 0 is no limit."""
         if (server := self._server_of(model_name)) and server.rpm is not None:
             return server.rpm
         if self.rpm is not None:
@@ -133,7 +133,7 @@ class Settings(Frozen):
         return GEMINI_RPM if model_name.startswith("gemini:") else 0
 
     def slots_for(self, model_name: str) -> int:
-        """Calls at once; 0 leaves it to the model."""
+        """How many calls the model may take at once; 0 leaves it to the model."""
         server = self._server_of(model_name)
         return server.slots if server and server.slots is not None else self.model_slots
 
@@ -168,6 +168,15 @@ CAP_FIELDS = {
     field: Read(_cost_cap if field.endswith("_cost") else _count_cap, f"{PREFIX}CAP_{field.upper()}")
     for field in Caps.model_fields
 }
+
+MODEL_SERVER_FIELDS: dict[str, Callable[[str], object]] = {
+    "base_url": _web_address,
+    "key_variable": values.variable_name,
+    "context_tokens": values.whole(0, 100_000_000),
+    "slots": values.whole(0, 10_000),
+    "rpm": values.whole(0, 1_000_000),
+}
+"""The keys of a `[model_servers.NAME]` table in `moothall.toml`."""
 
 VARIABLES = tuple(
     name for read in (*FIELDS.values(), CAPS_SWITCH, *CAP_FIELDS.values()) for name in read.names

@@ -30,6 +30,8 @@ class SettingEntry:
 
 @dataclass
 class Layer:
+    """The settings found in one place, such as the environment or a file."""
+
     entries: dict[str, SettingEntry] = field(default_factory=dict)
     warnings: list[SetupError] = field(default_factory=list)
     model_servers: object = field(default=None, repr=False)

@@ -21,7 +21,7 @@ _MOST_MEMBER_MODELS = 24
 
 
 class BadValue(Exception):
-    """`reason` is an entry in `config.toml`. The text is left out: it may be a misplaced key."""
+    """A setting cannot be parsed. `reason` is a string's key. The text, perhaps a secret, is left out."""
 
     def __init__(self, reason: str, **values: str | int | float) -> None:
         super().__init__(reason)
@@ -45,6 +45,13 @@ def bot_token(text: str) -> str:
     return word(re.sub(r"(?i)^bot\s+", "", narrow(text)))
 
 
+def variable_name(text: str) -> str:
+    # Capitals only, so that a key pasted here is refused and not repeated in a later message.
+    if not re.fullmatch(r"[A-Z_][A-Z0-9_]*", text := narrow(text)):
+        raise BadValue("bad_key_variable")
+    return text
+
+
 def switch(text: str) -> bool:
     if (text := narrow(text).lower()) not in _ON + _OFF:
         raise BadValue("bad_choice", choices="on, off")
@@ -66,7 +73,7 @@ def language(text: str) -> str:
 
 
 def _decimal(text: str) -> float:
-    """NaN, which is in no range, for anything else. `1,000` and `0,5` cannot both be read, so neither is."""
+    """Parse a number, or give NaN, which is in no range. Commas are refused: `1,000` and `0,5` clash."""
     is_number = re.fullmatch(r"\+?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?", text := narrow(text))
     return float(text) if is_number and math.isfinite(float(text)) else math.nan
 

@@ -79,7 +79,7 @@ class Moothall(commands.AutoShardedBot):
         self.add_dynamic_items(ActionButton, ActionMenu)
         for cog in (*_COGS, *(cog for feature in features() for cog in feature.cogs)):
             await import_module(cog).setup(self)
-        await sync_if_changed(self.tree, self.context.deps.store.memory)
+        await sync_if_changed(self.tree, self.context.deps.store.key_values)
         if self.options.retention_days:
             self.tasks.start(self._expire_text())
 

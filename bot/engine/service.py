@@ -61,8 +61,8 @@ class Service:
         self.discussions = Discussions(self._sessions, deps)
         self.privacy = Privacy(self._sessions, deps.store, deps.clock, deps.resources)
         self.policies = deps.policies
-        self.personas = ServerPersonas(deps.store.memory, deps.models)
-        self.feeds = ServerFeeds(deps.feeds, deps.store.memory)
+        self.personas = ServerPersonas(deps.store.key_values, deps.models)
+        self.feeds = ServerFeeds(deps.feeds, deps.store.key_values)
 
     def of(self, kind: type[F]) -> F:
         """A feature's own service. There is one of each."""
@@ -103,10 +103,10 @@ class Service:
         return replay(discussion, (await self.stored(discussion)).records)
 
     async def mark_private(self, thread: str) -> None:
-        await self._store.memory.remember(f"private:{thread}", "yes")
+        await self._store.key_values.remember(f"private:{thread}", "yes")
 
     async def is_private(self, thread: str) -> bool:
-        return await self._store.memory.recall(f"private:{thread}") is not None
+        return await self._store.key_values.recall(f"private:{thread}") is not None
 
     # References and files.
 
@@ -187,7 +187,7 @@ class Service:
         """Tries the database and the models for real. Each check needs the one before it to pass."""
         findings, speaker = [], self._deps.speaker
         try:
-            await self._store.memory.recall("doctor")
+            await self._store.key_values.recall("doctor")
             findings.append(finding("ok", "doctor.store"))
             await speaker.call(Account(server=server), "doctor", _PING, give_up_on=set(Fault))
             findings.append(finding("ok", "doctor.model", model=speaker.info.name))

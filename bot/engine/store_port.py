@@ -5,6 +5,7 @@ Each raises `StoreError` when the database cannot be used.
 """
 
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol
 
 from bot.core.discussion import Exchange, Header, Place, Receipt, Status, Stored
@@ -18,9 +19,10 @@ if TYPE_CHECKING:
 
 
 class LogStore(Protocol):
-    """Writes take the `Header` last seen and return the new one.
+    """Stores each discussion's events, drafts and receipts.
 
-    They raise `Conflict` unless its `epoch` and `last_seq` still hold.
+    A write takes the `Header` last seen and returns the new one. It raises `Conflict` if that header's
+    `epoch` or `last_seq` is out of date.
     """
 
     async def create(
@@ -43,7 +45,7 @@ class LogStore(Protocol):
     async def load(self, discussion: str) -> Stored | None: ...
 
     async def claim(self, discussion: str, owner: str) -> Stored | None:
-        """Load it for running. Taking it from another owner raises the epoch and keeps the drafts."""
+        """Load a discussion to run it. Taking it from another owner raises the epoch, and keeps drafts."""
 
     async def append(
         self,
@@ -75,7 +77,7 @@ class LogStore(Protocol):
         """Move `delivered` up to `seq`. If `idle`, and `seq` is the last, it is no longer unfinished."""
 
     async def receipts(self, discussion: str) -> list[Receipt]:
-        """In the order of posting."""
+        """The receipts of a discussion's posts, in the order of posting."""
 
     async def delete(self, discussion: str) -> bool:
         """Remove all of it, its root and the root's branches. What they spent stays counted."""
@@ -85,15 +87,17 @@ class LogStore(Protocol):
 
 
 class Catalogue(Protocol):
+    """Finds discussions without loading their events."""
+
     async def header(self, discussion: str) -> Header | None: ...
 
     async def in_threads(self, threads: Collection[str]) -> list[Header]: ...
 
     async def unfinished(self, front: str, servers: Collection[str]) -> list[Header]:
-        """Those with a step to take or a post to deliver. Its cost does not grow with the finished ones."""
+        """Discussions with a step to take or a post to deliver. Finished ones add nothing to its cost."""
 
     async def history(self, server: str | None, limit: int, offset: int = 0) -> list[Header]:
-        """Most recently active first. None is every server, and the terminal."""
+        """Discussions, the most recently active first. None is every server, and the terminal."""
 
     async def involving(self, member: str) -> list[str]:
         """Discussions with an event whose author is this member."""
@@ -106,6 +110,8 @@ class Catalogue(Protocol):
 
 
 class Ledger(Protocol):
+    """Counts model calls, tokens and cost, and enforces the caps."""
+
     async def reserve(self, call: Call, caps: Caps, per_minute: int) -> Reservation | WindowFull:
         """Count a call before it is made, unless that would pass a cap (`CapError`) or the model's window.
 
@@ -113,27 +119,29 @@ class Ledger(Protocol):
         """
 
     async def settle(self, reservation: Reservation, usage: Usage, estimated: bool = False) -> None:
-        """Replace the reservation's estimate."""
+        """Replace the reservation's estimate with what the call used."""
 
     async def calls_since(self, model: str, since: float) -> int: ...
 
     async def last_call(self) -> int:
-        """A bookmark for `tokens_after`."""
+        """The ID of the newest call, as a bookmark for `tokens_after`."""
 
     async def tokens_after(self, discussion: str, call: int) -> Usage:
         """What this very discussion has used since the bookmark, without its root or branches."""
 
     async def spent(self, discussion: str) -> Spent:
-        """Together with its root and the root's branches."""
+        """What a discussion has spent, together with its root and the root's branches."""
 
     async def spent_by_discussion(self, server: str | None, limit: int) -> list[tuple[str, Spent]]:
-        """Most recent first, deleted ones included."""
+        """Spending by discussion ID, the most recent first, deleted discussions included."""
 
     async def spent_by_day(self, server: str | None, since: float) -> list[tuple[str, Spent]]:
-        """ISO dates in UTC, most recent first."""
+        """Spending by ISO date in UTC, the most recent first."""
 
 
 class KeyValues(Protocol):
+    """Stores small values that outlive the process, and servers' settings."""
+
     async def recall(self, key: str) -> str | None: ...
 
     async def remember(self, key: str, value: str) -> None: ...
@@ -144,28 +152,20 @@ class KeyValues(Protocol):
 
 
 class Exchanges(Protocol):
+    """Stores where each reply in a chat left its discussion."""
+
     async def find(self, ids: Collection[str]) -> dict[str, Exchange]: ...
 
     async def save(self, exchange: Exchange) -> None:
         """Add or replace it, unless its discussion has been deleted."""
 
 
-class Store(Protocol):
-    @property
-    def exchanges(self) -> Exchanges: ...
-
-    @property
-    def log(self) -> LogStore: ...
-
-    @property
-    def catalogue(self) -> Catalogue: ...
-
-    @property
-    def ledger(self) -> Ledger: ...
-
-    @property
-    def memory(self) -> KeyValues: ...
-
-    @property
-    def database(self) -> "Database":
-        """For a feature that has tables of its own."""
+@dataclass(frozen=True, slots=True)
+class Store:
+    log: LogStore
+    catalogue: Catalogue
+    exchanges: Exchanges
+    ledger: Ledger
+    key_values: KeyValues
+    database: "Database"
+    """For a feature that has tables of its own."""

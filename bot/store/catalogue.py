@@ -1,13 +1,22 @@
-"""Finding discussions."""
+"""Finds discussions: by their thread, activity or members, or by a reply in a chat."""
 
 from collections.abc import Collection
+from dataclasses import asdict, fields
 
 from sqlalchemy import Connection, Executable, select
 
-from bot.core.discussion import Header
+from bot.core.discussion import Exchange, Header
 from bot.store.database import Database
 from bot.store.rows import HEADER, header_from
-from bot.store.schema import HAS_AUTHOR, IS_AUTHORED, IS_UNFINISHED, IS_WAITING_DEBATE, discussions, events
+from bot.store.schema import (
+    HAS_AUTHOR,
+    IS_AUTHORED,
+    IS_UNFINISHED,
+    IS_WAITING_DEBATE,
+    discussions,
+    events,
+    exchanges,
+)
 
 _own = discussions.c
 _HEADERS = select(*HEADER)
@@ -64,3 +73,27 @@ class SqlCatalogue:
 
 def _by_start(header: Header) -> tuple[float, str]:
     return header.started_at, header.id
+
+
+_EXCHANGES = select(*(exchanges.c[field.name] for field in fields(Exchange)))
+
+
+class SqlExchanges:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    async def find(self, ids: Collection[str]) -> dict[str, Exchange]:
+        query = _EXCHANGES.where(exchanges.c.id.in_(list(ids)))
+        return await self._database.read(
+            lambda connection: {row[0]: Exchange(*row) for row in connection.execute(query)}
+        )
+
+    async def save(self, exchange: Exchange) -> None:
+        holder = select(discussions.c.id).where(discussions.c.id == exchange.discussion).with_for_update()
+
+        def work(connection: Connection) -> None:
+            if connection.scalar(holder):
+                connection.execute(exchanges.delete().where(exchanges.c.id == exchange.id))
+                connection.execute(exchanges.insert(), asdict(exchange))
+
+        await self._database.write(work)

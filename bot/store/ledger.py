@@ -1,4 +1,4 @@
-"""Every model call, counted before it is made."""
+"""Counts every model call before it is made, and corrects the count afterwards."""
 
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
@@ -11,7 +11,7 @@ from bot.core.errors import CapError
 from bot.core.model import Usage
 from bot.core.policy import Caps
 from bot.core.spending import Call, Reservation, Spent, WindowFull
-from bot.store.database import Database, take_turn
+from bot.store.database import Database, take_lock
 from bot.store.schema import AMOUNTS, AnyText, calls
 from bot.store.schema import tallies as tally_table
 
@@ -59,32 +59,22 @@ _ADD = {False: _addition(*_DAYS, returning=_TOTALS), True: _addition(*_ALL, retu
 _CORRECT = {False: _addition(*_DAYS), True: _addition(*_ALL)}
 
 
-def day_of(at: float) -> str:
+def _day_of(at: float) -> str:
     return datetime.fromtimestamp(at, UTC).date().isoformat()
 
 
-def spent_from(amounts: Sequence[int]) -> Spent:
+def _spent_from(amounts: Sequence[int]) -> Spent:
     calls, input_tokens, output_tokens, nanodollars, unpriced, estimated = amounts
     return Spent(calls, input_tokens, output_tokens, nanodollars / NANO, unpriced, estimated)
 
 
-def add(connection: Connection, call: Call, amounts: Mapping[str, int]) -> dict[str, tuple[int, float]]:
-    """Returns each scope's calls and dollars afterwards."""
-    totals = connection.execute(_ADD[bool(call.discussion)], _values(call, amounts))
-    return {scope: (calls, nanodollars / NANO) for scope, calls, nanodollars in totals.all()}
-
-
-def correct(connection: Connection, call: Call, differences: Mapping[str, int]) -> None:
-    connection.execute(_CORRECT[bool(call.discussion)], _values(call, differences))
-
-
 def _values(call: Call, amounts: Mapping[str, int]) -> dict[str, object]:
     root = root_of(call.discussion)
-    return {"day": day_of(call.at), "server": call.server, "discussion": root, "at": call.at, **amounts}
+    return {"day": _day_of(call.at), "server": call.server, "discussion": root, "at": call.at, **amounts}
 
 
-def check_caps(call: Call, totals: Mapping[str, tuple[int, float]], caps: Caps) -> None:
-    """`totals` include the call. The narrowest cap that they pass is the one named."""
+def _check_caps(call: Call, totals: Mapping[str, tuple[int, float]], caps: Caps) -> None:
+    """Raise `CapError` for the narrowest cap that `totals`, which include the call, exceed."""
     for scope, prefix in _CAP_PREFIXES.items():
         if scope not in totals or (scope == "server" and not call.server):
             continue
@@ -111,7 +101,9 @@ class SqlLedger:
 
         def work(connection: Connection) -> Reservation:
             # Adding first locks the tallies, so what is checked cannot change before the commit.
-            check_caps(call, add(connection, call, _amounts(**usage)), caps)
+            added = connection.execute(_ADD[bool(call.discussion)], _values(call, _amounts(**usage)))
+            totals = {scope: (count, nanodollars / NANO) for scope, count, nanodollars in added.all()}
+            _check_caps(call, totals, caps)
             if per_minute > 0:
                 _check_window(connection, call, per_minute)
             return Reservation(connection.execute(_ADD_CALL, row | usage).scalar_one(), call)
@@ -122,7 +114,7 @@ class SqlLedger:
             return WindowFull(wait.seconds)
 
     async def settle(self, reservation: Reservation, usage: Usage, estimated: bool = False) -> None:
-        key = {"target": reservation.id}
+        call, key = reservation.call, {"target": reservation.id}
         columns = _usage_columns(usage, estimated)
 
         def work(connection: Connection) -> None:
@@ -132,7 +124,8 @@ class SqlLedger:
                 return
             before, after = _amounts(*stored), _amounts(**columns)
             connection.execute(_SETTLE, key | columns)
-            correct(connection, reservation.call, {each: after[each] - before[each] for each in AMOUNTS})
+            differences = {each: after[each] - before[each] for each in AMOUNTS}
+            connection.execute(_CORRECT[bool(call.discussion)], _values(call, differences))
 
         await self._database.write(work)
 
@@ -163,18 +156,18 @@ class SqlLedger:
         query = _TALLIES.where(
             _tally.scope == ("overall" if server is None else "server"),
             _tally.server == (server or ""),
-            _tally.period >= day_of(max(since, 0)),
+            _tally.period >= _day_of(max(since, 0)),
         )
         return await self._tallies(query.order_by(_tally.period.desc()))
 
     async def _tallies(self, query: Executable) -> list[tuple[str, Spent]]:
         return await self._database.read(
-            lambda connection: [(row[0], spent_from(row[1:])) for row in connection.execute(query)]
+            lambda connection: [(row[0], _spent_from(row[1:])) for row in connection.execute(query)]
         )
 
 
 def _check_window(connection: Connection, call: Call, per_minute: int) -> None:
-    take_turn(connection, f"window {call.model}")  # Either side of midnight, two calls share no tally.
+    take_lock(connection, f"window {call.model}")  # Either side of midnight, two calls share no tally.
     since = call.at - WINDOW
     oldest = connection.scalar(_NTH_NEWEST, {"model": call.model, "since": since, "newer": per_minute - 1})
     if oldest is not None:

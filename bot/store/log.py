@@ -16,7 +16,7 @@ from bot.core.errors import CapError, Conflict
 from bot.core.events import Event, Record
 from bot.core.policy import Caps
 from bot.store import rows
-from bot.store.database import Database, replace_into, take_turn
+from bot.store.database import Database, replace_into, take_lock
 from bot.store.schema import HAS_AUTHOR, IS_RUNNING, AnyText, discussions, events, exchanges, receipts
 
 _STARTERS = select(discussions.c.starter).where(
@@ -54,7 +54,9 @@ _RECEIPTS = (
 )
 
 
-def check_room(connection: Connection, server: str, member: str, caps: Caps, besides: str = "") -> None:
+def _check_running_caps(
+    connection: Connection, server: str, member: str, caps: Caps, besides: str = ""
+) -> None:
     if not server or (caps.member_debates is None and caps.server_debates is None):
         return
     starters = list(connection.scalars(_STARTERS, {"server": server, "besides": besides}))
@@ -65,10 +67,10 @@ def check_room(connection: Connection, server: str, member: str, caps: Caps, bes
         raise CapError("server_debates", caps.server_debates)
 
 
-def admit(connection: Connection, discussion: str, server: str, member: str, caps: Caps) -> None:
-    """Check a discussion that this transaction has just set running."""
-    take_turn(connection, f"running {server}")
-    check_room(connection, server, member, caps, besides=discussion)
+def _admit(connection: Connection, discussion: str, server: str, member: str, caps: Caps) -> None:
+    """Raise `CapError` if a discussion that this transaction has just set running is one too many."""
+    take_lock(connection, f"running {server}")
+    _check_running_caps(connection, server, member, caps, besides=discussion)
 
 
 class SqlLog:
@@ -95,7 +97,7 @@ class SqlLog:
 
         def work(connection: Connection) -> Header:
             _insert(connection, columns)
-            admit(connection, discussion, place.server, header.starter, caps)
+            _admit(connection, discussion, place.server, header.starter, caps)
             for record in records:
                 _add_event(connection, discussion, record)
             return header
@@ -124,7 +126,7 @@ class SqlLog:
         return await self._database.write(work)
 
     async def check_running(self, server: str, member: str, caps: Caps) -> None:
-        await self._database.read(lambda connection: check_room(connection, server, member, caps))
+        await self._database.read(lambda connection: _check_running_caps(connection, server, member, caps))
 
     async def load(self, discussion: str) -> Stored | None:
         def work(connection: Connection) -> Stored | None:
@@ -163,7 +165,7 @@ class SqlLog:
         def work(connection: Connection) -> Header:
             [delivered] = _change(connection, _APPEND, header, columns)
             if caps is not None and status == "running" and header.status != "running":
-                admit(connection, header.id, header.place.server, header.starter, caps)
+                _admit(connection, header.id, header.place.server, header.starter, caps)
             _add_event(connection, header.id, record)
             return replace(header, delivered=delivered, **changes)
 
@@ -234,7 +236,7 @@ class SqlLog:
 
 
 def _lock_root(connection: Connection, discussion: str) -> None:
-    """So that no branch is made while its family is being deleted."""
+    """Lock the root's row, so that no branch is made while the root and its branches are being deleted."""
     connection.execute(select(_own.id).where(_own.id == root_of(discussion)).with_for_update()).close()
 
 

@@ -11,9 +11,8 @@ from sqlalchemy.exc import DBAPIError, DisconnectionError, InvalidRequestError
 from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
 
 from bot.core.errors import MoothallError, SetupError, StoreError
-from bot.store.database import T, Work, to_the_end
+from bot.store.database import T, Work, bring_up_to_date, is_current, wait_uninterrupted
 from bot.store.postgres_url import Address
-from bot.store.versions import bring_up_to_date, is_current
 
 POOL_SIZE = 5
 MIGRATION_SECONDS = 600.0
@@ -69,11 +68,11 @@ class Postgres:
         if not await self.read(partial(is_current, location=self.location)):
             # Alembic blocks between its statements, so it gets a thread and an event loop of its own.
             loop = asyncio.get_running_loop()
-            await to_the_end(loop.run_in_executor(None, lambda: asyncio.run(self._migrate())))
+            await wait_uninterrupted(loop.run_in_executor(None, lambda: asyncio.run(self._migrate())))
 
     async def close(self) -> None:
         self._closed = True
-        await to_the_end(asyncio.create_task(self._close()))
+        await wait_uninterrupted(asyncio.create_task(self._close()))
 
     async def read(self, work: Work[T]) -> T:
         return await self._run(self._snapshots, work)
@@ -85,11 +84,11 @@ class Postgres:
         await self._run(self._outside_transactions, lambda connection: connection.exec_driver_sql(_VACUUM))
 
     async def _migrate(self) -> None:
-        patient = Postgres(self._address, MIGRATION_SECONDS)
+        migrator = Postgres(self._address, MIGRATION_SECONDS)
         try:
-            await patient.write(partial(bring_up_to_date, location=self.location))
+            await migrator.write(partial(bring_up_to_date, location=self.location))
         finally:
-            await patient.close()
+            await migrator.close()
 
     async def _close(self) -> None:
         if self._in_flight:
@@ -121,7 +120,7 @@ class Postgres:
         task = asyncio.create_task(self._attempt(engine, work))
         self._in_flight.add(task)
         task.add_done_callback(self._in_flight.discard)
-        return await to_the_end(task)
+        return await wait_uninterrupted(task)
 
     async def _attempt(self, engine: AsyncEngine, work: Work[T]) -> T:
         loop = asyncio.get_running_loop()

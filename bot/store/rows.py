@@ -1,8 +1,9 @@
-"""Between rows and the core's values."""
+"""Converts headers and events to and from database rows."""
 
 import json
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import fields
 from functools import cache, reduce
 from operator import or_
 from typing import Annotated, Any, TypeVar
@@ -17,27 +18,13 @@ from bot.store.schema import discussions
 
 T = TypeVar("T")
 
-HEADER = discussions.c[
-    "id",
-    "front",
-    "server",
-    "channel",
-    "thread",
-    "format",
-    "title",
-    "starter",
-    "status",
-    "started_at",
-    "active_at",
-    "last_seq",
-    "delivered",
-    "epoch",
-    "owner",
-]
+# A header's fields, in their order, with those of its place in the second position.
+_NAMES = [field.name for field in (*fields(Header)[:1], *fields(Place), *fields(Header)[2:])]
+HEADER = discussions.c[tuple(_NAMES)]
 
 
 def header_from(row: Sequence[Any]) -> Header:
-    """From a row that starts with the `HEADER` columns."""
+    """Build a header from a row that starts with the `HEADER` columns."""
     return Header(row[0], Place(*row[1:5]), *row[5 : len(HEADER)])
 
 

@@ -51,7 +51,7 @@ def _required(kind: Any, *names: str) -> list[Column[Any]]:
 
 
 def _padding() -> Column[bytes]:
-    """Whatever must be erasable goes after this column, and into no index.
+    """A column of zeros. Whatever must be erasable goes after it, and into no index.
 
     When SQLite rebalances a tree it leaves stray copies of rows, which `secure_delete` never reaches.
     It moves only a row's first bytes, though, at most a page of them. The column's default fills those

@@ -1,21 +1,163 @@
-"""SQLite, with one thread that writes and one that reads."""
+"""SQLite, with one thread that writes and one that reads, each on its own connection.
+
+A whole transaction is one hop to a thread. An async driver hops several times for each statement,
+and holds the write lock while it waits for the event loop.
+"""
 
 import asyncio
+import errno
 import sqlite3
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, NullPool, create_engine
+from sqlalchemy.exc import DBAPIError
 
 from bot.core.errors import SetupError, StoreError
-from bot.store.database import T, Work, to_the_end
-from bot.store.sqlite_worker import SqliteThread, connect, result_code
-from bot.store.versions import bring_up_to_date, is_current
+from bot.store.database import T, Work, bring_up_to_date, is_current, wait_uninterrupted
+
+_PRAGMAS = (
+    "secure_delete = ON",
+    "synchronous = NORMAL",  # With a write-ahead log, a commit survives the process without an fsync.
+    "temp_store = MEMORY",  # No member's text in temporary files.
+    "wal_autocheckpoint = 8000",  # Pages: 4 MB.
+)
+_FAULTS = {
+    sqlite3.SQLITE_BUSY: "store.locked",
+    sqlite3.SQLITE_LOCKED: "store.locked",
+    sqlite3.SQLITE_PROTOCOL: "store.locked",
+    sqlite3.SQLITE_FULL: "store.full",
+    sqlite3.SQLITE_CORRUPT: "store.damaged",
+    sqlite3.SQLITE_NOTADB: "store.damaged",
+    sqlite3.SQLITE_CANTOPEN: "store.unwritable",
+    sqlite3.SQLITE_READONLY: "store.unwritable",
+    sqlite3.SQLITE_PERM: "store.unwritable",
+    sqlite3.SQLITE_IOERR: "store.disk",
+}
+
+
+def connect(path: Path, mode: str = "rw") -> Connection:
+    def create() -> sqlite3.Connection:
+        # The driver would not begin a transaction for reads or schema changes, so we begin our own.
+        return sqlite3.connect(f"{path.as_uri()}?mode={mode}", uri=True, timeout=0.05, isolation_level=None)
+
+    return create_engine("sqlite://", creator=create, poolclass=NullPool, hide_parameters=True).connect()
+
+
+def result_code(error: Exception) -> int:
+    return int(getattr(getattr(error, "orig", error), "sqlite_errorcode", 0)) & 0xFF
+
+
+class SqliteThread:
+    """A thread with its own connection, which runs jobs in turn under a deadline."""
+
+    def __init__(self, path: Path, begin: str, deadline: float) -> None:
+        self._path = path
+        self._begin = begin
+        self._deadline = deadline
+        self._thread = ThreadPoolExecutor(1, "sqlite")
+        self._connection: Connection | None = None
+        self._closed = False
+        self._locked_out = False
+
+    async def run(self, job: Callable[[], T], *, may_be_slow: bool = False) -> T:
+        future = asyncio.get_running_loop().run_in_executor(self._thread, self.attempt, job, self.until())
+        return await (wait_uninterrupted(future) if may_be_slow else self.watch(future))
+
+    def until(self) -> float:
+        """The deadline of a job that is asked for now."""
+        if self._closed:
+            raise StoreError("store.closed")
+        return time.monotonic() + self._deadline
+
+    def start(self, job: Callable[[], None]) -> None:
+        """Queue a job that reports its own outcome."""
+        self._thread.submit(job)
+
+    async def watch(self, future: asyncio.Future[T]) -> T:
+        # The thread keeps the deadline itself, unless the disk hangs.
+        watchdog = asyncio.get_running_loop().call_later(self._deadline + 1, future.cancel)
+        try:
+            return await wait_uninterrupted(future)
+        finally:
+            watchdog.cancel()
+
+    async def close(self) -> None:
+        if not self._closed:
+            self._closed = True
+            last = asyncio.get_running_loop().run_in_executor(self._thread, self._disconnect)
+            self._thread.shutdown(wait=False)
+            await asyncio.wait([last], timeout=self._deadline + 1)
+
+    # The rest runs in the thread.
+
+    def transact(self, work: Work[T]) -> T:
+        # Straight to the driver: SQLAlchemy's bookkeeping would cost as much as another statement.
+        driver = self._driver()
+        driver.execute(self._begin)
+        try:
+            result = work(self._connected())
+            driver.commit()
+        except BaseException:
+            driver.rollback()
+            raise
+        return result
+
+    def pragma(self, setting: str) -> Any:
+        row = self._driver().execute(f"PRAGMA {setting}").fetchone()
+        return row and row[0]
+
+    def attempt(self, job: Callable[[], T], until: float) -> T:
+        # A job whose time ran out in the queue is not started, so a backlog fails together.
+        failure = StoreError("store.locked" if self._locked_out else "store.timeout")
+        while time.monotonic() < until:
+            self._locked_out = False
+            try:
+                return job()
+            except (DBAPIError, sqlite3.Error, OSError) as error:
+                failure = _explain(error)
+            self._locked_out = failure.key == "store.locked"
+            if not self._locked_out:
+                break
+            time.sleep(0.002)
+        raise failure  # Out here, it carries no cause that could quote a member's text.
+
+    def _driver(self) -> Any:
+        return self._connected().connection.driver_connection
+
+    def _connected(self) -> Connection:
+        if self._connection is None:
+            self._connection = connect(self._path)
+            self._connection.begin()  # Only in SQLAlchemy's books, so that Alembic leaves committing to us.
+            try:
+                for setting in _PRAGMAS:
+                    self.pragma(setting)
+            except sqlite3.Error:
+                self._disconnect()
+                raise
+        return self._connection
+
+    def _disconnect(self) -> None:
+        connection, self._connection = self._connection, None
+        if connection is not None:
+            with suppress(DBAPIError):
+                connection.close()
+
+
+def _explain(error: Exception) -> StoreError:
+    if isinstance(error, OSError):
+        return StoreError("store.full" if error.errno in (errno.ENOSPC, errno.EDQUOT) else "store.unwritable")
+    if key := _FAULTS.get(result_code(error)):
+        return StoreError(key)
+    cause = getattr(error, "orig", error)
+    return StoreError("store.failed", code=getattr(cause, "sqlite_errorname", type(cause).__name__))
+
 
 _GATHERING_SECONDS = 0.02
 # Other processes need the lock too, and the first of a batch waits for the last.
@@ -32,7 +174,9 @@ class _Job:
     error: Exception | None = None
 
 
-class Batches:
+class _BatchedWriter:
+    """Gathers writes that arrive close together, so that they share one commit."""
+
     def __init__(self, worker: SqliteThread) -> None:
         self._worker = worker
         self._gathered: list[_Job] = []
@@ -72,7 +216,7 @@ class Batches:
             _answer([job])
 
     def _commit_together(self, jobs: Sequence[_Job]) -> bool:
-        """If anything fails all is rolled back, and each job then succeeds or fails by itself."""
+        """Try the jobs as one transaction. If any fails, all are rolled back and this returns False."""
 
         def work(connection: Connection) -> bool:
             for job in jobs:
@@ -106,13 +250,13 @@ class Sqlite:
         self.location = str(self._path)
         self._writer = SqliteThread(self._path, "BEGIN IMMEDIATE", deadline)
         self._reader = SqliteThread(self._path, "BEGIN", deadline)
-        self._writes = Batches(self._writer)
+        self._writes = _BatchedWriter(self._writer)
 
     async def open(self) -> None:
         await self._writer.run(self._prepare, may_be_slow=True)
 
     async def close(self) -> None:
-        await to_the_end(asyncio.create_task(self._close()))
+        await wait_uninterrupted(asyncio.create_task(self._close()))
 
     async def read(self, work: Work[T]) -> T:
         return await self._reader.run(partial(self._reader.transact, work))
@@ -121,7 +265,7 @@ class Sqlite:
         return await self._writes.run(work)
 
     async def purge(self) -> None:
-        await to_the_end(asyncio.create_task(self._empty_write_ahead_log()))
+        await wait_uninterrupted(asyncio.create_task(self._empty_write_ahead_log()))
 
     async def _empty_write_ahead_log(self) -> None:
         # A long reader, such as a backup, holds this up. Waiting here lets other writes pass meanwhile.
@@ -149,7 +293,7 @@ class Sqlite:
             self._writer.transact(partial(bring_up_to_date, location=self.location))
 
     def _examine(self) -> bool:
-        """`is_current`, leaving every file as it was."""
+        """Run `is_current` on a separate connection, leaving every file as it was."""
         if self._path.stat().st_size == 1:  # SQLite would take it for an empty database.
             raise SetupError("store.foreign", location=self.location)
         # Closing a writable connection folds a log into the file; a read-only one leaves a new log behind.

@@ -17,7 +17,7 @@ def is_interactive() -> bool:
 
 
 def as_text(typed: str) -> str:
-    """Python hands over bytes that are not in the locale's encoding as lone surrogates."""
+    """Decode input that is not in the locale's encoding, which Python hands over as lone surrogates."""
     is_undecoded = any("\udc80" <= character <= "\udcff" for character in typed)
     return _decode(os.fsencode(typed)) if is_undecoded else typed
 
@@ -30,7 +30,7 @@ def _decode(line: bytes) -> str:
 
 
 async def prompted_lines(hint: Callable[[], str]) -> AsyncGenerator[str, None]:
-    """Keeps a prompt below the output, so that a statement never runs through what is being typed."""
+    """Yield lines typed at a prompt that stays below the output, so that no statement runs through them."""
     from prompt_toolkit import PromptSession
     from prompt_toolkit.patch_stdout import patch_stdout
 

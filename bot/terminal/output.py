@@ -24,7 +24,7 @@ class TerminalOutput:
     def __init__(self, *, as_json: bool, interactive: bool, pace: float) -> None:
         self.streams = not as_json and not pace
         self.out = Screen(stderr=as_json)
-        """For what is not the discussion itself."""
+        """The screen for people, which is standard error while standard output carries JSON."""
         self.failure: Cause | None = None
         """Why the output cannot be written."""
         self.at_rest = "terminal.at_rest"
@@ -42,13 +42,13 @@ class TerminalOutput:
         self._is_working = False
 
     def hint(self) -> str:
-        """For the empty prompt: a slow model must not look dead, nor a held line lost."""
+        """The text of the empty prompt, which shows that the model is writing or a line was received."""
         if self._interjections:
             return say(self._language, "terminal.heard")
         return say(self._language, "terminal.writing") if self._is_working else ""
 
     def answer(self, post: Post) -> None:
-        """To a command: at once, even in the middle of a statement."""
+        """Show the answer to a command at once, even in the middle of a statement."""
         self._is_broken_into = bool(self._streamed)
         self.out.post(post)
         self.out.say("")
@@ -142,7 +142,7 @@ class TerminalOutput:
         self._end_stream()
 
     def _draw_sentences(self, text: str) -> None:
-        """A line each: a half-written line cannot stand above the prompt."""
+        """Print a sentence a line, since a half-written line cannot stand above the prompt."""
         if self._is_broken_into and self._speaker and text:
             self.out.speaker(self._speaker, ())
         self._is_broken_into = False

@@ -1,4 +1,4 @@
-"""One person at a terminal, following a discussion and typing into it."""
+"""Reads the commands and contributions that a person types while a discussion runs."""
 
 import asyncio
 import unicodedata
@@ -27,11 +27,12 @@ FRONT = "terminal"
 
 
 def operator(language: Language) -> Actor:
+    """The person at the terminal, who may manage any discussion."""
     return Actor(Member(id=FRONT, name=say(language, "terminal.you")), manages=True)
 
 
 async def read_source(reader: Reader | Service, source: str) -> Document:
-    """The person at the terminal, unlike a member, may name a file."""
+    """Read a URL or a local file. The person at the terminal, unlike a member, may name a file."""
     if "://" in source:
         return await reader.read_url(source)
     return await reader.read_file(Path(source))
@@ -63,10 +64,10 @@ class Repl:
         }
 
     def check_rounds(self, rounds: int) -> None:
-        """For `resume --rounds`, before a model is loaded."""
+        """Refuse a bad `resume --rounds`, before a model is loaded."""
 
     async def take_up(self, state: State, header: Header, rounds: int | None) -> bool:
-        """Sets a stored discussion going again. False if there is nothing to attend to."""
+        """Sets a stored discussion going again. False if there is nothing to follow."""
         if rounds is not None or state.paused or state.ended:
             await self._service.discussions.resume(self._id, self._actor, rounds)
         else:
@@ -78,8 +79,8 @@ class Repl:
         """Why a script should take the outcome for a failure, though nothing paused it."""
         return None
 
-    async def attend(self, lines: AsyncGenerator[str, None], stay: bool) -> None:
-        """With `stay`, until the person leaves or ends it. Otherwise until there is nothing left to do."""
+    async def follow(self, lines: AsyncGenerator[str, None], stay: bool) -> None:
+        """Handle lines until nothing is left to do, or with `stay`, until the person leaves or ends it."""
         self._is_present = stay
         listening = asyncio.create_task(self._listen(lines))
         finishing = asyncio.create_task(self._until_done(stay))
@@ -95,7 +96,7 @@ class Repl:
             await self._pause_if_running()
 
     async def _listen(self, lines: AsyncGenerator[str, None]) -> bool:
-        """Whether the person asked to leave."""
+        """Handle each line, and return whether the person asked to leave."""
         async for line in lines:
             word, *argument = line.strip().split(maxsplit=1) or [""]
             # A Japanese input method gives full-width letters.
@@ -126,7 +127,7 @@ class Repl:
             await asyncio.sleep(0)  # A piped line that was waiting for the lock takes it now.
 
     async def _finish(self) -> None:
-        """It has nothing left to do, and nobody is there to ask for more."""
+        """Called when the discussion has nothing left to do, and nobody is there to ask for more."""
 
     async def _pause_if_running(self) -> None:
         with suppress(MoothallError):

@@ -6,7 +6,6 @@ import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from types import TracebackType
 from typing import Any, Self
 
 from rich.console import Console, Group
@@ -36,12 +35,12 @@ class _Console(Console):
             super().print(*objects, **options)
 
     def on_broken_pipe(self) -> None:
-        """Rich would exit here, from the middle of whichever task was printing."""
+        """Raise, where Rich would exit from the middle of whichever task was printing."""
         raise BrokenPipeError(errno.EPIPE, "")
 
 
 class Screen:
-    """Looks its stream up at each write, so that it prints above the prompt while one is open."""
+    """Prints posts. It looks its stream up at each write, so that it prints above an open prompt."""
 
     def __init__(self, stderr: bool = False) -> None:
         self.console = _Console(stderr=stderr, highlight=False)
@@ -107,7 +106,7 @@ def _text(text: str, style: str) -> Text:
 
 
 class ModelProgress:
-    """Call it from any thread. Bars are drawn only inside `with`; elsewhere each stage gets a line."""
+    """Shows a model's download and loading, from any thread: as bars inside `with`, else as lines."""
 
     def __init__(self, language: str) -> None:
         self._language = language
@@ -121,7 +120,7 @@ class ModelProgress:
             self._bars.start()
         return self
 
-    def __exit__(self, *_: type[BaseException] | BaseException | TracebackType | None) -> None:
+    def __exit__(self, *_: object) -> None:
         if self._bars.live.is_started:
             self._bars.stop()
 

@@ -56,7 +56,7 @@ async def test_only_the_author_or_an_organiser_changes_an_agent(hall):
     assert "Someone else made Ada" in refusal and "My long text." in refusal
     assert "Someone else" in await hall.ask(hall.ren, hall.channel, "persona remove", name="Ada")
     assert "is changed" in await add(hall, hall.organiser, "Ada", "Kinder.")
-    assert str(hall.mika.id) not in await hall.deps.store.memory.recall(f"personas:{hall.guild.id}")
+    assert str(hall.mika.id) not in await hall.deps.store.key_values.recall(f"personas:{hall.guild.id}")
     removed = await hall.ask(hall.mika, hall.channel, "persona remove", name="Ada")
     assert "is removed" in removed and "Kinder." in removed
     assert "no agents" in await hall.ask(hall.mika, hall.channel, "persona list")
@@ -94,7 +94,7 @@ async def test_a_form_outlives_a_restart_and_a_withdrawn_model_is_not_used(empty
 
 
 async def test_adding_at_once_loses_nothing_and_keeps_the_limit(hall):
-    personas = ServerPersonas(hall.deps.store.memory, hall.deps.models)
+    personas = ServerPersonas(hall.deps.store.key_values, hall.deps.models)
     adding = (personas.add("1", Form(f"P{n}", "Bold."), "7", False) for n in range(MOST_PERSONAS + 1))
     *_, last = await asyncio.gather(*adding, return_exceptions=True)
     assert last.key == "persona.full"
@@ -109,7 +109,7 @@ async def test_adding_at_once_loses_nothing_and_keeps_the_limit(hall):
 
 
 async def test_what_a_newer_release_stored_is_left_alone(hall):
-    memory, key = hall.deps.store.memory, f"personas:{hall.guild.id}"
+    memory, key = hall.deps.store.key_values, f"personas:{hall.guild.id}"
     await memory.remember(key, '{"version": 2}')
     assert "cannot read" in await hall.ask(hall.mika, hall.channel, "persona add")
     assert await memory.recall(key) == '{"version": 2}'

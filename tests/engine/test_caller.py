@@ -17,7 +17,7 @@ class Rig:
     def __init__(self, store, per_minute=0, slots=0, **caps):
         self.clock = FakeClock()
         self.model = FakeModel(self.clock, slots)
-        self.policies = Policies(store.memory, Caps(**caps))
+        self.policies = Policies(store.key_values, Caps(**caps))
         self.caller = Caller(self.model, store.ledger, self.policies, self.clock, per_minute)
         self.waits = []
 

@@ -96,7 +96,7 @@ async def setup(bot):
 async def _in_terminal(topic, context):
     async with open_terminal(context, as_json=False) as terminal:
         opened = RiddlesOpened(author=operator("en").member, topic=topic, language="en")
-        return await terminal.attend(await terminal.service.discussions.start(opened, Place(FRONT)))
+        return await terminal.follow(await terminal.service.discussions.start(opened, Place(FRONT)))
 
 
 def riddles(topic: str):

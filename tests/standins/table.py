@@ -131,7 +131,7 @@ class Table:
         self.model = self.add_model("scripted", **info)
 
     def open_service(self):
-        clock, policies = HastyClock(), Policies(self.store.memory, Caps())
+        clock, policies = HastyClock(), Policies(self.store.key_values, Caps())
         models = Models(
             lambda n: Caller(self.models[n], self.store.ledger, policies, clock, 0), "scripted", "scripted"
         )

@@ -33,8 +33,8 @@ async def test_writes_share_a_commit_and_none_returns_before_it(tmp_path):
         )
 
         async def remember(key):
-            await store.memory.remember(key, "kept")
-            with closing(sqlite3.connect(store.location)) as other:
+            await store.key_values.remember(key, "kept")
+            with closing(sqlite3.connect(store.database.location)) as other:
                 return other.execute("SELECT value FROM memory WHERE key = ?", (key,)).fetchall()
 
         statements.clear()

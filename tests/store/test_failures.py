@@ -71,7 +71,7 @@ async def test_a_hung_disk(tmp_path):
 async def test_a_damaged_file(tmp_path):
     async with open_store("", tmp_path) as store:
         await start(store)
-    path = Path(store.location)
+    path = Path(store.database.location)
     path.write_bytes(path.read_bytes()[:4096])
     assert await failure(open_store("", tmp_path).__aenter__()) == "store.damaged"
 
@@ -80,7 +80,7 @@ async def test_postgres_stops_and_starts(postgres, tmp_path):
     url = postgres.fresh_url()
     async with open_store(url, tmp_path) as store:
         header = await start(store)
-        await asyncio.gather(*(store.ping() for _ in range(10)))
+        await asyncio.gather(*(store.key_values.recall("ping") for _ in range(10)))
         with postgres.stopped():
             assert await failure(add(store, header)) == "store.unreachable"
             assert await failure(open_store(url, tmp_path).__aenter__()) == "store.unreachable"

@@ -34,8 +34,8 @@ async def test_awkward_text_round_trips(store):
         first, second = (record.event for record in stored.records)
         assert {stored.header.title, first.topic, first.author.name, second.text} == {kept}
         assert stored.drafts == (spoke(kept),)
-        await store.memory.remember(text, text)
-        assert await store.memory.recall(text) == kept
+        await store.key_values.remember(text, text)
+        assert await store.key_values.recall(text) == kept
         assert await store.log.load(text) is None
         await store.ledger.reserve(call(text, text, text), NO_CAPS, 5)
         assert (await store.ledger.spent(text)).calls == 1
@@ -158,14 +158,14 @@ async def test_memory_outlives_the_store(reopen):
     settings = ServerSettings(channels=("1",), language="ja", pace=2.5, caps=Caps(day_cost=1.5))
     async with reopen() as store:
         for value, saved in [("first", ServerSettings(preset="panel")), ("", settings)]:
-            await store.memory.remember("key", value)
-            await store.memory.save_server_settings("s", saved)
+            await store.key_values.remember("key", value)
+            await store.key_values.save_server_settings("s", saved)
     with pytest.raises(StoreError, match="closed"):
-        await store.ping()
+        await store.key_values.recall("ping")
     async with reopen() as store:
-        assert [await store.memory.recall(key) for key in ("key", "other")] == ["", None]
-        assert await store.memory.server_settings("s") == settings
-        assert await store.memory.server_settings("other") == ServerSettings()
+        assert [await store.key_values.recall(key) for key in ("key", "other")] == ["", None]
+        assert await store.key_values.server_settings("s") == settings
+        assert await store.key_values.server_settings("other") == ServerSettings()
 
 
 async def test_only_a_waiting_debate_of_the_servers_asked_for_is_idle(store):

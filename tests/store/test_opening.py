@@ -12,9 +12,10 @@ from alembic.runtime.migration import MigrationContext
 from sqlalchemy import inspect, text
 
 from bot.core.errors import SetupError, StoreError
-from bot.store import migrations, open_store, versions
+from bot.store import migrations, open_store
+from bot.store.database import REVISIONS
 from bot.store.postgres_url import parse_url
-from bot.store.schema import metadata
+from bot.store.schema import VERSION_TABLE, metadata
 from tests.standins.postgres import PASSWORD
 from tests.store.formats import regenerate
 from tests.store.samples import start
@@ -93,7 +94,7 @@ async def test_migrations_produce_the_declared_schema(store, url, tmp_path):
         }
 
     def compare(connection):
-        context = MigrationContext.configure(connection, opts={"version_table": versions.VERSION_TABLE})
+        context = MigrationContext.configure(connection, opts={"version_table": VERSION_TABLE})
         assert compare_metadata(context, metadata) == []
         migrated = describe(connection)  # Alembic overlooks keys, column order and indexes' conditions.
         metadata.drop_all(connection)
@@ -101,9 +102,7 @@ async def test_migrations_produce_the_declared_schema(store, url, tmp_path):
         assert migrated == describe(connection)
 
     await store.database.write(compare)
-    assert (
-        tuple(script.revision for script in migrations.scripts().walk_revisions())[::-1] == versions.REVISIONS
-    )
+    assert tuple(script.revision for script in migrations.scripts().walk_revisions())[::-1] == REVISIONS
 
 
 async def test_a_failed_migration_leaves_nothing_behind(reopen, monkeypatch):
@@ -149,7 +148,7 @@ async def test_postgres_may_hold_other_tables_unless_their_names_clash(postgres,
     postgres.sql("CREATE TABLE recipes (name text)", shared)
     postgres.sql("CREATE TABLE events (name text)", clashing)
     async with open_store(shared, tmp_path) as store:
-        await store.ping()
+        await store.key_values.recall("ping")
     assert (await refusal(clashing, tmp_path)).key == "store.foreign"
 
 
@@ -157,7 +156,7 @@ async def test_the_files_are_private_wherever_they_are(tmp_path):
     home = tmp_path / "a b?mode=ro#%41 :memory: 議論" / "home"
     async with open_store("", home) as store:
         await start(store)
-        assert store.location == str(home / "moothall.db")
+        assert store.database.location == str(home / "moothall.db")
         assert [path.stat().st_mode & 0o777 for path in (home, *home.iterdir())] == [0o700, *[0o600] * 3]
     assert (await refusal("", home / "moothall.db" / "below")).key == "store.unwritable"
 
@@ -169,8 +168,8 @@ async def test_providers_urls_connect_and_their_mistakes_are_named(postgres, tmp
         ("postgresql+asyncpg", "?ssl=prefer"),
     ]:
         async with open_store(url.replace("postgresql", scheme) + query, tmp_path) as store:
-            await store.ping()
-            assert store.location == url.replace(f"moothall:{PASSWORD}@", "")
+            await store.key_values.recall("ping")
+            assert store.database.location == url.replace(f"moothall:{PASSWORD}@", "")
     mistakes = {
         f"{url}?sslmode=require": "store.tls",
         f"{url}?sslmode=perhaps": "store.bad_url",

@@ -40,7 +40,7 @@ class DebateChair(Chair):
 
     async def _keep_overflow(self, first: str, is_alone: bool) -> None:
         if len(" ".join(first.split())) > MAX_TOPIC:
-            await self._refer("endpoint.whole_message", first)
+            await self._add_reference("endpoint.whole_message", first)
             if is_alone:
                 await self._submit(lambda _: self._line(first).model_copy(update={"from_chair": True}))
 

@@ -42,7 +42,7 @@ _WOULD_RECUR = (Fault.EMPTY, Fault.BLOCKED, Fault.TOO_LONG)
 class Debates(FeatureService):
     def __init__(self, service: Service, sessions: Sessions, deps: Dependencies) -> None:
         super().__init__(service, sessions, deps)
-        self.judge = Judge(deps.models, deps.store.memory)
+        self.judge = Judge(deps.models, deps.store.key_values)
 
     def steps(self) -> DebateSteps:
         return DebateSteps(self._deps, self.judge)

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
-from bot.cli.launch import Context, tell
+from bot.cli.launch import Context, print_stderr
 from bot.cli.terminal import open_terminal
 from bot.core.cast import Level
 from bot.core.discussion import Header, Place
@@ -58,7 +58,7 @@ class DebateRepl(Repl):
         if rounds is not None or state.paused or not (state.ended and state.rested):
             return await super().take_up(state, header, rounds)
         if next_step(state) is None and header.delivered == header.last_seq:
-            tell(say(state.language, self.saved_hint, id=self._id))
+            print_stderr(say(state.language, self.saved_hint, id=self._id))
             return False
         async with self._service.held(self._id):
             return True
@@ -125,7 +125,7 @@ async def hold_debate(context: Context, request: Request, as_json: bool) -> int:
             references += await service.findings(request.research.strip().lower())
         await terminal.prepare_models(opened.preset.speakers)
         discussion = await service.discussions.start(opened, Place(FRONT), references, inputs=inputs)
-        return await terminal.attend(discussion)
+        return await terminal.follow(discussion)
 
 
 def _side_to_practise(opened: Opened, side: str) -> SideTaken:

@@ -9,7 +9,7 @@ from contextlib import AsyncExitStack
 from importlib.resources import files
 from pathlib import Path
 
-from bot.cli.launch import FAILURE, Context, tell
+from bot.cli.launch import FAILURE, Context, print_stderr
 from bot.config import Settings
 from bot.core.personas import fold
 from bot.features.experiment.debates import RunOutput
@@ -38,7 +38,7 @@ def _copy_missing_examples(folder: Path) -> None:
 async def copy_examples(context: Context, folder: Path) -> None:
     await asyncio.to_thread(_copy_missing_examples, folder)
     first = folder / context.language / "reference.toml"
-    tell(say(context.language, "experiment.examples_copied", folder=folder, first=first))
+    print_stderr(say(context.language, "experiment.examples_copied", folder=folder, first=first))
 
 
 async def run_experiment(
@@ -61,7 +61,7 @@ async def run_experiment(
         if only_estimate:
             return 0
         if needs and not needs.is_free and asks and is_interactive() and not await _agrees(design):
-            tell(say(design.language, "experiment.declined"))
+            print_stderr(say(design.language, "experiment.declined"))
             return FAILURE
         with loading:
             await experiment.prepare_models()
@@ -83,7 +83,7 @@ def _settings(context: Context, design: Design) -> Settings:
 
 
 async def _agrees(design: Design) -> bool:
-    tell(say(design.language, "experiment.confirm"))
+    print_stderr(say(design.language, "experiment.confirm"))
     answer: Future[bytes] = Future()
     answer.set_running_or_notify_cancel()
 

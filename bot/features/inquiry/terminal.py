@@ -8,7 +8,7 @@ from contextlib import aclosing, suppress
 from functools import partial
 from pathlib import Path
 
-from bot.cli.launch import FAILURE, Context, tell
+from bot.cli.launch import FAILURE, Context, print_stderr
 from bot.cli.terminal import open_terminal
 from bot.core.discussion import Place
 from bot.core.errors import MoothallError, SetupError
@@ -56,11 +56,11 @@ class InquiryRepl(Repl):
     def check_rounds(self, rounds: int) -> None:
         check_rounds(rounds)
 
-    async def attend(self, lines: AsyncGenerator[str, None], stay: bool) -> None:
+    async def follow(self, lines: AsyncGenerator[str, None], stay: bool) -> None:
         self._is_scripted = not stay
         if stay:
             self._output.warn(say(self._language, "inquiry.terminal_how") + "\n", "dim")
-        await super().attend(_as_commands(lines), stay)
+        await super().follow(_as_commands(lines), stay)
 
     async def _listen(self, lines: AsyncGenerator[str, None]) -> bool:
         try:
@@ -181,12 +181,12 @@ async def run_inquiry(
         )
         await terminal.prepare_models((opened.teacher, opened.reporter, opened.critic))
         discussion = await service.discussions.start(opened, Place(FRONT), references)
-        status = await terminal.attend(discussion)
+        status = await terminal.follow(discussion)
         state = as_inquiry(await service.state(discussion))
     if status or is_interactive():
         return status
     problems = [cause_text(spoken, failure.cause) for failure in state.given_up.values()]
     problems += [] if state.nodes else [say(spoken, "inquiry.nothing_to_explore")]
     for problem in dict.fromkeys(problems):
-        tell(problem)
+        print_stderr(problem)
     return FAILURE if problems else 0

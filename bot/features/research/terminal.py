@@ -72,9 +72,9 @@ class ResearchRepl(Repl):
         assert isinstance(state, TaskState)
         return state.answers[-1].cut_short if state.answers[self._answered_before :] else None
 
-    async def attend(self, lines: AsyncGenerator[str, None], stay: bool) -> None:
+    async def follow(self, lines: AsyncGenerator[str, None], stay: bool) -> None:
         """Also waits for input if the task is already answered, since a question may be piped in."""
-        await super().attend(lines, stay or (await self._service.state(self._id)).status == "resting")
+        await super().follow(lines, stay or (await self._service.state(self._id)).status == "resting")
 
     async def _decide(self, approved: bool, _: str) -> None:
         state = as_task(await self._service.state(self._id))
@@ -112,4 +112,4 @@ async def run_task(
         # A model's size may be known only once it is loaded.
         require_capable(model)
         discussion = await research.start(opened, Place(FRONT), uploads, shows_paths=True)
-        return await terminal.attend(discussion)
+        return await terminal.follow(discussion)

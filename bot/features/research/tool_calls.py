@@ -40,10 +40,10 @@ class ToolAccess:
 
     async def role(self, server: str) -> str:
         """The Discord role whose members' tasks have MCP tools in that server, or "" if there is none."""
-        return await self._deps.store.memory.recall(f"tool_role:{server}") or ""
+        return await self._deps.store.key_values.recall(f"tool_role:{server}") or ""
 
     async def allow(self, server: str, role: str) -> None:
-        await self._deps.store.memory.remember(f"tool_role:{server}", role)
+        await self._deps.store.key_values.remember(f"tool_role:{server}", role)
 
     async def workers(self, state: TaskState, server: str) -> list[Worker]:
         allowed = await self._allows(state, server)

@@ -5,7 +5,7 @@ from contextlib import aclosing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from bot.cli.launch import FAILURE, Context, tell
+from bot.cli.launch import FAILURE, Context, print_stderr
 from bot.core.errors import MoothallError
 from bot.core.language import shorten
 from bot.features.research.mcp import McpServers
@@ -24,12 +24,12 @@ async def list_tools(context: Context, as_json: bool) -> int:
             config, (_, workers) = await mcp.config(), await mcp.team(language, "all")
             servers = {name: server for name, server in config.servers.items() if not server.disabled}
             if not servers:
-                tell(say(language, "toolbox.none"))
+                print_stderr(say(language, "toolbox.none"))
             listed = await asyncio.gather(*(mcp.offers(_TASK, n) for n in servers), return_exceptions=True)
             for (name, server), offers in zip(servers.items(), listed, strict=True):
                 if isinstance(offers, MoothallError):
                     cause = mcp.why_not_started(_TASK, name, server)
-                    tell(say(language, "toolbox.not_started_because", server=name, cause=cause))
+                    print_stderr(say(language, "toolbox.not_started_because", server=name, cause=cause))
                     status = FAILURE
                     continue
                 if isinstance(offers, BaseException):
@@ -40,7 +40,7 @@ async def list_tools(context: Context, as_json: bool) -> int:
                 )
                 named = {*(server.tools or ()), *server.read_only, *server.approved, *server.discord, *picked}
                 if missing := sorted(named - {offer.name for offer in offers}):
-                    tell(say(language, "toolbox.missing", server=name, tools=", ".join(missing)))
+                    print_stderr(say(language, "toolbox.missing", server=name, tools=", ".join(missing)))
     return status
 
 

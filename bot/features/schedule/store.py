@@ -6,7 +6,7 @@ from pydantic import TypeAdapter
 from sqlalchemy import Connection, select
 
 from bot.features.schedule.state import Schedule
-from bot.store.database import Database, replace_into, take_turn
+from bot.store.database import Database, replace_into, take_lock
 from bot.store.rows import from_json, to_json
 from bot.store.schema import schedule_votes as votes
 from bot.store.schema import schedules
@@ -29,7 +29,7 @@ class SqlSchedules:
         """Changes a schedule in one transaction. Votes are deleted unless their ballot is still open."""
 
         def work(connection: Connection) -> Schedule:
-            take_turn(connection, f"schedule {server}")
+            take_lock(connection, f"schedule {server}")
             choices = connection.scalars(select(votes.c.choice).where(votes.c.server == server)).all()
             schedule, due_at = change(_load(connection, server), choices)
             if schedule == Schedule():
@@ -53,7 +53,7 @@ class SqlSchedules:
         """Replaces the member's vote, and returns the motion. None unless that ballot is open."""
 
         def work(connection: Connection) -> str | None:
-            take_turn(connection, f"schedule {server}")
+            take_lock(connection, f"schedule {server}")
             held = _load(connection, server).ballot
             if not (held and held.id == ballot and held.is_open and now < held.closes_at):
                 return None

@@ -150,7 +150,7 @@ async def test_twenty_reconnects_sync_once_and_disturb_nothing(hall):
     await hall.start_bot()
     assert len(hall.discord.command_syncs) == 1
 
-    await hall.deps.store.memory.remember(f"commands:{hall.discord.application_id}", "an older release's")
+    await hall.deps.store.key_values.remember(f"commands:{hall.discord.application_id}", "an older release's")
     await hall.stop_bot()
     await hall.start_bot()
     assert len(hall.discord.command_syncs) == 2

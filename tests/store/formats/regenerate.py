@@ -28,8 +28,8 @@ async def fill(store):
     await store.log.mark_delivered("d", 2, [Receipt(1, 0, "100"), Receipt(2, 0, "101", "7")], False)
     await store.ledger.settle(await store.ledger.reserve(call(), NO_CAPS, 0), Usage(80, 20, 0.03))
     await store.ledger.reserve(call(cost=None), NO_CAPS, 0)
-    await store.memory.remember("key", "value")
-    await store.memory.save_server_settings(
+    await store.key_values.remember("key", "value")
+    await store.key_values.save_server_settings(
         "s", ServerSettings(roles=("9",), language="ja", caps=DEFAULT_CAPS)
     )
     await store.exchanges.save(Exchange("x", "", "d", "asked", said="said", seq=2))
@@ -46,8 +46,8 @@ async def contents(store):
         await store.ledger.calls_since("m", 0),
         await store.ledger.spent_by_discussion("s", 5),
         await store.ledger.spent_by_day(None, 0),
-        await store.memory.recall("key"),
-        await store.memory.server_settings("s"),
+        await store.key_values.recall("key"),
+        await store.key_values.server_settings("s"),
         await store.exchanges.find(["x"]),
         await SqlSchedules(store.database).load("s"),
         await SqlSchedules(store.database).due(100),
@@ -59,7 +59,7 @@ async def main():
     with tempfile.TemporaryDirectory() as home:
         async with open_store("", Path(home)) as store:
             await fill(store)
-        shutil.copyfile(store.location, FOLDER / f"version-{EVENT_VERSION}.db")
+        shutil.copyfile(store.database.location, FOLDER / f"version-{EVENT_VERSION}.db")
 
 
 if __name__ == "__main__":
