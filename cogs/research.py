@@ -16,6 +16,7 @@ from bot.discord_ui.commands import described
 from bot.discord_ui.opening import home_for
 from bot.discord_ui.replies import Interaction, acknowledge, language_for, reply, reply_with
 from bot.features.research.service import Research
+from bot.features.research.state import as_task
 from bot.features.research.views import trace_page
 from bot.views.post import Line, Post
 from bot.views.strings import say
@@ -28,7 +29,7 @@ class ResearchCommands(
         self.bot = bot
         self.service = bot.service
         self.research = bot.service.of(Research)
-        self.research.can_ask = True
+        self.research.access.can_ask = True
         bot.buttons["steps"] = self._show_steps
         bot.buttons["steps_page"] = self._turn_page
         bot.buttons["approve"] = partial(self._decide, approved=True)
@@ -86,7 +87,7 @@ class ResearchCommands(
 
     async def _show_steps(self, interaction: Interaction, subject: str) -> None:
         discussion, _, page = subject.partition(":")
-        state = await self.service.state((await self.bot.enter(interaction, discussion)).id)
+        state = as_task(await self.service.state((await self.bot.enter(interaction, discussion)).id))
         await reply(interaction, trace_page(language_for(interaction), state, int(page or 1)), state.id)
 
     async def _turn_page(self, interaction: Interaction, subject: str) -> None:

@@ -23,7 +23,7 @@ _UNDRAWABLE = re.compile(
 
 
 def drawable(text: str) -> str:
-    """The font has no ✗ either, and a quotation that was not found must not lose its mark."""
+    """Drops what the font lacks. ✗ becomes ×, so that a quotation that was not found keeps its mark."""
     return _UNDRAWABLE.sub("", text.replace("✗", "×"))
 
 
@@ -43,6 +43,8 @@ def wrap(text: str, font: FreeTypeFont, width: float, most: int) -> list[str]:
 
 
 def png_of(image: Image.Image) -> bytes:
+    # Drops the metadata of a picture that was read from a file.
+    image.info.clear()
     image.save(png := BytesIO(), "PNG")
     return png.getvalue()
 

@@ -31,8 +31,8 @@ _STRAY = re.compile(
 )
 
 
-def stamps_of(folder: Path) -> Stamps | None:
-    """Equal only while it is unchanged. None if that cannot be told, or not cheaply."""
+def file_stamps(folder: Path) -> Stamps | None:
+    """The sizes and times of a folder's files, or None if they cannot cheaply show a change."""
     settled = time.time() - _SETTLING_SECONDS
     stamps, paths = [], [folder]
     try:
@@ -57,7 +57,7 @@ class Folder:
             raise SetupError("personas.no_folder", folder=self.path.name)
 
     def files(self, part: str = "") -> list[Path]:
-        """Without stray ones. `2` comes before `10`, and case and width make no difference."""
+        """Lists the files, without stray ones. `2` comes before `10`, whatever the case or width."""
         try:
             found = [
                 path for path in (self.path / part).iterdir() if not _STRAY.fullmatch(name_key(path.name))
@@ -78,7 +78,7 @@ class Folder:
         }
 
     def persona_paths(self, language: Language) -> list[Path]:
-        """Of the versions of one persona, that in the language wins, and then the shared one."""
+        """Lists one file for each persona: that in the language if any, and next the shared one."""
         chosen: list[Path] = []
         for part in dict.fromkeys((language, "", *LANGUAGES)):
             taken = set(map(name_of, chosen))
@@ -94,7 +94,7 @@ class Folder:
 
     def open_cast(self, language: Language) -> list[Persona]:
         self.require()
-        return seat([read_persona(path, self.path) for path in self.persona_paths(language)])
+        return open_cast_of([read_persona(path, self.path) for path in self.persona_paths(language)])
 
 
 BUILT_IN = Folder(BUILT_IN_PATH)
@@ -104,12 +104,12 @@ def name_of(path: Path) -> str:
     return name_key(stem_of(path))
 
 
-def seat(files: Sequence[PersonaFile]) -> list[Persona]:
-    seated = [file for file in files if file.in_open_cast]
-    check_distinct(seated)
-    if len(seated) > MAX_SPEAKERS:
-        raise SetupError("personas.too_many_speakers", count=len(seated), most=MAX_SPEAKERS)
-    return [file.persona for file in seated]
+def open_cast_of(files: Sequence[PersonaFile]) -> list[Persona]:
+    speakers = [file for file in files if file.in_open_cast]
+    check_distinct(speakers)
+    if len(speakers) > MAX_SPEAKERS:
+        raise SetupError("personas.too_many_speakers", count=len(speakers), most=MAX_SPEAKERS)
+    return [file.persona for file in speakers]
 
 
 def check_distinct(files: Sequence[PersonaFile]) -> None:

@@ -41,7 +41,7 @@ _REPLIES_KEPT = 200
 class Debates(FeatureService):
     def __init__(self, service: Service, sessions: Sessions, deps: Dependencies) -> None:
         super().__init__(service, sessions, deps)
-        self.judge = Judge(deps.models, deps.store.memory)
+        self.judge = Judge(deps.models, deps.store.key_values)
 
     def steps(self) -> DebateSteps:
         return DebateSteps(self._deps, self.judge)

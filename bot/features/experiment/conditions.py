@@ -18,7 +18,7 @@ from bot.features.experiment.design import Condition, Design
 from bot.views.strings import say
 
 FRONT = "experiment"
-Facets = dict[str, str]
+Fingerprint = dict[str, str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,10 +43,10 @@ class ConditionPlan:
     def blank_state(self) -> DebateState:
         return DebateState("", Record(1, 0, self.opened))
 
-    def facets(self) -> Facets:
-        """Runs may be pooled only if they agree in all of these. The keys are the file's fields."""
+    def fingerprint(self) -> Fingerprint:
+        """Digests of all that runs must share to be pooled, by the name of the file's field."""
         condition, opened, preset = self.condition, self.opened, self.opened.preset
-        facets = {
+        values = {
             "language": opened.language,
             "topic": opened.topic,
             "reference": [document.text for document in self.references],
@@ -60,10 +60,10 @@ class ConditionPlan:
             "judge": (self.judge, preset.model_dump_json(include={"rubric"}, exclude_defaults=True)),
             "MOOTHALL_HISTORY_DEPTH": opened.history_depth,
         }
-        return {name: sha256(ascii(value).encode()).hexdigest()[:16] for name, value in facets.items()}
+        return {name: sha256(ascii(value).encode()).hexdigest()[:16] for name, value in values.items()}
 
-    def due(self, state: DebateState) -> Event | None:
-        """The next part of its treatment. It follows from the log alone, so a restart changes nothing."""
+    def next_treatment(self, state: DebateState) -> Event | None:
+        """The reference, comment or request that is due. The log decides, so a restart is safe."""
         condition, by = self.condition, self.opened.author
         if state.status != "running":
             return None
@@ -88,7 +88,7 @@ class ConditionPlan:
 async def plan_conditions(
     service: Service, design: Design, documents: Mapping[str, Document]
 ) -> list[ConditionPlan]:
-    """Everything that can refuse an experiment, before a model is called."""
+    """Plans each condition. Whatever can refuse an experiment does so here, before any model call."""
     starter = Member(id=FRONT, name=say(design.language, "experiment.experimenter"))
     openings = [
         await service.of(Debates).plan(
@@ -112,15 +112,17 @@ async def plan_conditions(
             raise SetupError("experiment.comments_too_late", name=condition.name, rounds=opened.rounds)
         references = tuple(dict.fromkeys(documents[source] for source in condition.reference))
         plans.append(
-            ConditionPlan(condition, _controlled(service, design, condition, opened, scoring), references)
+            ConditionPlan(
+                condition, _with_shared_rules(service, design, condition, opened, scoring), references
+            )
         )
     return plans
 
 
-def _controlled(
+def _with_shared_rules(
     service: Service, design: Design, condition: Condition, opened: Opened, scoring: Preset
 ) -> Opened:
-    """With the condition's model, and the judge and rubric that all conditions share."""
+    """Gives the opening event the condition's model, and the judge and rubric that all share."""
     if scoring.judge is None or scoring.rubric is None:
         raise SetupError("experiment.no_judge")
     judge = scoring.judge.model_copy(update={"model": design.judge or scoring.judge.model})
@@ -153,7 +155,7 @@ def _controlled(
 
 
 def _preset_digest(preset: Preset) -> str:
-    """Without what other facets cover, or what no model sees."""
+    """The preset as JSON, without what the fingerprint has elsewhere or no model sees."""
     unseen = {"model", "avatar", "avatar_digest", "colour", "emoji"}
     return preset.model_dump_json(
         exclude={"speakers": {"__all__": unseen}, "judge": unseen, "rubric": True, "evaluate_every": True},

@@ -8,7 +8,6 @@ from collections.abc import Callable, Sequence
 from bot.core.discussion import Place, Receipt, new_id
 from bot.core.errors import MoothallError, StoreError
 from bot.core.events import Cause, Record
-from bot.core.language import estimate_tokens
 from bot.core.state import State
 from bot.core.steps import Signal
 from bot.engine.caller import Account
@@ -17,12 +16,13 @@ from bot.engine.discussions import Actor
 from bot.engine.service import Service
 from bot.features.debate.events import Evaluated
 from bot.features.debate.judging.scoring import scoring_request
-from bot.features.debate.readings import Material, reading_budget
+from bot.features.debate.readings import Material
 from bot.features.debate.rules import Evaluate
 from bot.features.debate.service import Debates, as_debate
 from bot.features.debate.state import DebateState
 from bot.features.experiment.conditions import FRONT, ConditionPlan
-from bot.features.experiment.measures import measure
+from bot.features.experiment.estimate import reference_tokens
+from bot.features.experiment.findings import measure
 from bot.features.experiment.progress import TRANSCRIPTS, Run, SavedProgress
 from bot.views.exports.files import export
 from bot.views.exports.page import ExportContext, iso_time
@@ -31,7 +31,7 @@ _TRANSCRIPT_KINDS = ("md", "html", "json")
 
 
 class RunOutput:
-    """The output of every run. No step starts until a record is shown, so treatments arrive on the dot."""
+    """Runs the debates and is their output. No step starts before `show`, so no treatment is late."""
 
     streams = False
     burst_seconds = 0.0
@@ -58,7 +58,7 @@ class RunOutput:
         pass
 
     async def check_judge(self, plan: ConditionPlan) -> bool:
-        """Ahead of the runs, so that its calls count towards none of them."""
+        """Tests the judge ahead of the runs, so that its calls count towards none of them."""
         return await self.service.of(Debates).judge.is_reliable(
             plan.blank_state(), Account(signal=self.on_signal)
         )
@@ -88,8 +88,10 @@ class RunOutput:
 
     async def _treat(self, discussion: str) -> None:
         plan = self._plans[discussion]
-        while plan.due(as_debate(await self.service.state(discussion))):
-            await self.service.discussions.submit(discussion, lambda state: plan.due(as_debate(state)))
+        while plan.next_treatment(as_debate(await self.service.state(discussion))):
+            await self.service.discussions.submit(
+                discussion, lambda state: plan.next_treatment(as_debate(state))
+            )
 
     async def _outcome(self, plan: ConditionPlan, run: Run) -> Run:
         state = as_debate(await self.service.state(run.discussion))
@@ -121,7 +123,7 @@ class RunOutput:
         return run.model_copy(update=outcome)
 
     async def _score_as_it_stands(self, state: DebateState) -> Evaluated:
-        """A debate that stalls is a poor one, and leaving it out would flatter its condition."""
+        """Scores a debate that stalled, since leaving a poor one out would flatter its condition."""
         account = Account(state.id, signal=self.on_signal)
         scored = await self.service.of(Debates).judge.evaluate(
             state, Evaluate(1, state.rounds_begun), Material(), account
@@ -136,8 +138,7 @@ class RunOutput:
     def _overflows_the_judge(self, state: DebateState) -> bool:
         assert state.preset.judge
         model = self.service.model_info(state.preset.judge, judges=True)
-        reading = sum(estimate_tokens(added.text) for added in state.references.values())
-        window = model.context_tokens - min(reading, reading_budget(model, state.language))
+        window = model.context_tokens - reference_tokens(model, state)
         step = Evaluate(1, state.rounds_begun)
         return scoring_request(state, step, window) != scoring_request(state, step, sys.maxsize)
 
@@ -149,7 +150,7 @@ class RunOutput:
 
 
 def _file_stem(condition: str) -> str:
-    """Under a legacy locale, a path can hold only that locale's characters."""
+    """A condition's name for use in a path, which under a legacy locale holds only its characters."""
     encoding = sys.getfilesystemencoding()
     name = condition.lower().encode(encoding, "ignore").decode(encoding)
     return re.sub(r"\W+", "-", name).strip("-")[:30] or "run"

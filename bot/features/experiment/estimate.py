@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from bot.core.events import Event, Record, Statement
 from bot.core.language import estimate_tokens
-from bot.core.model import ModelRequest
+from bot.core.model import ModelInfo, ModelRequest
 from bot.core.spending import Caps, Spent
 from bot.core.steps import Announce, Speak, Turn
 from bot.engine.caller import Caller, Models
@@ -38,7 +38,7 @@ class _Call:
 
 @dataclass(frozen=True, slots=True)
 class Estimate:
-    """If no reply needs a second try. Those can double it."""
+    """The calls, cost and time needed if no reply takes a second try. Those can double it."""
 
     calls: int
     cost: float
@@ -53,7 +53,7 @@ class Estimate:
     def is_free(self) -> bool:
         return not self.cost and not self.unpriced
 
-    def caps_in_the_way(self, caps: Caps, today: Spent) -> dict[str, float]:
+    def exceeded_caps(self, caps: Caps, today: Spent) -> dict[str, float]:
         needs = {
             "debate_calls": self.run_calls,
             "debate_cost": self.run_cost,
@@ -65,7 +65,7 @@ class Estimate:
 
 
 async def estimate(models: Models, runs: Sequence[ConditionPlan]) -> Estimate:
-    """`runs` has a condition once for each run of it."""
+    """Estimates the runs. `runs` lists a condition once for each run of it."""
     counts = Counter(plan.name for plan in runs)
     plans = {plan.name: plan for plan in runs}
     batches = [(list(_calls_of_a_run(models, plan)), counts[name]) for name, plan in plans.items()]
@@ -92,7 +92,7 @@ async def estimate(models: Models, runs: Sequence[ConditionPlan]) -> Estimate:
 
 
 def _calls_of_a_run(models: Models, plan: ConditionPlan) -> Iterator[_Call]:
-    """A rehearsal by the debate's own rules, in which every statement is a blank of full length."""
+    """Lists a run's calls by playing the debate's rules with blank statements of full length."""
     state, opened = plan.blank_state(), plan.opened
     text = _UNIT[opened.language] * opened.preset.max_length
 
@@ -100,7 +100,7 @@ def _calls_of_a_run(models: Models, plan: ConditionPlan) -> Iterator[_Call]:
         state.apply(Record(state.last_seq + 1, 0, event))
 
     while True:
-        while treatment := plan.due(state):
+        while treatment := plan.next_treatment(state):
             log(treatment)
         match step := next_step(state):
             case Frame():
@@ -123,7 +123,7 @@ def _calls_of_a_run(models: Models, plan: ConditionPlan) -> Iterator[_Call]:
                 yield _Call(
                     judge,
                     _tokens(scoring_request(state, step, judge.info.context_tokens))
-                    + _reading_tokens(judge, state),
+                    + reference_tokens(judge.info, state),
                 )
                 return
             case Announce():
@@ -152,7 +152,7 @@ def _calls_of_a_turn(caller: Caller, state: DebateState, turn: Turn, text: str) 
     request, calls = prompt.request(), len(prompt.brief((), ""))
     read = (
         _tokens(request)
-        + _reading_tokens(caller, state)
+        + reference_tokens(caller.info, state)
         + bool(state.opened.search) * _EXCERPT_TOKENS[state.language]
     )
     is_grounded = state.opened.grounded and caller.info.grounds and turn.searches
@@ -160,10 +160,10 @@ def _calls_of_a_turn(caller: Caller, state: DebateState, turn: Turn, text: str) 
     yield from [_Call(caller, read, written, _SEARCH_FEE * is_grounded)] * calls
 
 
-def _reading_tokens(caller: Caller, state: DebateState) -> int:
-    """At the full price, since no server promises to cache them."""
+def reference_tokens(model: ModelInfo, state: DebateState) -> int:
+    """The references' tokens in one prompt. All count, since no server promises to cache them."""
     whole = sum(estimate_tokens(added.text) for added in state.references.values())
-    return min(whole, reading_budget(caller.info, state.language))
+    return min(whole, reading_budget(model, state.language))
 
 
 def _judge(models: Models, plan: ConditionPlan) -> Caller:

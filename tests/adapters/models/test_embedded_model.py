@@ -92,7 +92,7 @@ async def test_cancelling_frees_the_only_slot(model):
 
 @pytest.mark.parametrize("guide", [None, Guide("It is", sentences=1)], ids=["chat", "guided"])
 async def test_a_long_prompt_shows_progress_and_outlasts_another_call(model, monkeypatch, guide):
-    monkeypatch.setattr("bot.adapters.models.embedded.reading._WORTH_TELLING_SECONDS", 0)
+    monkeypatch.setattr("bot.adapters.models.embedded.client._WORTH_TELLING_SECONDS", 0)
     long, shares = replace(ASK, system="The library opens at nine. " * 100, guide=guide), []
     pieces = []
     reply = await model.complete(long, pieces.append, lambda share, seconds: shares.append(share))
@@ -113,7 +113,7 @@ async def test_overflow_tells_the_window(model):
 
 async def test_a_crash_cuts_one_reply_and_the_next_call_recovers(model):
     await model.prepare()
-    crash = [model._worker.process.kill]
+    crash = [model._process.kill]
     with pytest.raises(ModelError) as caught:
         await model.complete(ENDLESS, lambda piece: crash and crash.pop()())
     assert caught.value.fault == Fault.CUT
@@ -127,7 +127,7 @@ from bot.adapters.models import ModelAccess, open_model
 async def main():
     model = open_model("local:" + sys.argv[1], ModelAccess(cache=pathlib.Path()))
     await model.prepare()
-    print(model._worker.address, flush=True)
+    print(model._client._session._base_url.origin(), flush=True)
     await asyncio.sleep(120)
 asyncio.run(main())
 """

@@ -59,7 +59,7 @@ def settings(request: ModelRequest) -> dict[str, Any]:
     return chosen
 
 
-def opening(request: ModelRequest) -> str:
+def prefill_of(request: ModelRequest) -> str:
     """The prefill without its trailing space, which belongs to the next word's token."""
     return request.guide.prefill.rstrip(" ") if request.guide else ""
 
@@ -71,7 +71,7 @@ def _choice(guide: Guide) -> str:
 
 
 def _sentences(guide: Guide, numbers: list[str]) -> str:
-    """Denied the "18" of its own motion, a model makes up a word in its place."""
+    """A grammar for plain sentences. It allows `numbers`, or a model makes up words for them."""
     prefill = guide.prefill.rstrip(" ")
     if not prefill or prefill.endswith("\n"):
         first = "sentence"
