@@ -7,8 +7,8 @@ from discord import app_commands
 from discord.app_commands import Choice, Range
 from discord.ext import commands
 
+from bot.core.causes import finding
 from bot.core.feature import features
-from bot.core.findings import finding
 from bot.discord_ui.access import is_organiser, require_organiser, visible
 from bot.discord_ui.client import Moothall
 from bot.discord_ui.commands import LANGUAGES, ChannelId, choice, described

@@ -10,9 +10,9 @@ from discord import app_commands
 from discord.app_commands import Choice, Range
 from discord.ext import commands
 
+from bot.core.causes import Finding, finding
 from bot.core.discussion import new_id
 from bot.core.errors import MoothallError
-from bot.core.findings import Finding, finding
 from bot.core.language import language_of_locale, shorten
 from bot.discord_ui.access import is_organiser, require_organiser
 from bot.discord_ui.client import Moothall

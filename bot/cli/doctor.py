@@ -6,7 +6,7 @@ from bot.cli.options import ModelOption
 
 if TYPE_CHECKING:
     from bot.cli.launch import Context
-    from bot.core.findings import Finding
+    from bot.core.causes import Finding
 
 
 def doctor(model: ModelOption = None) -> None:
@@ -21,7 +21,7 @@ def doctor(model: ModelOption = None) -> None:
 
 async def _check_all(context: "Context") -> int:
     from bot.cli.launch import FAILURE
-    from bot.core.findings import finding
+    from bot.core.causes import finding
     from bot.terminal.screen import Screen
     from bot.views.status import findings_post
 
@@ -33,7 +33,7 @@ async def _check_all(context: "Context") -> int:
 
 
 async def _check_discord(context: "Context") -> "list[Finding]":
-    from bot.core.findings import finding
+    from bot.core.causes import finding
 
     if not context.settings.discord_token:
         return [finding("warning", "doctor.no_token")]
@@ -44,9 +44,8 @@ async def _check_discord(context: "Context") -> "list[Finding]":
 
 
 async def _check_engine(context: "Context") -> "list[Finding]":
+    from bot.core.causes import Cause, Finding
     from bot.core.errors import MoothallError
-    from bot.core.events import Cause
-    from bot.core.findings import Finding
     from bot.engine.service import Service
     from bot.startup import open_dependencies
     from bot.terminal.output import TerminalOutput

@@ -45,7 +45,7 @@ def check(
 
     async def work(context: "Context") -> int:
         document = await _document(context, source)
-        sources = [Source(title=document.title, text=document.text, url=document.url)]
+        sources = [Source.of(document)]
         citation = await check_quote(sources, quote)
         found = citation.result == "found"
         if as_json:

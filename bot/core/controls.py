@@ -1,7 +1,8 @@
 """Limits and commands that every format has. Each gives the event to log, or raises the reason why not."""
 
+from bot.core.causes import Cause
 from bot.core.errors import MoothallError, SetupError
-from bot.core.events import Cause, Ended, Member, Paused
+from bot.core.events import Ended, Member, Paused
 from bot.core.state import State
 
 MAX_TOPIC = 300

@@ -4,15 +4,13 @@ These classes are the stored format: add fields only with defaults.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import ClassVar, Literal, Self
 
-from pydantic import Field
-
-from bot.core.errors import MoothallError
+from bot.core.causes import Cause
 from bot.core.frozen import Frozen
 from bot.core.language import Language
-from bot.core.sources import Citation, GroundedBy
+from bot.core.sources import Citation, Document, GroundedBy, Pages
 
 Reword = Callable[[str], str]
 EVENT_VERSION = 1
@@ -21,17 +19,6 @@ EVENT_VERSION = 1
 class Member(Frozen):
     id: str
     name: str
-
-
-class Cause(Frozen):
-    """An interface string and its values, so that the reason can be told again later."""
-
-    key: str
-    values: dict[str, str | int | float] = Field(default_factory=dict)
-
-    @classmethod
-    def of(cls, error: MoothallError) -> Self:
-        return cls(key=error.key, values=error.values)
 
 
 class Event(Frozen):
@@ -130,10 +117,20 @@ class ReferenceAdded(Authored):
     text: str
     url: str = ""
     date: str = ""
+    pages: Pages = Pages()
+    warnings: tuple[Cause, ...] = ()
+    kept: ClassVar[tuple[str, ...]] = ("warnings",)
+
+    @classmethod
+    def of(cls, document: Document, by: Member | None, message_id: str = "") -> Self:
+        return cls(author=by, message_id=message_id, **asdict(document))
+
+    def document(self) -> Document:
+        return Document(self.title, self.text, self.url, self.date, self.pages, self.warnings)
 
     def erased(self) -> Self:
         """A copy without its author. An attachment is part of their message, so it goes too; a page stays."""
-        blanks = {"title": "", "text": "", "url": "", "date": ""} if self.message_id else {}
+        blanks = asdict(Document("", "")) if self.message_id else {}
         return self.model_copy(update={"author": None, **blanks})
 
 

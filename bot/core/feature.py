@@ -10,13 +10,14 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from bot import app
 from bot.core import controls
-from bot.core.events import COMMON_EVENTS, Cause, Contributed, Ended, Event, Member, Opening, Record, Resumed
+from bot.core.causes import Cause
+from bot.core.events import COMMON_EVENTS, Contributed, Ended, Event, Member, Opening, Record, Resumed
 from bot.core.state import State
 
 if TYPE_CHECKING:
     from bot.config import Settings
+    from bot.core.causes import Finding
     from bot.core.discussion import Place
-    from bot.core.findings import Finding
     from bot.core.language import Language
     from bot.core.sources import Document, MadeFile, Upload
     from bot.core.steps import Step, Turn

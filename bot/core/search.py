@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from bot.core.events import Cause
+from bot.core.causes import Cause
 from bot.core.frozen import Frozen
 from bot.core.sources import Document
 

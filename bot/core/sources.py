@@ -1,12 +1,23 @@
 """Documents, the sources that they become, and what statements take from them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, Self
 
+from bot.core.causes import Cause
 from bot.core.frozen import Frozen
 
 PAGE_BREAK = "\f"
+
+
+class Pages(Frozen):
+    """What the parts of a text between `PAGE_BREAK`s are, so that a citation can name one."""
+
+    unit: Literal["page", "slide", "chapter", "time"] = "page"
+    labels: tuple[str, ...] = ()
+    """Each part's title or time. Without them, the parts go by their numbers."""
+    scanned: tuple[int, ...] = ()
+    """The parts, counted from 1, whose text was recognised in a picture."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,6 +29,9 @@ class Document:
     """Where members can open it, after redirects; empty for a local file."""
     date: str = ""
     """The day of publication, as 2024-05-31; empty when the document does not state it."""
+    pages: Pages = field(default_factory=Pages)
+    warnings: tuple[Cause, ...] = ()
+    """What was skipped, or may have been misread. They hold none of the document's words."""
 
 
 class Source(Frozen):
@@ -28,6 +42,12 @@ class Source(Frozen):
     """Where a search found it; empty for one of the members' readings."""
     date: str = ""
     """The day of publication, as 2024-05-31; empty when unknown."""
+    pages: Pages = Pages()
+
+    @classmethod
+    def of(cls, document: Document, credit: str = "") -> Self:
+        fields = {name: getattr(document, name) for name in ("title", "text", "url", "date", "pages")}
+        return cls(credit=credit, **fields)
 
 
 class Citation(Frozen):

@@ -77,8 +77,7 @@ class State(ABC):
             if event.text:
                 self.pending[record.seq] = event
         elif isinstance(event, ReferenceAdded):
-            source = Source(title=event.title, text=event.text, url=event.url, date=event.date)
-            self.add_sources(record.seq, [source])
+            self.add_sources(record.seq, [Source.of(event.document())])
             if event.text:
                 self.references[record.seq] = event
 

@@ -6,7 +6,8 @@ Unlike events, signals are not stored, and a front end may ignore them.
 from dataclasses import dataclass
 
 from bot.core.cast import Persona
-from bot.core.events import Cause, Event
+from bot.core.causes import Cause
+from bot.core.events import Event
 
 
 class Step:

@@ -12,10 +12,10 @@ import yarl
 from discord import app_commands
 from discord.ext import commands
 
+from bot.core.causes import Finding
 from bot.core.discussion import Header
 from bot.core.errors import MoothallError, SetupError, StoreError
 from bot.core.feature import features
-from bot.core.findings import Finding
 from bot.discord_ui.access import has_role, may_see
 from bot.discord_ui.commands import sync_if_changed
 from bot.discord_ui.listening import Listener

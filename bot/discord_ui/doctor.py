@@ -4,9 +4,8 @@ import asyncio
 
 import discord
 
+from bot.core.causes import Cause, Finding, finding
 from bot.core.errors import MoothallError
-from bot.core.events import Cause
-from bot.core.findings import Finding, finding
 from bot.core.spending import ServerSettings
 from bot.discord_ui.client import talking_to_discord
 from bot.discord_ui.opening import require_listed, tags_for

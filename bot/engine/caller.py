@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import Protocol
 
+from bot.core.causes import Cause
 from bot.core.errors import Fault, ModelError, StoreError
-from bot.core.events import Cause
 from bot.core.language import estimate_tokens
 from bot.core.model import ModelInfo, ModelRequest, Reply, Usage
 from bot.core.spending import Call, Reservation, WindowFull

@@ -65,7 +65,7 @@ class Discussions:
         discussion = discussion or new_id()
         distinct: dict[str, Event] = {}
         for document in references:
-            distinct.setdefault(document.text, _reference(document, opening.author))
+            distinct.setdefault(document.text, ReferenceAdded.of(document, opening.author))
         now, events = self._deps.clock.now(), (opening, *distinct.values(), *inputs)
         first, *rest = (Record(seq, now, event) for seq, event in enumerate(events, 1))
         caps = await self._deps.policies.caps(place.server)
@@ -96,7 +96,7 @@ class Discussions:
     async def add_reference(
         self, discussion: str, by: Member, document: Document, message_id: str = ""
     ) -> None:
-        added = _reference(document, by, message_id)
+        added = ReferenceAdded.of(document, by, message_id)
 
         def decide(state: State) -> Event:
             controls.require_open(state)
@@ -138,17 +138,6 @@ def require_language(language: Language, models: Iterable[ModelInfo]) -> None:
 
 def recipients_of(models: Iterable[ModelInfo]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(model.recipient for model in models if model.recipient))
-
-
-def _reference(document: Document, by: Member | None, message_id: str = "") -> ReferenceAdded:
-    return ReferenceAdded(
-        author=by,
-        message_id=message_id,
-        title=document.title,
-        text=document.text,
-        url=document.url,
-        date=document.date,
-    )
 
 
 def _unless_known(state: State, added: ReferenceAdded) -> Event | None:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import zip_longest
 from typing import Generic, TypeVar
 
-from bot.core.events import Cause
+from bot.core.causes import Cause
 from bot.core.spending import Reservation, WindowFull
 from bot.core.steps import Signal, Waiting
 from bot.engine.ports import Clock

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Protocol
 
 from bot.core.cast import Persona, Preset
-from bot.core.events import Cause
+from bot.core.causes import Cause
 from bot.core.language import Language
 from bot.core.model import ModelInfo, ModelRequest, OnReading, Reply
 from bot.core.search import News, Results, Work

@@ -7,8 +7,9 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, Protocol, TypeVar, runtime_checkable
 
+from bot.core.causes import Cause
 from bot.core.errors import MoothallError, StoreError
-from bot.core.events import Cause, Event, Paused, Statement
+from bot.core.events import Event, Paused, Statement
 from bot.core.feature import next_step
 from bot.core.state import State
 from bot.core.steps import Announce, Idle, Signal, Speak, Step, Together, Working

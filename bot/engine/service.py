@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from bot.core.cast import Persona, Preset
+from bot.core.causes import Cause, Finding, finding
 from bot.core.diagram import Diagram, Slide
 from bot.core.discussion import Header, Place, Receipt, Stored, new_branch_id, new_id
 from bot.core.errors import Fault, MoothallError
-from bot.core.events import Cause, Member, Opening, Record
+from bot.core.events import Member, Opening, Record
 from bot.core.feature import features, format_of, formats, replay
-from bot.core.findings import Finding, finding
 from bot.core.language import Language
 from bot.core.model import ModelInfo, ModelRequest
 from bot.core.sources import Citation, Document, Upload

@@ -10,9 +10,10 @@ from functools import partial
 from typing import Any
 from weakref import WeakMethod
 
+from bot.core.causes import Cause
 from bot.core.discussion import Header, Stored
 from bot.core.errors import MoothallError
-from bot.core.events import Cause, Ended, Event, Paused, Record
+from bot.core.events import Ended, Event, Paused, Record
 from bot.core.feature import next_step
 from bot.core.spending import Caps
 from bot.core.state import State

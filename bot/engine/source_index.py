@@ -3,8 +3,8 @@
 import asyncio
 from collections.abc import Sequence
 
+from bot.core.causes import Cause
 from bot.core.errors import PROMPT_FAULTS, ModelError
-from bot.core.events import Cause
 from bot.core.language import Language, estimate_tokens, language_of, shorten
 from bot.core.model import ModelRequest
 from bot.core.prompts import phrase, quoted
@@ -91,10 +91,7 @@ async def find_sources(
     search: Search, query: str, language: Language
 ) -> tuple[tuple[Source, ...], tuple[Cause, ...]]:
     results, wanted = await search.search(query, language), set(terms(query))
-    sources = [
-        Source(title=hit.document.title, text=hit.document.text, url=hit.document.url, credit=hit.credit)
-        for hit in results.hits
-    ]
+    sources = [Source.of(hit.document, hit.credit) for hit in results.hits]
     shared = {source: len(wanted.intersection(terms(f"{source.title}\n{source.text}"))) for source in sources}
     relevant = [source for source in shared if shared[source] >= min(_LEAST_SHARED_TERMS, len(wanted) // 2)]
     relevant.sort(key=shared.__getitem__, reverse=True)

@@ -5,8 +5,8 @@ import logging
 from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from typing import Any, TypeVar
 
+from bot.core.causes import Cause
 from bot.core.errors import StoreError
-from bot.core.events import Cause
 from bot.core.steps import Signal, Waiting
 from bot.engine.ports import Clock
 

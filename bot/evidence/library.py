@@ -124,21 +124,22 @@ class Library:
 
     def original_of(self, translated_back: str, numbers: Sequence[int]) -> Citation | None:
         """The sentence that a translated quotation most likely renders, if one has enough of its words."""
-        words = set(terms(translated_back))
+        nearest = self.nearest(translated_back, numbers, _SHARE_IN_ORIGINAL)
+        return nearest and nearest.model_copy(update={"result": "translated"})
+
+    def nearest(self, text: str, numbers: Sequence[int], least_share: float) -> Citation | None:
+        """The sentence that has most of the text's words, as `context`, if it has that share of them."""
+        words = set(terms(text))
         candidates = [
             (len(words.intersection(terms(excerpt.text[start:end]))), excerpt, start, end)
-            for excerpt in self.excerpts(numbers, translated_back, _ORIGINAL_CANDIDATE_CHARS)
+            for excerpt in self.excerpts(numbers, text, _ORIGINAL_CANDIDATE_CHARS)
             for start, end in sentence_spans(excerpt.text)
         ]
         if not (words and candidates):
             return None
         shared, excerpt, start, end = max(candidates, key=lambda candidate: candidate[0])
-        fields = {"result": "translated", "context": " ".join(excerpt.text[start:end].split())}
-        return (
-            excerpt.citation().model_copy(update=fields)
-            if shared >= _SHARE_IN_ORIGINAL * len(words)
-            else None
-        )
+        found = excerpt.citation().model_copy(update={"context": " ".join(excerpt.text[start:end].split())})
+        return found if shared >= least_share * len(words) else None
 
     def _excerpt(self, number: int, passage: Passage) -> Excerpt:
         return Excerpt(number, self[number].source.title, passage.text, passage.start, passage.page)

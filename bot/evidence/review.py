@@ -71,6 +71,7 @@ class Reviewer:
     names: Sequence[str] = ()
     """The names of those who take part."""
     translations: Mapping[str, str] = field(default_factory=dict)
+    checks_figures: bool = True
 
     def review(self, sentence: str, before: str = "") -> Reviewed:
         """Check and mark one sentence. `before` is the same speaker's text so far, with its marks."""
@@ -109,7 +110,7 @@ class _SentenceReview:
         self._prose = text
         for start, end in self._quotations:
             self._prose = self._prose[: start + 1] + "_" * (end - start - 2) + self._prose[end - 1 :]
-        self._figures = figures(self._prose)
+        self._figures = figures(self._prose) if reviewer.checks_figures else []
         self._result = Reviewed(text)
         self._edits: dict[tuple[int, int], str] = {}
         """What replaces each span. Only marks are ever replaced or put in."""

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from bot.core.cast import Persona
+from bot.core.causes import Cause
 from bot.core.discussion import Receipt
-from bot.core.events import Cause, Contributed, Passed, Paused, Record, Rested, Statement
+from bot.core.events import Contributed, Passed, Paused, Record, Rested, Statement
 from bot.core.feature import format_of
 from bot.core.sentences import split_sentences
 from bot.core.state import State

@@ -6,9 +6,10 @@ from collections.abc import AsyncGenerator, Awaitable, Callable
 from contextlib import suppress
 from pathlib import Path
 
+from bot.core.causes import Cause
 from bot.core.discussion import Header
 from bot.core.errors import MoothallError
-from bot.core.events import Cause, Contributed, Member
+from bot.core.events import Contributed, Member
 from bot.core.language import Language
 from bot.core.sources import Document
 from bot.core.state import State

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
+from bot.core.causes import Cause
 from bot.core.events import (
     Authored,
-    Cause,
     Contributed,
     Ended,
     Noticed,

@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 from functools import partial
 
 from bot.core.cast import Persona
+from bot.core.causes import Finding
 from bot.core.discussion import Header
-from bot.core.findings import Finding
 from bot.core.language import Language, shorten
 from bot.core.spending import Spent, Standing, UsageReport
 from bot.core.state import State

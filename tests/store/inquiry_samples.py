@@ -1,7 +1,7 @@
 """One of each of the inquiry's events."""
 
 from bot.core.cast import Persona
-from bot.core.events import Cause
+from bot.core.causes import Cause
 from bot.core.search import Headline, Work
 from bot.core.sources import Citation, Source
 from bot.features.inquiry import events

@@ -2,8 +2,9 @@
 
 from bot.core import events
 from bot.core.cast import Criterion, Focus, Persona, Preset, Rubric
+from bot.core.causes import Cause
 from bot.core.discussion import Place
-from bot.core.events import Cause, Member, Record, WrapUp
+from bot.core.events import Member, Record, WrapUp
 from bot.core.model import Usage
 from bot.core.sources import Citation, GroundedBy, Source
 from bot.core.spending import Call, Caps

@@ -13,8 +13,8 @@ from bot.adapters.references.limits import MEGABYTE, Limits
 from bot.adapters.search.pacing import LoopClock, NoTurn, Pacer
 from bot.adapters.search.results import SearchResult
 from bot.adapters.search.service import ASKED_FOR, USER_AGENT, HttpCall, SearchError, SearchService, Throttled
+from bot.core.causes import Cause
 from bot.core.errors import FetchError
-from bot.core.events import Cause
 from bot.core.language import Language
 from bot.engine.ports import Clock
 from bot.engine.tasks import cancel_and_wait

@@ -12,7 +12,7 @@ from bot.adapters.search.scholarly import Arxiv, Crossref, OpenAlex
 from bot.adapters.search.service import SearchAccess, SearchService
 from bot.adapters.search.text import keywords
 from bot.adapters.search.web import Searxng, Tavily, Wikipedia
-from bot.core.events import Cause
+from bot.core.causes import Cause
 from bot.core.language import Language
 from bot.core.search import Results, Work
 from bot.evidence.terms import terms

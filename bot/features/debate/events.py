@@ -5,8 +5,9 @@ from typing import Literal, Self
 from pydantic import Field
 
 from bot.core.cast import Level, Preset
+from bot.core.causes import Cause
 from bot.core.echoes import GAP
-from bot.core.events import Authored, Cause, Event, Opening, Reword
+from bot.core.events import Authored, Event, Opening, Reword
 from bot.core.frozen import Frozen
 from bot.core.sources import Source
 

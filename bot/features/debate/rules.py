@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from bot.core import controls
 from bot.core.cast import MAX_ROUNDS, Persona
-from bot.core.events import Cause, Ended, Member, Rested, Resumed, WrapUp
+from bot.core.causes import Cause
+from bot.core.events import Ended, Member, Rested, Resumed, WrapUp
 from bot.core.steps import Announce, Speak, Step, Turn
 from bot.features.debate import practice
 from bot.features.debate.events import SIDES, Evaluated, Framed, Judged, Point, Recapped, Summarised

@@ -8,11 +8,11 @@ from functools import partial
 from hashlib import sha256
 
 from bot.core.cast import Level
+from bot.core.causes import Cause, Finding, finding
 from bot.core.controls import check_topic
 from bot.core.discussion import Header, message_links
 from bot.core.errors import PROMPT_FAULTS, CapError, ModelError, MoothallError, StoreError
-from bot.core.events import Cause, Event, Member, Record, Statement
-from bot.core.findings import Finding, finding
+from bot.core.events import Event, Member, Record, Statement
 from bot.core.language import Language
 from bot.core.model import ModelRequest
 from bot.core.state import State

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from bot.cli.launch import Context, print_stderr
 from bot.cli.terminal import open_terminal
 from bot.core.cast import Level
+from bot.core.causes import Cause
 from bot.core.discussion import Header, Place
 from bot.core.errors import MoothallError, SetupError
-from bot.core.events import Cause
 from bot.core.feature import format_of, next_step
 from bot.core.language import Language
 from bot.core.state import State

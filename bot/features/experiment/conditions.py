@@ -69,10 +69,7 @@ class ConditionPlan:
             return None
         added = sum(isinstance(record.event, ReferenceAdded) for record in state.records)
         if added < len(self.references):
-            document = self.references[added]
-            return ReferenceAdded(
-                author=by, title=document.title, text=document.text, url=document.url, date=document.date
-            )
+            return ReferenceAdded.of(self.references[added], by)
         if state.framed is None:
             return None
         heard = len(state.contributions)

@@ -5,9 +5,10 @@ import re
 import sys
 from collections.abc import Callable, Sequence
 
+from bot.core.causes import Cause
 from bot.core.discussion import Place, Receipt, new_id
 from bot.core.errors import MoothallError, StoreError
-from bot.core.events import Cause, Record
+from bot.core.events import Record
 from bot.core.state import State
 from bot.core.steps import Signal
 from bot.engine.caller import Account

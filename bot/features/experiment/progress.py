@@ -9,8 +9,8 @@ from typing import Literal
 from filelock import FileLock, Timeout
 from pydantic import BaseModel, Field, TypeAdapter
 
+from bot.core.causes import Cause
 from bot.core.errors import MoothallError, SetupError
-from bot.core.events import Cause
 from bot.core.sources import Document
 from bot.core.spending import Spent
 from bot.features.experiment.conditions import ConditionPlan, Fingerprint

@@ -3,7 +3,8 @@
 from typing import Literal, Self
 
 from bot.core.cast import Persona
-from bot.core.events import Authored, Cause, Event, Opening, Reword
+from bot.core.causes import Cause
+from bot.core.events import Authored, Event, Opening, Reword
 from bot.core.frozen import Frozen
 from bot.core.search import Headline, Work
 from bot.core.sources import Citation, Source

@@ -3,8 +3,9 @@
 import asyncio
 from collections.abc import Sequence
 
+from bot.core.causes import Cause
 from bot.core.errors import Fault, FetchError, ModelError
-from bot.core.events import Cause, Event
+from bot.core.events import Event
 from bot.core.model import ModelRequest
 from bot.core.search import Headline
 from bot.core.sources import Source

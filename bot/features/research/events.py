@@ -5,9 +5,10 @@ from typing import Any, ClassVar, Literal, Self
 from pydantic import Field
 
 from bot.core.cast import Persona
-from bot.core.events import Authored, Cause, Event, Opening, ReferenceAdded, Reword
+from bot.core.causes import Cause
+from bot.core.events import Authored, Event, Opening, ReferenceAdded, Reword
 from bot.core.frozen import Frozen
-from bot.core.sources import MadeFile, Source
+from bot.core.sources import MadeFile, Pages, Source
 
 
 class Worker(Frozen):
@@ -53,7 +54,9 @@ class FileAdded(ReferenceAdded):
         return self.title
 
     def erased(self) -> Self:
-        return self.model_copy(update={"author": None, "title": "", "text": "", "digest": ""})
+        return self.model_copy(
+            update={"author": None, "title": "", "text": "", "digest": "", "pages": Pages()}
+        )
 
 
 class Bill(Frozen):

@@ -9,8 +9,8 @@ from urllib.parse import urlsplit
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from bot.core.causes import Cause
 from bot.core.errors import FetchError, MoothallError
-from bot.core.events import Cause
 from bot.core.model import Tool
 from bot.core.prompts import phrase
 from bot.core.sources import Document, Source
@@ -130,7 +130,9 @@ class OwnTools:
             self._pages[url] = document
         found = self._pages[url]
         text, host = found.text[start : start + self._page], urlsplit(found.url).hostname or found.url
-        source = Source(title=found.title, text=text, url=found.url, credit=host, date=found.date)
+        source = Source(
+            title=found.title, text=text, url=found.url, credit=host, date=found.date, pages=found.pages
+        )
         return f"{found.title}\n{found.url}\n{self._paged(found.text, start)}", (source,)
 
     async def _list_files(self) -> Result:

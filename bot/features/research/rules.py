@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
+from bot.core.causes import Cause
 from bot.core.controls import require_open
 from bot.core.errors import MoothallError
-from bot.core.events import Cause, Contributed, Ended, Event, Member, Resumed
+from bot.core.events import Contributed, Ended, Event, Member, Resumed
 from bot.core.steps import Announce, Step
 from bot.features.research.events import Answered, ApprovalGiven, Reported
 from bot.features.research.state import Job, PendingCall, TaskState

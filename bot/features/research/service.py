@@ -134,7 +134,7 @@ class Research(FeatureService):
         for name, content in made.items():
             texts += [name, content if isinstance(content, str) else "\n".join(map(", ".join, content))]
         title = say(task.language, "research.findings", title=task.opened.topic or task.id)
-        pages = [Document(s.title, s.text, s.url, s.date) for s in task.sources if s.url and s.text]
+        pages = [Document(s.title, s.text, s.url, s.date, s.pages) for s in task.sources if s.url and s.text]
         found = Document(title, "\n".join(texts))
         return [found, *pages[:_MOST_PAGES]]
 

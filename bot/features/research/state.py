@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from bot.core.cast import Persona
+from bot.core.causes import Cause
 from bot.core.errors import MoothallError
-from bot.core.events import Cause, Contributed, Ended, Event, Paused, Record, Resumed
+from bot.core.events import Contributed, Ended, Event, Paused, Record, Resumed
 from bot.core.sources import Source
 from bot.core.state import State
 from bot.features.research.events import (

@@ -4,8 +4,9 @@ import re
 from collections.abc import Sequence
 
 from bot.core.cast import Persona
+from bot.core.causes import Cause
 from bot.core.errors import CapError, Fault, ModelError, MoothallError, SetupError
-from bot.core.events import Cause, Event
+from bot.core.events import Event
 from bot.core.language import shorten
 from bot.core.model import ModelInfo, ModelRequest, Reply, Usage
 from bot.core.replies import json_object, text_field

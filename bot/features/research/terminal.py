@@ -7,9 +7,9 @@ from pathlib import Path
 
 from bot.cli.launch import Context
 from bot.cli.terminal import open_terminal
+from bot.core.causes import Cause
 from bot.core.discussion import Header, Place
 from bot.core.errors import MoothallError, SetupError
-from bot.core.events import Cause
 from bot.core.language import Language
 from bot.core.sources import Upload
 from bot.core.state import State

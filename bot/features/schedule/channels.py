@@ -5,8 +5,8 @@ from contextlib import suppress
 
 import discord
 
+from bot.core.causes import Cause
 from bot.core.errors import MoothallError
-from bot.core.events import Cause
 from bot.core.spending import ServerSettings
 from bot.discord_ui.markup import Part
 from bot.discord_ui.opening import ARCHIVE_AFTER, require_listed, tags_for

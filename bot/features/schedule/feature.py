@@ -1,6 +1,6 @@
 """Registers the weekly schedule."""
 
-from bot.core.events import Cause
+from bot.core.causes import Cause
 from bot.core.feature import Feature
 from bot.engine.service import Service
 from bot.features.schedule.service import Schedules

@@ -6,9 +6,9 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
+from bot.core.causes import Cause
 from bot.core.discussion import new_id
 from bot.core.errors import CapError, ModelError, MoothallError, SetupError
-from bot.core.events import Cause
 from bot.core.language import Language, shorten
 from bot.core.model import ModelRequest
 from bot.core.prompts import phrase, prompt_file, quoted

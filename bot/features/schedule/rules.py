@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from bot.core.events import Cause
+from bot.core.causes import Cause
 from bot.features.schedule.state import Ballot, Notice, Schedule, Timing, digest_of
 from bot.features.schedule.weeks import slots_around
 

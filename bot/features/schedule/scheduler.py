@@ -9,9 +9,10 @@ from functools import partial
 
 import discord
 
+from bot.core.causes import Cause
 from bot.core.discussion import Place, new_id
 from bot.core.errors import Conflict, FetchError, MoothallError, StoreError
-from bot.core.events import Cause, Member, Opening
+from bot.core.events import Member, Opening
 from bot.core.sources import Document
 from bot.discord_ui.client import Moothall
 from bot.discord_ui.markup import escape, to_messages

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from bot.core.events import Cause
+from bot.core.causes import Cause
 from bot.core.frozen import Frozen
 from bot.core.language import Language
 from bot.evidence.folding import skeleton

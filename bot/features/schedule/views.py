@@ -6,7 +6,7 @@ from functools import partial
 from urllib.parse import quote
 from zoneinfo import ZoneInfo
 
-from bot.core.events import Cause
+from bot.core.causes import Cause
 from bot.features.schedule.motions import fresh
 from bot.features.schedule.rules import vote_to_come
 from bot.features.schedule.state import DAYS, Ballot, Motion, Notice, Schedule, Timing

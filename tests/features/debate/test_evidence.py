@@ -1,7 +1,8 @@
 import pytest
 
+from bot.core.causes import Cause
 from bot.core.errors import Fault, ModelError
-from bot.core.events import Cause, Noticed
+from bot.core.events import Noticed
 from bot.core.model import Grounding, Reply, Usage
 from bot.engine.dependencies import Defaults
 from bot.features.debate.events import Searched

@@ -10,10 +10,11 @@ from PIL import Image, ImageColor, ImageFont
 from bot.adapters.painter import paint
 from bot.adapters.painter.drawing import FONT, wrap
 from bot.adapters.painter.mind_map import TEXT_SIZE, lay_out
+from bot.core.causes import Cause
 from bot.core.diagram import Box
 from bot.core.erasure import erase
 from bot.core.errors import MoothallError
-from bot.core.events import Cause, Contributed, ReferenceAdded
+from bot.core.events import Contributed, ReferenceAdded
 from bot.core.feature import next_step, replay
 from bot.core.search import Headline
 from bot.core.sources import Citation, Source

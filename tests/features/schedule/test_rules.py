@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from bot.core.causes import Cause
 from bot.core.errors import MoothallError
-from bot.core.events import Cause
 from bot.core.language import LANGUAGES
 from bot.features.schedule import rules
 from bot.features.schedule.edits import Edit, edited

@@ -6,8 +6,8 @@ from functools import partial
 from hashlib import sha256
 from typing import TypeVar
 
+from bot.core.causes import Cause
 from bot.core.errors import PROMPT_FAULTS, ModelError, MoothallError, StoreError
-from bot.core.events import Cause
 from bot.core.model import ModelRequest
 from bot.engine.caller import Account, Caller, Models
 from bot.engine.store_port import KeyValues

@@ -2,9 +2,10 @@
 
 from functools import partial
 
+from bot.core.causes import Cause
 from bot.core.discussion import message_links
 from bot.core.errors import MoothallError, StoreError
-from bot.core.events import Cause, Statement
+from bot.core.events import Statement
 from bot.core.language import estimate_tokens, shorten
 from bot.core.model import Guide, ModelRequest
 from bot.core.prompts import phrase, quoted

@@ -4,7 +4,8 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from bot.core.events import Cause, Statement
+from bot.core.causes import Cause
+from bot.core.events import Statement
 from bot.core.language import Language, estimate_tokens
 from bot.core.model import Guide, ModelInfo, ModelRequest
 from bot.core.prompts import phrase, quoted

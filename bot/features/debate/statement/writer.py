@@ -5,8 +5,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from bot.core.causes import Cause
 from bot.core.errors import CapError, Fault, ModelError
-from bot.core.events import Cause, Event, Noticed, Passed, Statement
+from bot.core.events import Event, Noticed, Passed, Statement
 from bot.core.language import shorten
 from bot.core.model import ModelRequest, Reply
 from bot.core.replies import json_object, text_field
