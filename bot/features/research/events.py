@@ -139,7 +139,7 @@ class ToolFinished(AboutCall):
     sources: tuple[Source, ...] = ()
 
     def reworded(self, change: Reword) -> Self:
-        sources = tuple(Source(**reword_data(source.model_dump(), change)) for source in self.sources)
+        sources = tuple(_reworded(source, change) for source in self.sources)
         return self.model_copy(update={"text": reword_data(self.text, change), "sources": sources})
 
 
@@ -183,3 +183,8 @@ EVENTS = (
     *(TaskOpened, FileAdded, Assigned, ToolsRequested, ApprovalAsked, ApprovalGiven),
     *(ToolStarted, ToolFinished, ReplyRejected, Reported, Answered),
 )
+
+
+def _reworded(source: Source, change: Reword) -> Source:
+    pages = source.pages.model_copy(update={"labels": tuple(map(change, source.pages.labels))})
+    return Source(**reword_data(source.model_dump(exclude={"pages"}), change), pages=pages)
