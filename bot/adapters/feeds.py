@@ -4,6 +4,7 @@ import asyncio
 import importlib
 import json
 import logging
+import time
 from collections.abc import Collection, Mapping, Sequence
 from itertools import zip_longest
 from typing import TYPE_CHECKING
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
+NEWS_DAYS = 30
+"""An older item is no longer news. A monthly feed still has one."""
 DEFAULT_FEEDS: dict[Language, tuple[str, ...]] = {
     "en": (
         "https://feeds.bbci.co.uk/news/world/rss.xml",
@@ -90,7 +93,13 @@ class FeedReader:
         return await download(url, AddressGuard(self._allow_hosts, None), self.limits)
 
     async def _parse(self, got: "Download") -> list[Item]:
-        """Parses a feed in a child process: an odd one can take hours, and no thread can be ended."""
+        """A feed's recent items. An odd feed can take hours to parse, and only a process can be ended."""
         async with self._parsers:
             parsed = await parse_in_child(ParseJob(Kind.FEED, got.url, got.charset, self.limits), got.content)
-        return [Item(Headline(**fields), frozenset(marks)) for fields, marks in json.loads(parsed.text)]
+        items = (
+            Item(Headline(**fields), frozenset(marks), at) for fields, marks, at in json.loads(parsed.text)
+        )
+        oldest = time.time() - NEWS_DAYS * 86_400
+        if recent := [item for item in items if item.published is None or item.published >= oldest]:
+            return recent
+        raise FetchError("inquiry.feed_stopped", days=NEWS_DAYS)

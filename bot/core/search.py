@@ -1,10 +1,17 @@
-"""What searches and news feeds bring back."""
+"""What a search asks for, and what searches and news feeds bring back."""
 
 from dataclasses import dataclass
 
 from bot.core.causes import Cause
 from bot.core.frozen import Frozen
 from bot.core.sources import Document
+
+
+@dataclass(frozen=True, slots=True)
+class Query:
+    text: str
+    subject: tuple[str, ...] = ()
+    """The words that every result must have. There are none when a model wrote the query."""
 
 
 class Work(Frozen):
@@ -44,6 +51,8 @@ class Item:
     headline: Headline
     identities: frozenset[str]
     """Keys that identify the item. Two items that share one are the same, whatever their dates."""
+    published: float | None = None
+    """In seconds since the epoch; None if the feed does not say."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,7 +10,7 @@ from bot.core.cast import Persona, Preset
 from bot.core.causes import Cause
 from bot.core.language import Language
 from bot.core.model import ModelInfo, ModelRequest, OnReading, Reply
-from bot.core.search import News, Results, Work
+from bot.core.search import News, Query, Results, Work
 from bot.core.sources import Document
 
 
@@ -59,13 +59,13 @@ class Search(Protocol):
     def names(self) -> tuple[str, ...]:
         """The names of the services that receive queries; empty when search is off."""
 
-    async def search(self, query: str, language: Language) -> Results:
+    async def search(self, query: Query, language: Language) -> Results:
         """Asks every service at once, and returns within a few seconds whatever happens. Never raises."""
 
     @property
     def has_papers(self) -> bool: ...
 
-    async def papers(self, query: str, language: Language) -> tuple[tuple[Work, ...], tuple[Cause, ...]]:
+    async def papers(self, query: Query, language: Language) -> tuple[tuple[Work, ...], tuple[Cause, ...]]:
         """Searches the scholarly services alone, and returns their works and failures. Never raises."""
 
 

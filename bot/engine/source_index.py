@@ -9,9 +9,11 @@ from bot.core.language import Language, estimate_tokens, language_of, shorten
 from bot.core.model import ModelRequest
 from bot.core.prompts import phrase, quoted
 from bot.core.replies import json_object, object_schema, text_field
+from bot.core.search import Query
 from bot.core.sources import Citation, Source
 from bot.engine.caller import Account, Caller
 from bot.engine.ports import Search
+from bot.evidence.keywords import mentions
 from bot.evidence.library import IndexedSource, Library
 from bot.evidence.terms import terms
 
@@ -88,11 +90,12 @@ async def check_quote(sources: Sequence[Source], quote: str) -> Citation:
 
 
 async def find_sources(
-    search: Search, query: str, language: Language
+    search: Search, query: Query, language: Language
 ) -> tuple[tuple[Source, ...], tuple[Cause, ...]]:
-    results, wanted = await search.search(query, language), set(terms(query))
+    results, wanted = await search.search(query, language), set(terms(query.text))
     sources = [Source.of(hit.document, hit.credit) for hit in results.hits]
-    shared = {source: len(wanted.intersection(terms(f"{source.title}\n{source.text}"))) for source in sources}
+    found = {source: set(terms(f"{source.title}\n{source.text}")) for source in sources}
+    shared = {source: len(wanted & has) for source, has in found.items() if mentions(has, query.subject)}
     relevant = [source for source in shared if shared[source] >= min(_LEAST_SHARED_TERMS, len(wanted) // 2)]
     relevant.sort(key=shared.__getitem__, reverse=True)
     return tuple(relevant[:_SOURCES_PER_SEARCH]), results.failures

@@ -1,5 +1,6 @@
 import asyncio
 import json
+from email.utils import formatdate
 from functools import partial
 from io import BytesIO
 
@@ -60,9 +61,7 @@ async def test_from_a_headline_to_a_debate_and_back_across_restarts(hall):
 
         await hall.stop_bot()
         await hall.start_bot()
-        site.serve(
-            "/feed", rss(*news, ("Talks resume", site.url("/talks")), date="Fri, 09 Jan 2026 10:00:00 GMT")
-        )
+        site.serve("/feed", rss(*news, ("Talks resume", site.url("/talks")), date=formatdate(usegmt=True)))
         await hall.press(hall.ren, offer, "More news")
         again = await thread.wait_for(lambda message: message.selects, after=offer)
         assert [option["label"] for option in again.selects[0]["options"]] == ["3. Talks resume"]
@@ -205,6 +204,19 @@ async def test_a_private_inquiry_and_its_debate_stay_private(hall, monkeypatch):
     await hall.ask(hall.mika, debate, "debate stop")
     await debate.wait_for(has("ended the debate"))
     assert len((await hall.state(thread)).nodes) == 9
+
+
+async def test_papers_on_a_japanese_topic_are_sought_in_english_too(hall):
+    async with LoopbackSearch(matching=True) as search:
+        papers = Work("宿題の効果", "宿題の禁止と学力。"), Work("Homework and marks", "Schools set homework.")
+        search.offer(*papers, on="openalex")
+        await hall.start_bot(**search.environment())
+        thread = await inquire(hall, topic="学校は宿題を禁止すべきか")
+        await node(thread, 4)
+        hall.model.queue(json.dumps({"text_1": "Should schools ban homework?"}))
+        await hall.press(hall.mika, await node(thread, 1), "論文")
+        found = (await node(thread, 5)).text
+    assert "宿題の効果" in found and "Homework and marks" in found
 
 
 async def test_a_server_sets_its_own_feeds_and_members_give_their_own_topic(hall):

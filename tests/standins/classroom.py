@@ -2,6 +2,7 @@
 
 import json
 import re
+from email.utils import formatdate
 from html import escape
 
 from bot.core.sentences import split_sentences
@@ -46,7 +47,10 @@ class Classroom(Debater):
         return dict(zip(("question", "yes_view", "no_view"), texts, strict=True))
 
 
-def rss(*items, date="Mon, 05 Jan 2026 09:00:00 GMT"):
+TODAY = formatdate(usegmt=True)
+
+
+def rss(*items, date=TODAY):
     """Items are pairs of title and address."""
     entries = "".join(
         f"<item><title>{escape(title)}</title><link>{escape(link)}</link><pubDate>{date}</pubDate>"

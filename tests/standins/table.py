@@ -71,9 +71,9 @@ class ScriptedSearch:
         self.texts = lambda query: ()
 
     async def search(self, query, language):
-        self.queries.append(query)
+        self.queries.append(query.text)
         documents = (
-            Document(text[:20], text, f"https://found.test/{len(text)}") for text in self.texts(query)
+            Document(text[:20], text, f"https://found.test/{len(text)}") for text in self.texts(query.text)
         )
         return Results(tuple(Hit(document, "Encyclopedia") for document in documents), self.failures)
 

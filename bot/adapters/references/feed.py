@@ -1,11 +1,14 @@
 """Turns a feed into items, each known by its ID, its address and its title, and never by its date."""
 
 import json
+from calendar import timegm
 from collections import Counter
 from dataclasses import dataclass
+from datetime import datetime
 from hashlib import sha256
 from html import escape
 from io import BytesIO
+from typing import Any
 from urllib.parse import parse_qsl, urljoin, urlsplit
 
 import feedparser
@@ -31,12 +34,14 @@ class _Entry:
     link: str
     title: str
     summary: str
+    published: float | None
 
 
 def read_feed(content: bytes, url: str, charset: str) -> Document:
     """For the child process, which hands back a document. Its text is the items, as JSON."""
     items = parse_feed(content, url, charset)
-    return Document("", json.dumps([(item.headline.model_dump(), [*item.identities]) for item in items]))
+    rows = [(item.headline.model_dump(), [*item.identities], item.published) for item in items]
+    return Document("", json.dumps(rows))
 
 
 def parse_feed(content: bytes, url: str, charset: str = "") -> list[Item]:
@@ -58,7 +63,7 @@ def parse_feed(content: bytes, url: str, charset: str = "") -> list[Item]:
             marks += [f"link {_place(link)}"] if link and uses[entry.link] == 1 else []
             identities = (sha256(mark.encode(errors="replace")).hexdigest()[:12] for mark in marks)
             headline = Headline(title=title, summary=summary, url=link, outlet=outlet)
-            items.append(Item(headline, frozenset(identities)))
+            items.append(Item(headline, frozenset(identities), entry.published))
     if not items:
         raise FetchError("inquiry.not_a_feed")
     return items
@@ -74,6 +79,7 @@ def _from_json(content: bytes) -> tuple[str, list[_Entry]]:
             escape(pick(str, item, "title")),
             escape(pick(str, item, "summary") or pick(str, item, "content_text"))
             or pick(str, item, "content_html"),
+            _json_date(pick(str, item, "date_published") or pick(str, item, "date_modified")),
         )
         for item in pick(list, feed, "items")[:_MOST_ITEMS]
     ]
@@ -88,9 +94,28 @@ def _from_xml(content: bytes, charset: str) -> tuple[str, list[_Entry]]:
         resolve_relative_uris=False,
     )
     return _markup(feed.feed, "title"), [
-        _Entry(entry.get("id", ""), entry.get("link", ""), _markup(entry, "title"), _markup(entry, "summary"))
+        _Entry(
+            entry.get("id", ""),
+            entry.get("link", ""),
+            _markup(entry, "title"),
+            _markup(entry, "summary"),
+            _xml_date(entry) or _xml_date(feed.feed),
+        )
         for entry in feed.entries[:_MOST_ITEMS]
     ]
+
+
+def _json_date(text: str) -> float | None:
+    try:
+        return datetime.fromisoformat(text).timestamp() or None
+    except (ValueError, OverflowError, OSError):
+        return None
+
+
+def _xml_date(element: dict[str, Any]) -> float | None:
+    """The date of an item or a feed. Some feeds write the epoch for one that they do not know."""
+    dates = (element[name] for name in ("published_parsed", "updated_parsed") if name in element)
+    return next((timegm(date) for date in dates if date and date.tm_year in range(1971, 10_000)), None)
 
 
 def _markup(element: dict[str, object], name: str) -> str:

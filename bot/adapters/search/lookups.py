@@ -13,6 +13,7 @@ from bot.adapters.references.limits import MEGABYTE, Limits
 from bot.adapters.search.pacing import LoopClock, NoTurn, Pacer
 from bot.adapters.search.results import SearchResult
 from bot.adapters.search.service import ASKED_FOR, USER_AGENT, HttpCall, SearchError, SearchService, Throttled
+from bot.adapters.search.text import Words
 from bot.core.causes import Cause
 from bot.core.errors import FetchError
 from bot.core.language import Language
@@ -27,7 +28,7 @@ _LATEST_START = 0.7
 _PROMPT_START = 0.2
 
 _log = logging.getLogger(__name__)
-_Key = tuple[str, Language]
+_Key = tuple[str, str, Language]
 _LIMITS = Limits(max_bytes=2 * MEGABYTE)
 
 
@@ -53,10 +54,10 @@ class Lookups:
         self._cache: dict[_Key, tuple[float, LookupResult]] = {}
         self._in_flight: dict[_Key, asyncio.Task[LookupResult]] = {}
 
-    async def look_up(self, words: list[str], language: Language) -> LookupResult:
+    async def look_up(self, words: Words, language: Language) -> LookupResult:
         now = self._clock.now()
         self._cache = {key: entry for key, entry in self._cache.items() if entry[0] > now}
-        key = (" ".join(words).casefold(), language)
+        key = (" ".join(words.every).casefold(), " ".join(words.required).casefold(), language)
         if key in self._cache:
             return self._cache[key][1]
         if key not in self._in_flight:
@@ -67,7 +68,7 @@ class Lookups:
     async def close(self) -> None:
         await cancel_and_wait(*self._in_flight.values())
 
-    async def _fetch(self, key: _Key, words: list[str], language: Language) -> LookupResult:
+    async def _fetch(self, key: _Key, words: Words, language: Language) -> LookupResult:
         about = {"service": self.service.name, "setting": self.service.address_setting}
         try:
             if (call := self.service.call(words, language)) is None:

@@ -8,7 +8,7 @@ from bot.adapters.references.tidy import pick
 from bot.adapters.search.pacing import Rate
 from bot.adapters.search.results import Author, Paper, SearchResult, bare_doi, doi_url, paper_result
 from bot.adapters.search.service import ASKED_FOR, HttpCall, SearchError, SearchService, Throttled
-from bot.adapters.search.text import boolean_query, has_japanese, result_list, without_markup
+from bot.adapters.search.text import Words, boolean_query, result_list, without_markup
 from bot.core.language import Language
 
 
@@ -20,7 +20,7 @@ class OpenAlex(SearchService):
     is_scholarly = True
     rate = Rate(5, 1, at_once=3)
 
-    def call(self, words: list[str], language: Language) -> HttpCall:
+    def call(self, words: Words, language: Language) -> HttpCall:
         parameters: dict[str, str | int] = {
             "search": boolean_query(words),
             "filter": "has_abstract:true,is_retracted:false",
@@ -72,12 +72,12 @@ class Crossref(SearchService):
     def rate(self) -> Rate:
         return Rate(3, 1, at_once=3) if self.access.contact else Rate(1, 1, at_once=1)
 
-    def call(self, words: list[str], language: Language) -> HttpCall | None:
+    def call(self, words: Words, language: Language) -> HttpCall | None:
         # It ranks by any word and has no language filter, so kanji would bring Chinese papers too.
-        if has_japanese(words):
+        if words.has_japanese:
             return None
         parameters: dict[str, str | int] = {
-            "query.bibliographic": " ".join(words),
+            "query.bibliographic": " ".join(words.every),
             "filter": "has-abstract:true",
             "select": "DOI,title,author,published,abstract",
             "rows": ASKED_FOR,
@@ -118,8 +118,8 @@ class Arxiv(SearchService):
     is_scholarly = True
     rate = Rate(1, 3, at_once=1)
 
-    def call(self, words: list[str], language: Language) -> HttpCall | None:
-        if has_japanese(words):
+    def call(self, words: Words, language: Language) -> HttpCall | None:
+        if words.has_japanese:
             return None
         address = self.access.arxiv_url or "https://export.arxiv.org"
         return HttpCall(

@@ -10,11 +10,12 @@ from bot.adapters.search.lookups import Lookups
 from bot.adapters.search.results import SearchResult
 from bot.adapters.search.scholarly import Arxiv, Crossref, OpenAlex
 from bot.adapters.search.service import SearchAccess, SearchService
-from bot.adapters.search.text import keywords
+from bot.adapters.search.text import query_words
 from bot.adapters.search.web import Searxng, Tavily, Wikipedia
 from bot.core.causes import Cause
 from bot.core.language import Language
-from bot.core.search import Results, Work
+from bot.core.search import Query, Results, Work
+from bot.evidence.keywords import mentions
 from bot.evidence.terms import terms
 
 HITS_PER_SERVICE = 2
@@ -35,15 +36,15 @@ class Searcher:
         self._scholarly = [each for each in self._lookups if each.service.is_scholarly]
         self.has_papers = bool(self._scholarly)
 
-    async def search(self, query: str, language: Language) -> Results:
-        if not (words := keywords(query)):
+    async def search(self, query: Query, language: Language) -> Results:
+        if not (words := query_words(query)).every:
             return Results(())
         outcomes = await asyncio.gather(*(each.look_up(words, language) for each in self._lookups))
         failures = tuple(outcome.failure for outcome in outcomes if outcome.failure)
         return Results(tuple(found.hit for found in _interleave(o.results for o in outcomes)), failures)
 
-    async def papers(self, query: str, language: Language) -> tuple[tuple[Work, ...], tuple[Cause, ...]]:
-        if not (words := keywords(query)):
+    async def papers(self, query: Query, language: Language) -> tuple[tuple[Work, ...], tuple[Cause, ...]]:
+        if not (words := query_words(query)).every:
             return (), ()
         outcomes = await asyncio.gather(*(each.look_up(words, language) for each in self._scholarly))
         services = {
@@ -52,10 +53,7 @@ class Searcher:
             for found in outcome.results
         }
         # Scholarly services return their best match however poor it is.
-        wanted = set(terms(query))
-        related = (
-            [f for f in o.results if _shared_terms(f, wanted) >= min(2, len(wanted))] for o in outcomes
-        )
+        related = ([found for found in o.results if _is_related(found, query)] for o in outcomes)
         works = tuple(_work(found, services[found]) for found in _interleave(related))
         return works, tuple(outcome.failure for outcome in outcomes if outcome.failure)
 
@@ -63,9 +61,10 @@ class Searcher:
         await asyncio.gather(*(each.close() for each in self._lookups))
 
 
-def _shared_terms(result: SearchResult, wanted: set[str]) -> int:
+def _is_related(result: SearchResult, query: Query) -> bool:
     document = result.hit.document
-    return len(wanted.intersection(terms(f"{document.title}\n{document.text}")))
+    wanted, found = set(terms(query.text)), set(terms(f"{document.title}\n{document.text}"))
+    return mentions(found, query.subject) and len(wanted & found) >= min(2, len(wanted))
 
 
 def _work(result: SearchResult, service: str) -> Work:

@@ -7,6 +7,7 @@ from typing import ClassVar
 
 from bot.adapters.search.pacing import Rate
 from bot.adapters.search.results import SearchResult
+from bot.adapters.search.text import Words
 from bot.core.errors import MoothallError
 from bot.core.language import Language
 
@@ -67,7 +68,7 @@ class SearchService(ABC):
     def rate(self) -> Rate: ...
 
     @abstractmethod
-    def call(self, words: list[str], language: Language) -> HttpCall | None:
+    def call(self, words: Words, language: Language) -> HttpCall | None:
         """Builds the request, or returns None when the service can do nothing with these words."""
 
     @abstractmethod

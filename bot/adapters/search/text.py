@@ -3,8 +3,10 @@
 import html
 import re
 import unicodedata
+from dataclasses import dataclass
 
 from bot.adapters.references.tidy import pick, tidy_text
+from bot.core.search import Query
 from bot.core.sentences import sentence_spans
 from bot.evidence.folding import UNSPACED
 from bot.evidence.terms import terms
@@ -48,19 +50,38 @@ def keywords(query: str) -> list[str]:
     return list(found.values())[:MAX_WORDS]
 
 
-def has_japanese(words: list[str]) -> bool:
-    return any(map(_JAPANESE.search, words))
+@dataclass(frozen=True, slots=True)
+class Words:
+    """A query's words, free of any service's syntax."""
+
+    every: tuple[str, ...]
+    required: tuple[str, ...]
+
+    @property
+    def alternatives(self) -> tuple[str, ...]:
+        """The other words, to be joined by OR. One alone would be required, so it gets a partner."""
+        required = {word.casefold() for word in self.required}
+        rest = tuple(word for word in self.every if word.casefold() not in required)
+        return (*rest, self.required[0]) if len(rest) == 1 else rest
+
+    @property
+    def has_japanese(self) -> bool:
+        return any(map(_JAPANESE.search, self.every))
 
 
-def subject_and_rest(words: list[str]) -> tuple[list[str], list[str]]:
-    """Splits off the first words, the subject, for services that would demand every word."""
-    required = 1 if len(words) == 3 else 2
-    return words[:required], words[required:]
+def query_words(query: Query) -> Words:
+    """A query without a subject requires its first words."""
+    every = keywords(query.text)
+    required = keywords(" ".join(query.subject)) or every[: 1 if len(every) == 3 else 2]
+    return Words(tuple(every), tuple(required))
 
 
-def boolean_query(words: list[str], prefix: str = "") -> str:
+def boolean_query(words: Words, prefix: str = "") -> str:
     """A query that demands the subject and any one of the other words."""
-    subject, rest = subject_and_rest([prefix + (word if word.isalnum() else f'"{word}"') for word in words])
+    subject, rest = (
+        [prefix + (word if word.isalnum() else f'"{word}"') for word in group]
+        for group in (words.required, words.alternatives)
+    )
     return " AND ".join([*subject, f"({' OR '.join(rest)})"] if rest else subject)
 
 

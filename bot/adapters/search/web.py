@@ -6,7 +6,7 @@ from bot.adapters.references.tidy import host_of, pick
 from bot.adapters.search.pacing import Rate
 from bot.adapters.search.results import SearchResult, page_result
 from bot.adapters.search.service import ASKED_FOR, HttpCall, SearchError, SearchService, Throttled
-from bot.adapters.search.text import result_list, subject_and_rest, without_markup
+from bot.adapters.search.text import Words, result_list, without_markup
 from bot.core.language import Language
 
 
@@ -20,14 +20,13 @@ class Wikipedia(SearchService):
     def rate(self) -> Rate:
         return Rate(200 if self.access.contact else 10, 60, at_once=3)
 
-    def call(self, words: list[str], language: Language) -> HttpCall:
+    def call(self, words: Words, language: Language) -> HttpCall:
         address = self.access.wikipedia_url or "https://{language}.wikipedia.org"
         # Its search knows no brackets. Words joined by OR are optional, and all others are required.
-        subject, rest = subject_and_rest(words)
         parameters: dict[str, str | int] = {
             "action": "query",
             "generator": "search",
-            "gsrsearch": " ".join([*subject, " OR ".join(rest)]).strip(),
+            "gsrsearch": " ".join([*words.required, " OR ".join(words.alternatives)]).strip(),
             "gsrlimit": ASKED_FOR,
             "prop": "extracts|info|pageprops",
             "ppprop": "disambiguation",
@@ -86,13 +85,13 @@ class Tavily(_WebSearch):
     address_setting = "MOOTHALL_TAVILY_URL"
     rate = Rate(60, 60, at_once=3)
 
-    def call(self, words: list[str], language: Language) -> HttpCall:
+    def call(self, words: Words, language: Language) -> HttpCall:
         address = self.access.tavily_url or "https://api.tavily.com"
         return HttpCall(
             f"{address.rstrip('/')}/search",
             headers={"Authorization": f"Bearer {self.access.tavily_key}"},
             # A basic search costs one credit, and an advanced one two.
-            json={"query": " ".join(words), "search_depth": "basic", "max_results": ASKED_FOR},
+            json={"query": " ".join(words.every), "search_depth": "basic", "max_results": ASKED_FOR},
         )
 
     def refusal(self, status: int) -> SearchError | None:
@@ -106,11 +105,11 @@ class Searxng(_WebSearch):
     address_setting = "MOOTHALL_SEARXNG_URL"
     rate = Rate(30, 60, at_once=3)
 
-    def call(self, words: list[str], language: Language) -> HttpCall:
+    def call(self, words: Words, language: Language) -> HttpCall:
         address = self.access.searxng_url.rstrip("/").removesuffix("/search")
         return HttpCall(
             f"{address}/search",
-            {"q": " ".join(words), "format": "json", "language": language, "safesearch": 1},
+            {"q": " ".join(words.every), "format": "json", "language": language, "safesearch": 1},
         )
 
     def refusal(self, status: int) -> SearchError | None:

@@ -10,11 +10,13 @@ from bot.core.cast import Persona
 from bot.core.language import estimate_tokens, shorten
 from bot.core.model import ModelInfo
 from bot.core.prompts import phrase, quoted
+from bot.core.search import Query
 from bot.core.sentences import is_complete
 from bot.core.sources import PAGE_BREAK
 from bot.core.steps import Turn
 from bot.engine.caller import Account, Caller
 from bot.engine.source_index import SourceIndex
+from bot.evidence.keywords import topic_query
 from bot.evidence.library import Excerpt, Library
 from bot.evidence.terms import keywords, shared_keywords
 from bot.features.debate.brief import points_of, statement_to_answer, statements_replied_to
@@ -24,7 +26,6 @@ from bot.features.debate.state import DebateState
 _OTHER_TOKENS = 4000
 _OUTLINE_SHARE, _PASSAGE_SHARE = 0.1, 0.7
 _HEADING_LENGTH, _OUTLINE_ENTRY_LENGTH = 80, 60
-_TOPIC_WORDS = 5
 _FRESH_WORDS = 2
 _RECENT_STATEMENTS = 9
 _EXCERPT_CHARS = 1800
@@ -149,15 +150,15 @@ def _outline(library: Library, number: int, language: str, room: int) -> list[st
     return [phrase(language, "reading.outline", entries=" | ".join(listed))] if chosen else []
 
 
-def search_query(state: DebateState, speaker: Persona) -> str:
+def search_query(state: DebateState, speaker: Persona) -> Query:
     assert state.framed
-    words = keywords(state.topic, _TOPIC_WORDS) or keywords(state.framed.motion, _TOPIC_WORDS)
+    topic = next((text for text in (state.topic, state.framed.motion) if keywords(text, 1)), "")
     names = " ".join(point.author.name for point in state.contributions.values() if point.author)
     recent = [
         statement.text for statement in state.statements[-_RECENT_STATEMENTS:] if not statement.grounded_by
     ]
     fresh = shared_keywords(recent, f"{state.topic} {names}", _FRESH_WORDS)
-    return " ".join((*words, *fresh, speaker.search_angle)).strip() if words else state.topic
+    return topic_query(topic, *fresh, speaker.search_angle) if topic else Query(state.topic)
 
 
 def motion_query(state: DebateState) -> str:

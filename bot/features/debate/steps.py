@@ -99,7 +99,7 @@ class DebateSteps:
         query = search_query(state, speaker)
         sources, failures = await find_sources(self._deps.search, query, state.language)
         return Searched(
-            speaker=speaker.id, round=round_number, query=query, sources=sources, failures=failures
+            speaker=speaker.id, round=round_number, query=query.text, sources=sources, failures=failures
         )
 
     async def _speak(

@@ -11,7 +11,6 @@ from bot.core.replies import object_schema
 from bot.evidence.library import Excerpt
 from bot.evidence.marks import without_marks
 from bot.evidence.review import Miscited
-from bot.evidence.terms import keywords
 from bot.features.inquiry.events import Task
 from bot.features.inquiry.state import InquiryState, Node
 
@@ -23,15 +22,6 @@ _ANCESTORS, _NOTES, _KNOWN = 4, 3, 9
 _EVIDENCE_CHARS, _SMALL_EVIDENCE_CHARS = 6000, 1200
 _SHOWN_REPLY_LENGTH = 2500
 _TEXT = {"type": "string"}
-
-
-def search_query(state: InquiryState, task: Task) -> str:
-    """The node's own keywords, anchored by its topic's."""
-    topic, node = state.branch(task.node)[0], state.nodes[task.node]
-    view = {"yes": node.content.yes, "no": node.content.no}.get(task.action, "")
-    own = node.content.title or node.content.missing or node.content.text
-    words = keywords(topic.content.title, 6 if node is topic else 2)
-    return " ".join(dict.fromkeys((*words, *keywords(own, 4), *keywords(view, 2))))
 
 
 def evidence_budget(state: InquiryState, task: Task, model: ModelInfo, retry: str) -> int:

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from bot.core.causes import Cause
 from bot.core.errors import Fault, FetchError, ModelError
 from bot.core.events import Event
+from bot.core.language import language_of
 from bot.core.model import ModelRequest
-from bot.core.search import Headline
+from bot.core.search import Headline, Query
 from bot.core.sources import Source
 from bot.core.steps import Step
 from bot.engine.caller import Account
@@ -17,6 +18,7 @@ from bot.engine.source_index import SourceIndex, find_sources
 from bot.features.inquiry import requests
 from bot.features.inquiry.checks import Checker, FlawedReply
 from bot.features.inquiry.events import Gathered, GaveUp, Grown, Offered, Result, Task
+from bot.features.inquiry.queries import search_query, searched_texts
 from bot.features.inquiry.rules import REPORTS, Answer, Gather
 from bot.features.inquiry.small_model import InquiryScript
 from bot.features.inquiry.state import InquiryState
@@ -50,11 +52,11 @@ class InquirySteps:
         if not state.nodes[task.node].words:
             return (GaveUp(task=task, cause=Cause(key="inquiry.node_erased", values={"number": task.node})),)
         if task.action == "papers":
-            return (await self._papers(state, task),)
+            return (await self._papers(state, task, account),)
         return (await self._write(state, task, account),)
 
     async def _gather(self, state: InquiryState, task: Task) -> Gathered:
-        query = requests.search_query(state, task) if state.opened.search else ""
+        query = search_query(state, task) if state.opened.search else Query("")
         article, (found, failures) = await asyncio.gather(
             self._article(state.nodes[task.node].headline),
             find_sources(self._deps.search, query, state.language),
@@ -73,11 +75,26 @@ class InquirySteps:
         source = Source(title=headline.title, text=text, url=headline.url, credit=headline.outlet)
         return [source] if text else []
 
-    async def _papers(self, state: InquiryState, task: Task) -> Event:
-        works, failures = await self._deps.search.papers(requests.search_query(state, task), state.language)
-        if works:
-            return Grown(task=task, results=(Result(works=works),))
-        return GaveUp(task=task, cause=failures[0] if failures else Cause(key="inquiry.no_papers"))
+    async def _papers(self, state: InquiryState, task: Task, account: Account) -> Event:
+        searches = [(search_query(state, task), state.language)]
+        if english := await self._in_english(state, task, account):
+            searches.append((search_query(state, task, english), "en"))
+        found = await asyncio.gather(*(self._deps.search.papers(*search) for search in searches))
+        if works := {work.doi or work.url: work for works, _ in found for work in works}:
+            return Grown(task=task, results=(Result(works=tuple(works.values())),))
+        causes = (cause for _, failures in found for cause in failures)
+        return GaveUp(task=task, cause=next(causes, Cause(key="inquiry.no_papers")))
+
+    async def _in_english(self, state: InquiryState, task: Task, account: Account) -> dict[str, str]:
+        """The searched texts in English, as most papers are. Empty if none is or can be translated."""
+        texts = searched_texts(state, task)
+        if not (japanese := [text for text in texts if language_of(text) == "ja"]):
+            return {}
+        caller = self._deps.models.caller(state.agent_for(task.action).model)
+        await caller.prepare()
+        await self._index.translate(japanese, caller, account)
+        english = {text: self._index.translations.get(text, "") for text in japanese}
+        return {text: english.get(text, text) for text in texts} if all(english.values()) else {}
 
     async def _write(self, state: InquiryState, task: Task, account: Account) -> Event:
         caller = self._deps.models.caller(state.agent_for(task.action).model)

@@ -13,6 +13,7 @@ from bot.core.causes import Cause
 from bot.core.errors import FetchError, MoothallError
 from bot.core.model import Tool
 from bot.core.prompts import phrase
+from bot.core.search import Query
 from bot.core.sources import Document, Source
 from bot.core.text_files import decode_text
 from bot.engine.dependencies import Dependencies
@@ -115,7 +116,7 @@ class OwnTools:
         return await run(**dict(checked))
 
     async def _search(self, query: str) -> Result:
-        sources, failures = await find_sources(self._deps.search, query, self._state.language)
+        sources, failures = await find_sources(self._deps.search, Query(query), self._state.language)
         if not sources:
             cause = failures[0] if failures else Cause(key="research.nothing_found")
             raise MoothallError(cause.key, **cause.values)

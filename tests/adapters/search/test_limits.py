@@ -13,7 +13,9 @@ from bot.adapters.search import lookups
 from bot.adapters.search.lookups import LookupResult, Lookups, open_session
 from bot.adapters.search.pacing import NoTurn, Pacer, Rate
 from bot.adapters.search.scholarly import Arxiv
+from bot.adapters.search.text import query_words
 from bot.adapters.search.web import Tavily, Wikipedia
+from bot.core.search import Query
 from tests.standins.models import Raw
 from tests.standins.search import Work
 
@@ -42,7 +44,9 @@ async def connect(services, clock):
 async def test_a_crowd_keeps_to_the_limit_and_the_rest_are_left_out_quietly(services, connect):
     services.offer(Work("A", "Text."))
     wikipedia = connect(Wikipedia)
-    outcomes = await asyncio.gather(*(wikipedia.look_up([f"word{n}"], "en") for n in range(40)))
+    outcomes = await asyncio.gather(
+        *(wikipedia.look_up(query_words(Query(f"word{n}")), "en") for n in range(40))
+    )
     assert len(services.requests) == 10
     assert outcomes.count(LookupResult()) == 30
 
@@ -50,7 +54,7 @@ async def test_a_crowd_keeps_to_the_limit_and_the_rest_are_left_out_quietly(serv
 async def test_arxiv_gets_one_call_in_three_seconds(services, connect, clock):
     arxiv = connect(Arxiv)
     for word in ("one", "two"):
-        await arxiv.look_up([word], "en")
+        await arxiv.look_up(query_words(Query(word)), "en")
     assert clock.time >= 3
     # The stand-in goes by the real clock.
     services.violations.clear()
@@ -63,13 +67,13 @@ async def test_arxiv_gets_one_call_in_three_seconds(services, connect, clock):
 async def test_retry_after_is_obeyed(services, connect, clock, status, header):
     services.faults["tavily"] = Raw(status, headers={"Retry-After": header()})
     tavily = connect(Tavily)
-    assert (await tavily.look_up(["one"], "en")).failure
+    assert (await tavily.look_up(query_words(Query("one")), "en")).failure
     services.faults.clear()
     clock.time = 500
-    assert await tavily.look_up(["one"], "en") == LookupResult()
+    assert await tavily.look_up(query_words(Query("one")), "en") == LookupResult()
     assert len(services.requests) == 1
     clock.time = 601
-    await tavily.look_up(["one"], "en")
+    await tavily.look_up(query_words(Query("one")), "en")
     assert len(services.requests) == 2
 
 
@@ -78,7 +82,7 @@ async def test_rests_double_until_a_call_succeeds(services, connect, clock):
     starts = []
     for number, fault in enumerate([429, 429, 429, None, 429, None]):
         services.faults["tavily"] = fault
-        await tavily.look_up([f"word{number}"], "en")
+        await tavily.look_up(query_words(Query(f"word{number}")), "en")
         starts.append(round(clock.time))
     assert starts == [0, 30, 90, 210, 210, 240]
 
@@ -87,9 +91,9 @@ async def test_the_cache_expires_and_is_bounded(services, connect, clock, monkey
     monkeypatch.setattr(lookups, "CACHE_ENTRIES", 2)
     tavily = connect(Tavily)
     for word in ("one", "one", "two", "three", "two", "one"):
-        await tavily.look_up([word], "en")
+        await tavily.look_up(query_words(Query(word)), "en")
     clock.time += lookups.CACHE_SECONDS
-    await tavily.look_up(["one"], "en")
+    await tavily.look_up(query_words(Query("one")), "en")
     assert services.queries("tavily") == ["one", "two", "three", "one", "one"]
 
 

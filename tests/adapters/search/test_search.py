@@ -9,6 +9,7 @@ import pytest
 
 from bot.adapters.search import SearchAccess, open_search
 from bot.config import load_settings
+from bot.core.search import Query
 from bot.startup import search_access
 from bot.views.strings import say
 from tests.standins.models import Raw
@@ -21,7 +22,7 @@ TEXT = "Universities let AI into exams, and marks rose by 4.5% (p<0.05, a<b and 
 
 async def search(services, query=QUERY, language="en", chosen=ALL, **changes):
     async with open_search(services.access(*chosen, **{"seconds": 60} | changes)) as searcher:
-        return await searcher.search(query, language)
+        return await searcher.search(Query(query), language)
 
 
 def titles(results):
@@ -70,7 +71,7 @@ async def test_nothing_is_sent_without_words_or_services(services):
     assert (await search(services, "?! the")).hits == ()
     async with open_search(SearchAccess(("google",))) as searcher:
         assert searcher.names == ()
-        assert (await searcher.search(QUERY, "en")).hits == ()
+        assert (await searcher.search(Query(QUERY), "en")).hits == ()
     assert services.requests == []
 
 
@@ -173,18 +174,20 @@ async def test_debates_share_a_lookup_and_stopping_one_spares_the_other(services
     services.offer(Work("A", TEXT), on="tavily")
     services.gate.clear()
     async with open_search(services.access("tavily", seconds=60)) as searcher:
-        stopped, other = (asyncio.create_task(searcher.search(q, "en")) for q in (QUERY, QUERY.upper()))
+        stopped, other = (
+            asyncio.create_task(searcher.search(Query(q), "en")) for q in (QUERY, QUERY.upper())
+        )
         await services.asked.wait()
         stopped.cancel()
         services.gate.set()
-        assert titles(await other) == titles(await searcher.search(QUERY, "en")) == ["A"]
+        assert titles(await other) == titles(await searcher.search(Query(QUERY), "en")) == ["A"]
     assert len(services.requests) == 1
 
 
 async def test_closing_ends_the_lookups(services):
     services.faults["tavily"] = HANG
     async with open_search(services.access("tavily", seconds=60)) as searcher:
-        waiting = asyncio.create_task(searcher.search(QUERY, "en"))
+        waiting = asyncio.create_task(searcher.search(Query(QUERY), "en"))
         await services.asked.wait()
     with pytest.raises(asyncio.CancelledError):
         await waiting

@@ -74,3 +74,32 @@ def test_any_title_and_address_give_a_headline_or_a_clear_error(title, link):
     for feed in (rss((title, link)), json.dumps({"items": [{"title": title, "url": link}, None]})):
         with suppress(FetchError):
             assert all(item.headline.title for item in parse_feed(feed.encode(), FEED))
+
+
+OLD = "2020-01-05T09:00:00Z"
+ATOM = '<feed xmlns="http://www.w3.org/2005/Atom">{}<entry><title>Old</title>{}</entry></feed>'
+
+
+@pytest.mark.parametrize(
+    "feed",
+    [
+        rss(("Old", "/a"), date="Sun, 05 Jan 2020 09:00:00 GMT"),
+        ATOM.format("", f"<updated>{OLD}</updated>"),
+        ATOM.format(f"<updated>{OLD}</updated>", ""),
+        json.dumps({"items": [{"title": "Old", "date_published": OLD}]}),
+    ],
+)
+def test_every_kind_of_feed_dates_its_items(feed):
+    assert parse_feed(feed.encode(), FEED)[0].published == 1_578_214_800
+
+
+async def test_old_items_are_skipped_and_a_stopped_feed_is_named():
+    old = {"title": "Old", "date_published": OLD}
+    async with Site() as site:
+        stopped = site.serve("/stopped", json.dumps({"items": [old]}))
+        mixed = site.serve("/mixed", json.dumps({"items": [old, {"title": "New", "date_published": "?"}]}))
+        news = await FeedReader([HOST]).read([stopped, mixed])
+        with pytest.raises(FetchError) as refusal:
+            await FeedReader([HOST]).check(stopped)
+    assert ([item.headline.title for item in news.items], news.silent) == (["New"], (HOST,))
+    assert refusal.value.key == "inquiry.feed_stopped"
