@@ -35,13 +35,17 @@ _JAPANESE_ACTOR = re.compile(r"^[^はを]{1,20}は(?=.{1,60}を.{1,30}べき)")
 _JAPANESE_ENDING = re.compile(r"(?<=..)(?:制度|問題|政策|禁止|廃止|導入|規制)$")
 
 
-def _key(word: str) -> str:
-    """The same for a word's plural and its British spelling. A stem would make "parental" a parent."""
-    return re.sub(r"ies$", "y", word.casefold()).removesuffix("s").removesuffix("d").replace("ise", "ize")
+def _forms(listed: str) -> set[str]:
+    """The words with their regular endings. Stems would make "parental" a parent."""
+    return {
+        form
+        for word in listed.casefold().split()
+        for form in (word, f"{word}s", f"{word.removesuffix('e')}ed", re.sub("y$", "ies", word))
+    }
 
 
-_ACTIONS = frozenset(map(_key, _ACTION_LIST.split()))
-_PARTIES = frozenset(map(_key, _PARTY_LIST.split()))
+_ACTIONS = _forms(_ACTION_LIST) - {"news", "rights"}
+_PARTIES = _forms(_PARTY_LIST)
 
 
 def subject_words(topic: str) -> list[str]:
@@ -49,13 +53,13 @@ def subject_words(topic: str) -> list[str]:
     for text in (_JAPANESE_ACTOR.sub("", _PARTY_PHRASE.sub("", topic)), topic):
         words = (_JAPANESE_ENDING.sub("", word) for word in keywords(text, _WORDS_READ))
         things = [word for word in dict.fromkeys(words) if not _is_action(word)]
-        if particular := [word for word in things if _key(word) not in _PARTIES]:
+        if particular := [word for word in things if word.casefold() not in _PARTIES]:
             return particular
     return things or keywords(topic, _WORDS_READ)
 
 
 def _is_action(word: str) -> bool:
-    return word.isdecimal() or _key(word) in _ACTIONS
+    return word.isdecimal() or re.sub(r"(?<=...)ise(?=[sd]?$)", "ize", word.casefold()) in _ACTIONS
 
 
 def topic_query(topic: str, *more: str) -> Query:

@@ -19,6 +19,7 @@ from tests.standins.search import Work
         ("Is it a good idea for high school students to be required to wear uniforms?", "uniforms"),
         ("Should governments legalise euthanasia?", "euthanasia"),
         ("This house supports congestion charges", "congestion charges"),
+        ("Should fake news be banned?", "fake news"),
         ("Should schools be abolished?", "schools"),
         ("学校は宿題を禁止すべきか", "宿題"),
         ("県はダムを造るべきか", "ダム"),
