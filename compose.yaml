@@ -1,10 +1,16 @@
 # PostgreSQL and two bot processes, each serving half of the Discord servers.
 # Put DISCORD_TOKEN, a model key and POSTGRES_PASSWORD in .env, then: docker compose up --build -d
+#
+# moothall.toml and mcp_config.json go in ./config, and your own personas in ./config/personas.
+# Docker makes both folders if they are missing.
+# A model server on this machine is at http://host.docker.internal:PORT/v1.
 
 x-settings: &settings
   # These beat .env, whose paths are the host's.
   MOOTHALL_HOME: /data
   MOOTHALL_CACHE: /data/cache
+  MOOTHALL_PERSONAS: /personas
+  MOOTHALL_MCP_CONFIG: ""
   MOOTHALL_DATABASE_URL: postgresql://moothall@postgres/moothall
   # Kept out of the address, where some characters would need escaping.
   PGPASSWORD: ${POSTGRES_PASSWORD:?Set POSTGRES_PASSWORD in .env}
@@ -16,6 +22,10 @@ x-shard: &shard
   build: .
   env_file: .env
   init: true
+  # Moothall looks for its files in the working folder.
+  working_dir: /config
+  extra_hosts:
+    - host.docker.internal:host-gateway
   # Not for ever: Discord resets the token of a bot that logs in 1,000 times in a day.
   restart: on-failure:10
   stop_grace_period: 30s
@@ -50,6 +60,8 @@ services:
       MOOTHALL_SHARD_IDS: "0"
     volumes:
       - shard-0:/data
+      - ./config:/config:ro
+      - ./config/personas:/personas:ro
 
   shard-1:
     <<: *shard
@@ -58,6 +70,8 @@ services:
       MOOTHALL_SHARD_IDS: "1"
     volumes:
       - shard-1:/data
+      - ./config:/config:ro
+      - ./config/personas:/personas:ro
 
 volumes:
   postgres:

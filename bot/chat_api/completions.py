@@ -27,6 +27,8 @@ _STATUSES = {
     "caps": 429,
     "models.minute_quota": 429,
     "models.day_quota": 429,
+    "models.no_credit": 429,
+    "models.no_quota": 429,
     "errors.bug": 500,
     "errors.bad_file": 500,
     "errors.not_framed": 502,

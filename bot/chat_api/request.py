@@ -6,6 +6,7 @@ Open WebUI's background requests, such as for a title, are answered here without
 import json
 import re
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, ValidationError
@@ -20,6 +21,11 @@ _SOURCE_TAG = re.compile(r"</?source\b[^<>]*>")
 _PREAMBLE = re.compile(r"\s*<(user_query|attached_files)>.*?</\1>", re.DOTALL)
 MAX_BYTES = 8 * 2**20
 MAX_MESSAGES = 2000
+MAX_OBJECTS = 10_000
+MAX_VALUES = 50_000
+MAX_DEPTH = 64
+_DEPTH_STEPS = {ord("["): 1, ord("{"): 1, ord("]"): -1, ord("}"): -1}
+_NOT_BRACKETS = bytes(byte for byte in range(256) if byte not in _DEPTH_STEPS)
 
 
 def unwrap(text: str) -> tuple[str, str]:
@@ -40,7 +46,7 @@ class _Part(BaseModel):
 
 class _Message(BaseModel):
     role: Literal["system", "developer", "user", "assistant", "tool", "function"]
-    content: str | list[_Part] | None = None
+    content: str | Annotated[list[_Part], Field(fail_fast=True)] | None = None
 
     def text(self) -> str:
         parts = [part.text for part in self.content] if isinstance(self.content, list) else [self.content]
@@ -53,7 +59,7 @@ class _Options(BaseModel):
 
 class _Body(BaseModel):
     model: str
-    messages: Annotated[list[_Message], Field(min_length=1, max_length=MAX_MESSAGES)]
+    messages: Annotated[list[_Message], Field(min_length=1, max_length=MAX_MESSAGES, fail_fast=True)]
     stream: bool | None = None
     stream_options: _Options | None = None
     n: Literal[1] | None = None
@@ -95,10 +101,32 @@ def read_request(content: bytes) -> ChatRequest:
     return ChatRequest(body.model, tuple(messages), system, attached, bool(body.stream), usage)
 
 
+def _check_shape(content: bytes) -> None:
+    """Refuses JSON past the limits by counting bytes, since parsing can take a thousand times its size."""
+    if not content.rstrip().endswith(b"}"):
+        raise MoothallError("endpoint.not_json")
+    too_many = MoothallError("endpoint.too_many_parts", objects=MAX_OBJECTS, values=MAX_VALUES)
+    unescaped = content.replace(b"\\\\", b"__").replace(b'\\"', b"__")
+    # A value and its name have four quotation marks between them.
+    if unescaped.count(b'"') > 4 * MAX_VALUES:
+        raise too_many
+    outside_strings = b"".join(unescaped.split(b'"')[::2])
+    objects, lists, commas = map(outside_strings.count, (b"{", b"[", b","))
+    if objects > MAX_OBJECTS or objects + lists + commas > MAX_VALUES:
+        raise too_many
+    brackets = outside_strings.translate(None, _NOT_BRACKETS)
+    if len(brackets) != 2 * (objects + lists):
+        raise MoothallError("endpoint.not_json")
+    if max(accumulate(map(_DEPTH_STEPS.__getitem__, brackets)), default=0) > MAX_DEPTH:
+        raise MoothallError("endpoint.too_deep", depth=MAX_DEPTH)
+
+
 def _validated(content: bytes) -> _Body:
+    _check_shape(content)
     try:
-        fields = json.loads(content)
-    except (ValueError, RecursionError):
+        # UTF-8 alone, as that is what was counted.
+        fields = json.loads(content.decode("utf-8-sig", "surrogatepass"))
+    except ValueError:
         fields = None
     if not isinstance(fields, dict):
         raise MoothallError("endpoint.not_json")

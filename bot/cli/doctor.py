@@ -7,6 +7,7 @@ from bot.cli.options import ModelOption
 if TYPE_CHECKING:
     from bot.cli.launch import Context
     from bot.core.causes import Finding
+    from bot.core.model import ModelInfo
 
 
 def doctor(model: ModelOption = None) -> None:
@@ -44,7 +45,7 @@ async def _check_discord(context: "Context") -> "list[Finding]":
 
 
 async def _check_engine(context: "Context") -> "list[Finding]":
-    from bot.core.causes import Cause, Finding
+    from bot.core.causes import Cause, Finding, finding
     from bot.core.errors import MoothallError
     from bot.engine.service import Service
     from bot.startup import open_dependencies
@@ -58,6 +59,28 @@ async def _check_engine(context: "Context") -> "list[Finding]":
                 service = Service(
                     deps, lambda header: TerminalOutput(as_json=False, interactive=False, pace=0)
                 )
-                return await service.check("", context.language)
+                findings = await service.check("", context.language)
+            if all(found.level != "problem" for found in findings):
+                findings.append(_window(deps.speaker.info, context))
+            names = deps.models.offered()
+            used = [deps.judge.info, *(deps.models.caller(name).info for name in names)]
+            if not context.settings.vertex and any(info.name.startswith("gemini:") for info in used):
+                findings.append(finding("warning", "doctor.free_tier"))
+            return findings
     except MoothallError as error:
         return [Finding("problem", Cause.of(error))]
+
+
+def _window(info: "ModelInfo", context: "Context") -> "Finding":
+    from bot.core.causes import finding
+    from bot.core.model import parse_model_name
+
+    name, tokens = parse_model_name(info.name), info.context_tokens
+    server = context.settings.model_servers.get(name.server)
+    chosen = context.settings.context_tokens
+    if server and server.context_tokens is not None:
+        chosen = server.context_tokens
+    if name.provider == "openai" and chosen > tokens:
+        return finding("warning", "doctor.window_smaller", model=info.name, tokens=tokens, chosen=chosen)
+    key = "doctor.window_assumed" if info.window_assumed else "doctor.window"
+    return finding("ok", key, model=info.name, tokens=tokens)

@@ -35,6 +35,8 @@ class ModelInfo:
     """Calls that it can serve at once; 0 for no limit."""
     grounds: bool = False
     """Whether it takes `ModelRequest.grounded`."""
+    window_assumed: bool = False
+    """Whether `context_tokens` is a cautious guess, which the operator should replace."""
 
     def is_guided_in(self, language: str) -> bool:
         """Whether it gets the prompts for small models, which are in English only."""
@@ -74,7 +76,7 @@ class ToolCall:
     arguments: Mapping[str, Any]
     id: str = ""
     signature: str = ""
-    """Gemini's sealed thinking, which must go back with the call."""
+    """The thinking that led to the call, in the adapter's own form. It must go back with the call."""
 
 
 ToolExchange = tuple[tuple[ToolCall, str], ...]

@@ -3,7 +3,9 @@ from pathlib import Path
 
 import pytest
 
+from tests.standins.debater import Debater
 from tests.standins.discord import LoopbackDiscord
+from tests.standins.models import LoopbackGemini, LoopbackOllama
 from tests.standins.models.script import Refuse
 
 
@@ -91,3 +93,23 @@ def test_every_bad_setting_is_named_at_once(moothall):
     Path(".env").write_text("MOOTHALL_RPM=many\r\nMOOTHALL_PACE=slow\r\n", encoding="utf-16")
     result = moothall("doctor")
     assert result.status == 2 and "MOOTHALL_RPM" in result.err and "MOOTHALL_PACE" in result.err
+
+
+def test_an_unreadable_check_of_the_judge_is_not_held_against_it(moothall, discord, model):
+    model.queue("Here.", " ", " ")
+    assert_only(moothall("doctor"), 0, "!", "MOOTHALL_JUDGE_MODEL")
+    assert complaints(moothall("doctor")) == []
+
+
+def test_gemini_s_free_tier_is_warned_of(moothall, discord, serve, monkeypatch):
+    monkeypatch.setenv("GEMINI_API_KEY", "key")
+    monkeypatch.setenv("GOOGLE_GEMINI_BASE_URL", serve(LoopbackGemini(Debater())).url)
+    assert_only(moothall("doctor", "--model", "gemini:gemini-3.5-flash-lite"), 0, "!", "free tier")
+
+
+def test_the_window_is_told_or_asked_for(moothall, discord, serve, monkeypatch):
+    assert "set MOOTHALL_CONTEXT_TOKENS" in moothall("doctor").out
+    monkeypatch.setenv("OPENAI_BASE_URL", serve(LoopbackOllama(Debater(), window=8192)).url)
+    assert "a window of 8,192 tokens" in moothall("doctor").out
+    monkeypatch.setenv("MOOTHALL_CONTEXT_TOKENS", "32768")
+    assert_only(moothall("doctor"), 0, "!", "OLLAMA_CONTEXT_LENGTH=32768")

@@ -35,8 +35,7 @@ def identify_model(name: str, access: ModelAccess) -> Hashable:
     if parsed.provider == "local":
         return locate(parsed.model, access.cache).path.resolve()
     endpoint = _endpoint(parsed, access)
-    model = endpoint.model.removeprefix("models/") if endpoint.provider == "gemini" else endpoint.model
-    return endpoint.provider, endpoint.base_url.rstrip("/"), endpoint.key, model
+    return endpoint.provider, endpoint.base_url.rstrip("/"), endpoint.key, endpoint.model
 
 
 def _parse(name: str) -> ModelName:

@@ -13,8 +13,8 @@ async def connect(tmp_path):
     """Starts a stand-in, and gives it with a prepared model that points at it."""
     async with AsyncExitStack() as stack:
 
-        async def connect(provider, *script, name=None, server=None, **access):
-            kind = LoopbackGemini if provider == "gemini" else LoopbackOpenAI
+        async def connect(provider, *script, name=None, server=None, kind=None, **access):
+            kind = kind or (LoopbackGemini if provider == "gemini" else LoopbackOpenAI)
             standin = await stack.enter_async_context(kind(script=script, **server or {}))
             access = {f"{provider}_base_url": standin.url, f"{provider}_key": "secret-key-123"} | access
             name = f"{provider}:{name or DEFAULT_NAMES[provider]}"

@@ -1,3 +1,5 @@
+import asyncio
+import json
 import socket
 import traceback
 
@@ -6,7 +8,7 @@ import pytest
 from bot.core.errors import Fault, ModelError
 from bot.core.model import ModelRequest
 from bot.views.strings import explain
-from tests.standins.models import Blocked, Cut, Hang, Raw, Refuse, Say, gemini, openai
+from tests.standins.models import Blocked, Cut, Endless, Hang, Raw, Refuse, Say, gemini, openai
 
 ASK = ModelRequest("Be brief.", "Mika's private words", max_tokens=100)
 
@@ -49,7 +51,7 @@ async def test_the_wait_and_the_window_are_passed_on(connect, provider):
     ],
 )
 async def test_a_useless_reply_is_still_billed(connect, provider, on_text, action, fault):
-    _, model = await connect(provider, action)
+    _, model = await connect(provider, action, action)
     error = await failure(model, on_text)
     assert error.fault == fault
     assert error.usage.input_tokens > 0
@@ -112,7 +114,7 @@ async def test_an_answer_from_something_other_than_a_model(connect, provider, on
     ],
 )
 async def test_other_servers_wordings(connect, provider, raw, fault, window):
-    _, model = await connect(provider, raw)
+    _, model = await connect(provider, raw, raw)
     error = await failure(model)
     assert (error.fault, error.context_tokens) == (fault, window)
 
@@ -132,3 +134,69 @@ async def test_vertex_without_credentials(connect, monkeypatch):
     monkeypatch.setattr("google.auth.default", no_credentials)
     _, model = await connect("gemini", vertex=True, vertex_project="hall")
     assert (await failure(model)).fault == Fault.BAD_KEY
+
+
+def event(provider, text):
+    if provider == "gemini":
+        return f"data: {json.dumps({'candidates': [{'content': {'parts': [{'text': text}]}}]})}\n\n"
+    return f"data: {json.dumps({'choices': [{'delta': {'content': text}}]})}\n\n"
+
+
+@pytest.mark.parametrize("kind", ["words", "tags", "no text", "one line", "document", "error"])
+async def test_a_reply_that_never_ends_is_hung_up_on(connect, provider, kind):
+    endless = {
+        "words": Endless(event(provider, "and so on " * 500)),
+        "tags": Endless(event(provider, "<think></think>" * 500)),
+        "no text": Endless(f"data: {json.dumps({'padding': 'x' * 60_000})}\n\n"),
+        "one line": Endless("data: " * 8000),
+        "document": Endless("[],\n" * 8000, "application/json"),
+        "error": Endless("Sorry.\n" * 8000, "text/html", 500),
+    }
+    server, model = await connect(provider, endless[kind])
+    error = await failure(model, lambda piece: None)
+    assert (error.fault, error.key) == (Fault.CUT, "models.endless")
+    await asyncio.wait_for(server.requests[0].disconnected.wait(), 5)
+
+
+async def test_a_whole_reply_has_a_limit_too(connect, provider):
+    _, model = await connect(provider, Say(("<think>" * 100_000,)))
+    assert (await failure(model)).key == "models.endless"
+
+
+@pytest.mark.parametrize(
+    ("message", "key"),
+    [
+        ("Your prepayment credits are depleted. Please go to AI Studio.", "no_credit"),
+        ("Your project has exceeded its monthly spending cap.", "no_credit"),
+        ("Quota exceeded for metric: free_tier_requests, limit: 0, model: x", "no_quota"),
+        ("Quota exceeded for metric: free_tier_requests, limit: 20, model: x", "day_quota"),
+    ],
+)
+async def test_a_429_that_waiting_will_not_mend_says_so(connect, on_text, message, key):
+    quota = {"violations": [{"quotaId": "GenerateRequestsPerDayPerProjectPerModel-FreeTier"}]}
+    _, model = await connect("gemini", gemini.error(429, "RESOURCE_EXHAUSTED", message, QuotaFailure=quota))
+    error = await failure(model, on_text)
+    assert (error.fault, error.key) == (Fault.DAY_QUOTA, f"models.{key}")
+
+
+@pytest.mark.parametrize(
+    ("error", "key"),
+    [
+        ({"code": 402, "message": "Insufficient credits"}, "no_credit"),
+        ({"code": 429, "message": "Slow down"}, "minute_quota"),
+        ({"code": "502", "message": "Provider returned error"}, "overloaded"),
+        ({"code": "invalid_api_key", "message": "secret-key-123"}, "bad_key"),
+        ({"message": "Rate limit exceeded"}, "minute_quota"),
+        ("The maximum context length is 2048 tokens", "too_long"),
+        ("Unexpected endpoint or method. Returning 200 anyway", "rejected"),
+    ],
+)
+async def test_an_error_in_the_body_of_a_200_is_named(connect, provider, on_text, error, key):
+    _, model = await connect(provider, Raw(200, {"error": error}))
+    assert (await failure(model, on_text)).key == f"models.{key}"
+
+
+async def test_an_error_that_opens_a_stream_is_named(connect, provider):
+    body = f"data: {json.dumps({'error': {'code': 429, 'message': 'Slow down'}})}\n\n"
+    _, model = await connect(provider, Raw(200, body, "text/event-stream"))
+    assert (await failure(model, lambda piece: None)).fault == Fault.MINUTE_QUOTA

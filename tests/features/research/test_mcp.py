@@ -200,3 +200,26 @@ def test_a_key_that_a_server_repeats_is_hidden(settings):
 def test_other_settings_are_not_hidden():
     server = McpServerConfig(args=["--proxy-bypass", "wiki.test", "--browser", "chromium"])
     assert server.without_secrets("chromium opened wiki.test") == "chromium opened wiki.test"
+
+
+def test_variables_are_filled_in_and_their_secrets_hidden(monkeypatch):
+    monkeypatch.setenv("SHELF_TOKEN", "from-environment")
+    Path(".env").write_text("SHELF_TOKEN=overruled\nROOM=${SHELF_TOKEN}\nSHELF_HOST=127.0.0.1\n")
+    env = {"A": "${SHELF_TOKEN}", "B": "${env:ROOM}", "C": "${UNSET_ROOM:-hall}", "D": "pa$$word"}
+    far = {"url": "http://${SHELF_HOST}/mcp", "headers": {"X-Id": "Bearer ${SHELF_TOKEN}"}}
+    configure(shelf={"command": "sh", "args": ["${SHELF_HOST}", "${own}"], "env": env}, far=far)
+    shelf, far = map(read_config(CONFIG).servers.get, ("shelf", "far"))
+    assert shelf.env == {"A": "from-environment", "B": "${SHELF_TOKEN}", "C": "hall", "D": "pa$$word"}
+    assert shelf.args == ("127.0.0.1", "${own}")
+    assert (far.url, far.headers) == ("http://127.0.0.1/mcp", {"X-Id": "Bearer from-environment"})
+    assert shelf.without_secrets("Bad key from-environment") == "Bad key […]"
+
+
+def test_a_variable_that_is_not_set_is_named_unless_its_server_is_disabled():
+    server = {"command": "sh", "env": {"KEY": "${UNSET_KEY}"}}
+    configure(shelf=server | {"disabled": True})
+    assert read_config(CONFIG).servers["shelf"].disabled
+    configure(shelf=server)
+    with pytest.raises(SetupError) as caught:
+        read_config(CONFIG)
+    assert all("UNSET_KEY" in explain(language, caught.value) for language in ("en", "ja"))

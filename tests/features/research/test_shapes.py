@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.adapters.models.remote.gemini import fit_schema
+from bot.adapters.models.remote.gemini_schema import fit_schema
 from bot.features.research.task_files import read_rows, table_bytes
 
 

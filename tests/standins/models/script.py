@@ -61,6 +61,15 @@ class Hang(Say):
 
 
 @dataclass(frozen=True)
+class Endless:
+    """A response that repeats `piece` until the client leaves."""
+
+    piece: str
+    content_type: str = "text/event-stream"
+    status: int = 200
+
+
+@dataclass(frozen=True)
 class Refuse:
     """An error in the provider's own words: bad_key, unknown_model, minute_quota, day_quota, overloaded,
     too_long or rejected. A `Fault` of one of these names will do. Gemini also has cannot_ground."""

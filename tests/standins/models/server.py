@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from aiohttp import web
 
 from tests.standins.debater import asks_for_positions, positions
-from tests.standins.models.script import Cut, Hang, Raw, Refuse, Say
+from tests.standins.models.script import Cut, Endless, Hang, Raw, Refuse, Say
 
 
 @dataclass
@@ -66,7 +66,7 @@ class LoopbackModel:
 
     async def __aenter__(self):
         app = web.Application(client_max_size=2**26)
-        app.router.add_post(self.route, self._handle)
+        self.add_routes(app.router)
         self._runner = web.AppRunner(app, handler_cancellation=True, access_log=None, shutdown_timeout=0.05)
         await self._runner.setup()
         await web.TCPSite(self._runner, "127.0.0.1", 0, backlog=2048).start()
@@ -78,6 +78,9 @@ class LoopbackModel:
         # To the client an error in `respond` is just a 500, which it might well survive.
         if self._mistakes:
             raise self._mistakes[0]
+
+    def add_routes(self, router):
+        router.add_post(self.route, self._handle)
 
     def queue(self, *actions):
         self.script.extend(actions)
@@ -138,6 +141,12 @@ class LoopbackModel:
             return web.Response(
                 status=action.status, body=body, content_type=action.content_type, headers=action.headers
             )
+        if isinstance(action, Endless):
+            response = web.StreamResponse(status=action.status, headers={"Content-Type": action.content_type})
+            await response.prepare(http)
+            while True:
+                await response.write(action.piece.encode())
+                await asyncio.sleep(0)
         if action.delay:
             await asyncio.sleep(action.delay)
         if isinstance(action, Hang) and not (request.stream and action.text):

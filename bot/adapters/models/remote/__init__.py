@@ -1,1 +1,1 @@
-"""Models behind an HTTP API: Gemini and OpenAI-compatible servers, through pydantic-ai's direct requests."""
+"""Models behind an HTTP API: OpenAI-compatible servers, and Gemini through google-genai."""

@@ -16,7 +16,7 @@ class Endpoint:
     model: str
     recipient: str
     context_tokens: int
-    """What is assumed when neither the operator nor the price list says."""
+    """What is assumed when neither the operator, the price list nor the server says."""
     host: str
     base_url: str = field(repr=False)
     key: str = field(repr=False)
@@ -32,6 +32,8 @@ class Endpoint:
 
 
 def gemini_endpoint(model: str, access: ModelAccess) -> Endpoint:
+    # Google's own list of models writes the names so.
+    model = model.removeprefix("models/")
     label = f"gemini:{model}"
     key = _checked_key(access.gemini_key, "GEMINI_API_KEY")
     if not key and not (access.vertex and access.vertex_project):

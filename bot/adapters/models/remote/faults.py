@@ -1,30 +1,73 @@
-"""Names the fault behind whatever an SDK raised.
+"""Names the fault behind a failed call, and the options of a request that a server refuses.
 
 A server's message can quote the key or the prompt, so it is read here and never passed on.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Mapping
+from enum import Enum, auto
 
-from pydantic_ai import exceptions as sdk
-
-from bot.adapters.models.remote.transport import ConnectionFailure
 from bot.core.errors import Fault, ModelError
 
+
+class Option(Enum):
+    """A part of a request that it can do without."""
+
+    EARLIER_REASONING = auto()
+    THINKING_WITH_TOOLS = auto()
+    TEMPLATE_SWITCH = auto()
+    NO_THINKING = auto()
+    THINKING_LEVEL = auto()
+    STREAM_USAGE = auto()
+    TEMPERATURE = auto()
+    MAX_TOKENS = auto()
+    MAX_COMPLETION_TOKENS = auto()
+    SCHEMA = auto()
+    TOOLS = auto()
+    SYSTEM_ROLE = auto()
+
+
+_THINKING = r"reasoning.?effort|thinking|think value"
+# The narrower wordings come first, as one message can match several.
+_OPTION_WORDS = {
+    Option.EARLIER_REASONING: r"reasoning_content|reasoning_details|messages\b.{0,60}\breasoning\b",
+    Option.THINKING_WITH_TOOLS: r"\btools?\b.{0,40}reasoning|reasoning.{0,60}\btools?\b",
+    Option.TEMPLATE_SWITCH: r"chat_template_kwargs|enable_thinking",
+    Option.NO_THINKING: rf"{_THINKING}|reasoning is mandatory",
+    Option.THINKING_LEVEL: _THINKING,
+    Option.STREAM_USAGE: r"stream_options|include_usage",
+    Option.TEMPERATURE: r"temperature",
+    Option.MAX_TOKENS: r"max_tokens",
+    Option.MAX_COMPLETION_TOKENS: r"max_completion_tokens",
+    Option.SCHEMA: r"response_format|json_schema|json schema|json mode|structured output",
+    Option.TOOLS: (
+        r"not support (tool|function)|--jinja|enable-auto-tool-choice|support tool use"
+        r"|(tools?|tool use|function calling)\b.{0,60}\b(not (supported|enabled)|unsupported)"
+    ),
+    Option.SYSTEM_ROLE: (
+        r"system (role|message|prompt)|\brole\b.{0,40}\bsystem\b|developer instruction"
+        r"|roles must alternate|only user and assistant roles"
+    ),
+}
 _OVERFLOW = re.compile(
     r"exceed_context_size|context[ _](length|size|window)|maximum number of tokens|prompt is too long"
 )
-_WINDOW = re.compile(r"(?:n_ctx['\"]?:|context length (?:is|of)(?: only)?|tokens allowed) \(?(\d+)")
+_WINDOW = re.compile(r"(?:n_ctx['\"]?:|context length (?:is|of)(?: only)?|tokens allowed) ?\(?(\d{1,9})")
 _BAD_KEY = re.compile(r"api_key_invalid|api key (not valid|expired)|invalid_api_key")
 _NO_MODEL = re.compile(r"model_not_found|invalid model|not a valid model|model\b.{0,80}\bnot found")
 _FILTERED = re.compile(r"content_filter|content_policy_violation|flagged_input")
-_LONG_QUOTA = re.compile(r"per ?day|insufficient_quota")
-_RETRY_DELAY = re.compile(r"retrydelay['\"]: ['\"]([\d.]+)s")
-_SCHEMA = re.compile(r"response_format|json_schema|json schema|json mode|structured output")
-_TOOLS = re.compile(
-    r"not support (tool|function)|--jinja|enable-auto-tool-choice|support tool use"
-    r"|(tools?|tool use|function calling)\b.{0,20}\b(not (supported|enabled)|unsupported)"
+_NO_CREDIT = re.compile(
+    r"insufficient[ _](quota|credit|balance|funds)|credits are depleted|credit balance"
+    r"|spend(ing)? (cap|limit)"
 )
+_NO_QUOTA = re.compile(r"\blimit: 0\b|have a free quota tier")
+_DAILY = re.compile(r"per[ _-]?day")
+_RETRY_DELAY = re.compile(r"retrydelay['\"]: ?['\"](\d{1,9}(?:\.\d+)?)s")
+# The status that an error means, when it comes inside a reply and gives none.
+_STATUS_WORDS = {
+    429: r"rate.?limit|quota|too many requests",
+    503: r"overloaded|unavailable|server.error|timed? ?out|loading model",
+}
 # What a server's words mean, in words of our own.
 _HINTS = {
     "location is not supported": "not offered in this region",
@@ -32,92 +75,107 @@ _HINTS = {
     "service_disabled": "the API is not enabled for the project",
     "reported as leaked": "the key was reported as leaked",
     "roles must alternate": "the chat template refuses the messages",
-    "system role": "the model takes no system message",
-    "developer instruction": "the model takes no system message",
-    "thinking": "the thinking level is not supported",
-    "temperature": "the temperature is not supported",
+    "unexpected endpoint": "no such address; it usually ends in /v1",
+    "no models loaded": "no model is loaded",
 }
-_NAMED_QUOTA = re.compile(r"quotaid|quota_?limit|retrydelay|per ?(minute|day)|credit|spending")
+_NAMED_QUOTA = re.compile(r"quotaid|quota_?limit|retrydelay|per ?(minute|day)|credit|spending|limit: 0")
 _NO_GROUNDING = re.compile(r"(grounding|google_search|search as tool).{0,40}\bnot (supported|enabled)")
+_MOST_READ = 2**14
 
 
-class CannotGround(ModelError):
-    """The model or key cannot use Google Search. The request may well succeed without it."""
+class ConnectionFailure(Exception):
+    """A connection failed or broke. It has its own class so that no SDK retries it."""
 
-    def __init__(self, model: str) -> None:
-        super().__init__(Fault.REJECTED, model)
-        self.key = "models.cannot_ground"
-        self.args = (self.key,)
+    def __init__(self, reason: str, *, mid_reply: bool) -> None:
+        super().__init__(reason)
+        self.reason = reason
+        self.mid_reply = mid_reply
+
+
+class EndlessReply(Exception):
+    """A reply has passed a limit on its size."""
+
+
+class Refusal(Exception):
+    """An error that a server sent. `status` is 0 if it gave none."""
+
+    def __init__(self, status: int, said: str, headers: Mapping[str, str] = {}) -> None:
+        super().__init__(status)
+        self.status = status
+        self.said = said[:_MOST_READ].lower()
+        delay = _RETRY_DELAY.search(self.said) or re.fullmatch(
+            r"(\d{1,9}(?:\.\d+)?)", headers.get("Retry-After", "")
+        )
+        self.retry_after = float(delay[1]) if delay else None
+
+    @classmethod
+    def within_reply(cls, error: object) -> "Refusal":
+        code = str(error.get("code")) if isinstance(error, dict) else ""
+        return cls(int(code) if re.fullmatch(r"[45]\d\d", code) else 0, str(error))
+
+    def options(self) -> list[Option]:
+        """The options that its words may be about."""
+        if self.status not in (0, 400, 404, 422, 500, 501) or _OVERFLOW.search(self.said):
+            return []
+        return [option for option, words in _OPTION_WORDS.items() if re.search(words, self.said)]
+
+    def is_of_grounding(self, *, vertex: bool) -> bool:
+        """Whether search was refused. A 429 that names no quota means so, except on Vertex AI."""
+        if self.status == 429:
+            return not vertex and not _NAMED_QUOTA.search(self.said)
+        return self.status == 400 and bool(_NO_GROUNDING.search(self.said))
+
+
+def with_message(error: ModelError, name: str) -> ModelError:
+    """Gives an error a more exact message than its fault's own."""
+    error.key = f"models.{name}"
+    error.args = (error.key,)
+    return error
 
 
 def classify(error: Exception, model: str, *, mid_reply: bool) -> ModelError:
-    for cause in _causes(error):
-        if isinstance(cause, ConnectionFailure):
-            fault = Fault.CUT if cause.mid_reply else Fault.UNREACHABLE
-            return ModelError(fault, model, detail=cause.reason)
-        if type(cause).__module__.startswith("google.auth"):
-            fault = Fault.UNREACHABLE if type(cause).__name__ == "TransportError" else Fault.BAD_KEY
-            return ModelError(fault, model, detail="Google Cloud credentials")
-    if isinstance(error, sdk.ModelEmptyResponseError):
-        return ModelError(Fault.EMPTY, model)
-    if isinstance(error, sdk.ModelAPIError) and (isinstance(error, sdk.ModelHTTPError) or error.in_stream):
-        return _from_server(error, model, mid_reply or error.in_stream)
+    if isinstance(error, Refusal):
+        return _from_server(error, model, mid_reply)
+    if isinstance(error, ConnectionFailure):
+        return ModelError(Fault.CUT if error.mid_reply else Fault.UNREACHABLE, model, detail=error.reason)
+    if isinstance(error, EndlessReply):
+        return with_message(ModelError(Fault.CUT, model), "endless")
+    if type(error).__module__.startswith("google.auth"):
+        fault = Fault.UNREACHABLE if type(error).__name__ == "TransportError" else Fault.BAD_KEY
+        return ModelError(fault, model, detail="Google Cloud credentials")
     if mid_reply:
         return ModelError(Fault.CUT, model)
-    return ModelError(Fault.REJECTED, model, detail=f"unreadable reply, {type(error).__name__}")
+    return with_message(ModelError(Fault.REJECTED, model, detail=type(error).__name__), "unreadable")
 
 
-def refuses_schema(error: Exception) -> bool:
-    return _is_refusal(error, (400, 422, 500, 501), _SCHEMA)
-
-
-def refuses_tools(error: Exception) -> bool:
-    return _is_refusal(error, (400, 404, 422, 500, 501), _TOOLS)
-
-
-def refuses_grounding(error: Exception, *, vertex: bool) -> bool:
-    """Whether search was refused. A 429 that names no quota means so, except on Vertex AI."""
-    if isinstance(error, sdk.ModelHTTPError) and error.status_code == 429:
-        return not vertex and not _NAMED_QUOTA.search(str(error.body).lower())
-    return _is_refusal(error, (400,), _NO_GROUNDING)
-
-
-def _is_refusal(error: Exception, statuses: tuple[int, ...], message: re.Pattern[str]) -> bool:
-    if not isinstance(error, sdk.ModelHTTPError):
-        return False
-    return error.status_code in statuses and bool(message.search(str(error.body).lower()))
-
-
-def _causes(error: BaseException | None) -> Iterator[BaseException]:
-    while error:
-        yield error
-        error = error.__cause__
-
-
-def _from_server(error: sdk.ModelAPIError, model: str, mid_reply: bool) -> ModelError:
-    status = error.status_code if isinstance(error, sdk.ModelHTTPError) else 0
-    said = str(error.body or error.message).lower()
-    fault = _fault(error, status, said, mid_reply)
-    detail = f"HTTP {status}" if status else "error in the stream"
+def _from_server(refusal: Refusal, model: str, mid_reply: bool) -> ModelError:
+    said = refusal.said
+    status = refusal.status or next((s for s, words in _STATUS_WORDS.items() if re.search(words, said)), 0)
+    detail = f"HTTP {refusal.status}" if refusal.status else "error in the reply"
+    # A 400 may quote the prompt, and a debate may well be about a spending cap.
+    is_about_account = status in (0, 403, 429) or "credit balance is too low" in said
+    if status == 402 or (is_about_account and _NO_CREDIT.search(said)):
+        return with_message(ModelError(Fault.DAY_QUOTA, model, detail=detail), "no_credit")
+    if status == 429 and _NO_QUOTA.search(said):
+        return with_message(ModelError(Fault.DAY_QUOTA, model, detail=detail), "no_quota")
+    fault = _fault(status, said, mid_reply)
     if fault in (Fault.REJECTED, Fault.BAD_KEY):
         detail += next((f", {hint}" for sign, hint in _HINTS.items() if sign in said), "")
     window = _WINDOW.search(said) if fault is Fault.TOO_LONG else None
-    delay = _RETRY_DELAY.search(said)
     return ModelError(
         fault,
         model,
         detail=detail,
-        retry_after=error.retry_after or (float(delay[1]) if delay else None),
+        retry_after=refusal.retry_after,
         context_tokens=int(window[1]) if window else None,
     )
 
 
-def _fault(error: sdk.ModelAPIError, status: int, said: str, mid_reply: bool) -> Fault:
-    if status in (402, 429):
+def _fault(status: int, said: str, mid_reply: bool) -> Fault:
+    if status == 429:
         # The delay is no guide: Gemini suggests a few seconds for a daily quota too.
-        spent = status == 402 or isinstance(error, sdk.ModelQuotaExceededError) or _LONG_QUOTA.search(said)
-        return Fault.DAY_QUOTA if spent else Fault.MINUTE_QUOTA
-    if status == 413 or isinstance(error, sdk.ModelContextWindowExceededError) or _OVERFLOW.search(said):
+        return Fault.DAY_QUOTA if _DAILY.search(said) else Fault.MINUTE_QUOTA
+    if status == 413 or _OVERFLOW.search(said):
         return Fault.TOO_LONG
     if _FILTERED.search(said):
         return Fault.BLOCKED

@@ -1,6 +1,7 @@
-"""The `Model` port for a remote model. It puts off the SDK's seconds of imports until `prepare`."""
+"""The `Model` port for a remote model. It puts off its imports until `prepare`."""
 
 import asyncio
+import logging
 import re
 from collections.abc import Callable
 from dataclasses import replace
@@ -14,6 +15,7 @@ from bot.core.model import READING_TOKENS, ModelInfo, ModelRequest, OnReading, R
 if TYPE_CHECKING:
     from bot.adapters.models.remote.client import RemoteClient
 
+log = logging.getLogger(__name__)
 # Not the 3b of a3b or the 7b of 8x7b, which are parts of a larger model, nor the 1m of a long window.
 _STATED_SIZE = re.compile(r"(?<![a-z\d.])(?:e?(\d+(?:\.\d+)?)b|(\d{3})m)(?![a-z\d])")
 
@@ -33,6 +35,7 @@ class RemoteModel:
             lean=access.is_lean(_stated_parameters(endpoint.model)),
             reading_tokens=access.reading_tokens or READING_TOKENS,
             grounds=endpoint.grounds,
+            window_assumed=not access.context_tokens,
         )
 
     async def prepare(self) -> None:
@@ -59,12 +62,25 @@ class RemoteModel:
         async with self._preparing:
             if self._client is None:
                 self._client = await asyncio.to_thread(self._load)
-            return self._client
+            client = self._client
+            if window := await client.window():
+                self._take_window(window)
+            return client
+
+    def _take_window(self, window: int) -> None:
+        """Follows the window that the server runs with, unless the operator has set a smaller one."""
+        chosen = self._access.context_tokens or window
+        if chosen > window != self.info.context_tokens:
+            log.warning(
+                "%s runs with a window of %d tokens, not the %d that are set. Raise OLLAMA_CONTEXT_LENGTH.",
+                *(self.info.name, window, chosen),
+            )
+        self.info = replace(self.info, context_tokens=min(chosen, window), window_assumed=False)
 
     def _load(self) -> "RemoteClient":
         self._prices.load()
         if self._prices.context_tokens and not self._access.context_tokens:
-            self.info = replace(self.info, context_tokens=self._prices.context_tokens)
+            self.info = replace(self.info, context_tokens=self._prices.context_tokens, window_assumed=False)
         if self._endpoint.provider == "gemini":
             from bot.adapters.models.remote.gemini import GeminiClient
 

@@ -1,95 +1,244 @@
 """Any server that speaks OpenAI's chat completions."""
 
-from collections.abc import Callable
+import base64
+import json
+import os
+import secrets
+from collections.abc import Iterator, Mapping
+from typing import Any
 
-from openai import AsyncOpenAI, Omit
-from pydantic_ai.messages import ModelResponse
-from pydantic_ai.models.openai import OpenAIChatModel
-from pydantic_ai.profiles.openai import OpenAIModelProfile
-from pydantic_ai.providers.openai_compatible import OpenAICompatibleProvider
-from pydantic_ai.settings import ModelSettings
+from yarl import URL
 
 from bot.adapters.models.access import ModelAccess
-from bot.adapters.models.reasoning import ReasoningFilter
-from bot.adapters.models.remote.client import RemoteClient
+from bot.adapters.models.remote.client import Ending, Received, RemoteClient, token_count
 from bot.adapters.models.remote.endpoint import Endpoint
+from bot.adapters.models.remote.faults import Option
+from bot.adapters.models.remote.ollama import OllamaWindow
 from bot.adapters.models.remote.prices import PriceList
-from bot.adapters.models.remote.transport import http_client
-from bot.adapters.models.tokens import typical_prompt_tokens
-from bot.core.errors import ModelError
-from bot.core.model import ModelRequest, Reply
+from bot.adapters.models.remote.transport import connection_header, is_stream, read_document, read_events
+from bot.adapters.models.tokens import typical_prompt_tokens, typical_tokens
+from bot.core.errors import Fault, ModelError
+from bot.core.model import ModelRequest, ToolCall, ToolExchange
+from bot.core.replies import json_object
 
 _THINKING_TOKENS = 2048
-# These refuse `max_tokens` for their reasoning models. Ollama ignores the newer name.
-_HOSTS_WITH_NEWER_LIMIT = ("api.openai.com", ".openai.azure.com")
-
-
-class _NamedServerClient(AsyncOpenAI):
-    @property
-    def default_headers(self) -> dict[str, str | Omit]:
-        # The SDK's own include OPENAI_… variables, which are meant for the server at OPENAI_BASE_URL.
-        return {
-            "Accept": "application/json",
-            "Content-Type": "application/json",
-            "User-Agent": self.user_agent,
-        }
+# For a model that has used those up, since its server may not be able to turn thinking off.
+_LONG_THINKING_TOKENS = 8192
+_ENDINGS: dict[str, Ending] = {
+    "length": "length",
+    "model_length": "length",
+    "content_filter": "blocked",
+    "error": "error",
+    "abort": "error",
+}
+_REASONING_FIELDS = ("reasoning_content", "reasoning", "reasoning_details")
+# Where Gemini's OpenAI-compatible API puts a call's thought signature.
+_SIGNATURE_FIELD = "extra_content"
+_ACCOUNT_HEADERS = {"OpenAI-Organization": "OPENAI_ORG_ID", "OpenAI-Project": "OPENAI_PROJECT_ID"}
 
 
 class OpenAIClient(RemoteClient):
     """A client that learns from replies whether and how its model thinks, as a name does not tell."""
 
+    can_stop_thinking = True
+
     def __init__(
         self, endpoint: Endpoint, access: ModelAccess, prices: PriceList, context_tokens: int
     ) -> None:
-        http = http_client(endpoint)
-        client = (_NamedServerClient if endpoint.server else AsyncOpenAI)(
-            base_url=endpoint.base_url,
-            # Without one the SDK would take whatever key the environment holds for another server.
-            api_key=endpoint.key or "none",
-            http_client=http,
-            max_retries=0,
-            timeout=None,
-        )
-        profile = OpenAIModelProfile(
-            openai_chat_supports_max_completion_tokens=endpoint.host.endswith(_HOSTS_WITH_NEWER_LIMIT),
-            supports_json_schema_output=True,
-            # Tags that never occur. pydantic-ai takes unclosed reasoning for speech, so we filter it.
-            thinking_tags=("\0<think>", "\0</think>"),
-        )
-        provider = OpenAICompatibleProvider("openai-compatible", openai_client=client, profile=profile)
-        super().__init__(
-            endpoint, OpenAIChatModel(endpoint.model, provider=provider), http, access.timeout, prices
-        )
+        super().__init__(endpoint, access.timeout, prices)
+        base = URL(endpoint.base_url)
+        self._headers = _headers(endpoint, base)
+        base = base.with_user(None)
+        self._url = base.with_path(f"{base.path.rstrip('/')}/chat/completions", keep_query=True)
+        self._ollama: OllamaWindow | None = None
+        if not prices.is_listed:
+            self._ollama = OllamaWindow(self._transport, base, self._headers, endpoint.model, access.timeout)
         self._context_tokens = context_tokens
+        self._silent_limit: int | None = None
         self._has_spoken = False
         self._thinks = False
         self._begins_in_thought = False
 
-    async def call(self, request: ModelRequest, on_text: Callable[[str], None] | None) -> Reply:
-        try:
-            return await super().call(request, on_text)
-        except ModelError as error:
-            # Otherwise the room for thinking would make a shortened prompt overflow again.
-            self._context_tokens = error.context_tokens or self._context_tokens
-            raise
+    async def window(self) -> int | None:
+        self._silent_limit = await self._ollama.tokens() if self._ollama else None
+        return self._silent_limit
 
-    def settings(self, request: ModelRequest) -> ModelSettings:
-        room = 0
+    def compose(self, request: ModelRequest, without: frozenset[Option], streamed: bool) -> dict[str, Any]:
+        prompt_tokens = typical_prompt_tokens(request)
+        with_reasoning = Option.EARLIER_REASONING not in without
+        if limit := self._silent_limit:
+            if prompt_tokens > limit:
+                raise ModelError(Fault.TOO_LONG, self._label, context_tokens=limit)
+            # Nobody has counted the reasoning, and it would push the task itself out of the window.
+            earlier = "".join(call.signature for exchange in request.exchanges for call, _ in exchange)
+            with_reasoning &= prompt_tokens + typical_tokens(earlier) + request.max_tokens <= limit
+        messages: list[dict[str, Any]] = (
+            [{"role": "system", "content": request.system}] if request.system else []
+        )
+        messages.append({"role": "user", "content": request.user})
+        for exchange in request.exchanges:
+            messages += _tool_messages(exchange, with_reasoning)
+        body: dict[str, Any] = {"model": self._endpoint.model, "messages": messages, "stream": streamed}
+        # The older name first: Ollama ignores the newer one, while a server that wants it says so.
+        if not {Option.MAX_TOKENS, Option.MAX_COMPLETION_TOKENS} <= without:
+            name = "max_completion_tokens" if Option.MAX_TOKENS in without else "max_tokens"
+            body[name] = request.max_tokens + self._room_to_think(request, prompt_tokens)
+        if request.temperature is not None:
+            body["temperature"] = request.temperature
+        if streamed and Option.STREAM_USAGE not in without:
+            body["stream_options"] = {"include_usage": True}
+        if request.schema is not None:
+            shape = {"name": "reply", "schema": dict(request.schema), "strict": _is_strict(request.schema)}
+            body["response_format"] = {"type": "json_schema", "json_schema": shape}
+        if request.tools:
+            empty = {"type": "object", "properties": {}}
+            functions = (
+                {"name": t.name, "description": t.description, "parameters": {**empty, **t.parameters}}
+                for t in request.tools
+            )
+            body["tools"] = [{"type": "function", "function": function} for function in functions]
+        return body | self._thinking(request, without)
+
+    def _room_to_think(self, request: ModelRequest, prompt_tokens: int) -> int:
         # A model that does not think would spend the room on rambling.
-        if self._thinks or not self._has_spoken:
-            # vLLM refuses a limit that does not fit beside the prompt, whose size is only an estimate.
-            spare = self._context_tokens - typical_prompt_tokens(request) * 3 // 2 - request.max_tokens
-            room = max(0, min(spare, _THINKING_TOKENS))
-        return {"max_tokens": request.max_tokens + room, "thinking": "low"}
+        if self._has_spoken and not self._thinks:
+            return 0
+        # vLLM refuses a limit that does not fit beside the prompt, whose size is only an estimate.
+        spare = (self._silent_limit or self._context_tokens) - prompt_tokens * 3 // 2 - request.max_tokens
+        return max(
+            0, min(spare, _LONG_THINKING_TOKENS if self._thinking_off and self._thinks else _THINKING_TOKENS)
+        )
+
+    def _thinking(self, request: ModelRequest, without: frozenset[Option]) -> dict[str, Any]:
+        fields: dict[str, Any] = {}
+        is_barred = bool(request.tools) and Option.THINKING_WITH_TOOLS in without
+        if (self._thinking_off or is_barred) and Option.NO_THINKING not in without:
+            fields["reasoning_effort"] = "none"
+        elif self._thinks and not is_barred and Option.THINKING_LEVEL not in without:
+            fields["reasoning_effort"] = "low"
+        # llama.cpp, vLLM and SGLang leave the switch to the chat template.
+        if self._thinking_off and Option.TEMPLATE_SWITCH not in without:
+            fields["chat_template_kwargs"] = {"enable_thinking": False}
+        return fields
+
+    async def send(self, body: dict[str, Any], received: Received, streamed: bool) -> None:
+        headers = self._headers | connection_header(streamed)
+        async with await self._transport.request(self._url, headers, json.dumps(body).encode()) as response:
+            if streamed and is_stream(response):
+                async for event in read_events(response):
+                    _read(event, "delta", received)
+            else:
+                _read(await read_document(response), "message", received)
+                received.ending = received.ending or "stop"
+
+    def classify(self, error: Exception, request: ModelRequest, *, mid_reply: bool) -> ModelError:
+        failure = super().classify(error, request, mid_reply=mid_reply)
+        # Otherwise the room for thinking would make a shortened prompt overflow again.
+        self._context_tokens = failure.context_tokens or self._context_tokens
+        return failure
 
     def may_begin_in_thought(self) -> bool:
         return self._begins_in_thought or not self._has_spoken
 
-    def observe(self, request: ModelRequest, response: ModelResponse, answer: ReasoningFilter) -> None:
-        unseen_thought = response.usage.details.get("reasoning_tokens") or (
-            response.finish_reason == "length" and not response.text
-        )
-        self._thinks |= bool(response.thinking or answer.seen_tag or unseen_thought)
-        self._begins_in_thought |= answer.began_in_thought
+    def is_all_thought(self, request: ModelRequest, received: Received) -> bool:
+        if received.ending != "length" or received.has_thought or request.schema is not None:
+            return super().is_all_thought(request, received)
+        # Thinking whose opening tag is in the prompt, and which never ended, looks just like speech.
+        is_overlong = typical_tokens(received.answer.speech) > 2 * request.max_tokens
+        if self._thinking_off:
+            return self._begins_in_thought and is_overlong
+        return self._begins_in_thought or (is_overlong and not self._has_spoken)
+
+    def observe(self, request: ModelRequest, received: Received) -> None:
+        self._thinks |= received.has_thought
+        self._begins_in_thought |= received.answer.began_in_thought
         # A schema can keep a model from thinking, and a reply cut short may be all thought.
-        self._has_spoken |= request.schema is None and response.finish_reason == "stop"
+        self._has_spoken |= request.schema is None and received.ending == "stop"
+        if received.ending == "length" and received.has_thought:
+            self._thinking_off |= typical_tokens(received.answer.speech) < request.max_tokens // 2
+
+
+def _headers(endpoint: Endpoint, base: URL) -> dict[str, str]:
+    headers = {"Content-Type": "application/json", "Authorization": f"Bearer {endpoint.key or 'none'}"}
+    if base.user or base.password:
+        login = base64.b64encode(f"{base.user or ''}:{base.password or ''}".encode()).decode()
+        headers["Authorization"] = f"Basic {login}"
+    if not endpoint.server:
+        headers |= {name: os.environ[each] for name, each in _ACCOUNT_HEADERS.items() if os.environ.get(each)}
+    return headers
+
+
+def _is_strict(schema: Mapping[str, Any]) -> bool:
+    """Whether every object requires all its fields and allows no others. OpenAI enforces only those."""
+    if schema.get("type") == "object":
+        fields = schema.get("properties", {})
+        is_closed = schema.get("additionalProperties") is False and {*schema.get("required", ())} == {*fields}
+        return is_closed and all(map(_is_strict, fields.values()))
+    return "items" not in schema or _is_strict(schema["items"])
+
+
+def _tool_messages(exchange: ToolExchange, with_reasoning: bool) -> Iterator[dict[str, Any]]:
+    message: dict[str, Any] = {"role": "assistant", "content": "", "tool_calls": []}
+    for call, _ in exchange:
+        function = {"name": call.name, "arguments": json.dumps(dict(call.arguments), ensure_ascii=False)}
+        kept = json_object(call.signature)
+        signature = _fields(kept, _SIGNATURE_FIELD)
+        message["tool_calls"].append({"id": call.id, "type": "function", "function": function} | signature)
+        message |= _fields(kept, *_REASONING_FIELDS) if with_reasoning else {}
+    yield message
+    for call, result in exchange:
+        yield {"role": "tool", "tool_call_id": call.id, "content": result}
+
+
+def _fields(source: Mapping[str, Any], *names: str) -> dict[str, Any]:
+    return {name: source[name] for name in names if source.get(name) is not None}
+
+
+def _read(document: dict[str, Any], part: str, received: Received) -> None:
+    if usage := document.get("usage"):
+        read, written = usage.get("prompt_tokens_details") or {}, usage.get("completion_tokens_details") or {}
+        received.input_tokens = token_count(usage.get("prompt_tokens"))
+        received.cached_tokens = token_count(
+            read.get("cached_tokens") or usage.get("prompt_cache_hit_tokens")
+        )
+        received.output_tokens = token_count(usage.get("completion_tokens"))
+        received.reasoning_tokens = token_count(written.get("reasoning_tokens"))
+    if not document.get("choices"):
+        return
+    choice = document["choices"][0]
+    message = choice.get(part) or {}
+    if reasoning := message.get("reasoning_content") or message.get("reasoning"):
+        received.add_reasoning(reasoning)
+    if isinstance(content := message.get("content"), list):
+        # Mistral's reasoning models send parts, of which some are thinking.
+        for each in content:
+            if each.get("type") == "text":
+                received.add_content(each["text"])
+            else:
+                received.add_reasoning("")
+    elif content:
+        received.add_content(content)
+    if (reason := choice.get("finish_reason")) and received.ending != "blocked":
+        received.ending, received.reason = _ENDINGS.get(reason, "stop"), reason
+    if message.get("refusal"):
+        received.ending, received.reason = "blocked", ""
+    if part == "message":
+        _read_calls(message, received)
+
+
+def _read_calls(message: dict[str, Any], received: Received) -> None:
+    reasoning = _fields(message, *_REASONING_FIELDS)
+    for call in message.get("tool_calls") or ():
+        arguments = call["function"].get("arguments") or {}
+        try:
+            arguments = json.loads(arguments, strict=False) or {} if isinstance(arguments, str) else arguments
+        except (ValueError, RecursionError):
+            arguments = None
+        if not isinstance(arguments, dict):
+            received.ending = "malformed_call"
+            return
+        # The reply's reasoning travels with its first call.
+        kept = ({} if received.calls else reasoning) | _fields(call, _SIGNATURE_FIELD)
+        # Some chat templates demand an ID of nine letters and digits.
+        name, identifier = str(call["function"]["name"]), str(call.get("id") or secrets.token_hex(5)[:9])
+        received.calls.append(ToolCall(name, arguments, identifier, json.dumps(kept) if kept else ""))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 
-from bot.adapters.models.remote.endpoint import Endpoint
+from bot.adapters.models.remote.endpoint import Endpoint, is_loopback
 
 # Google's fee on Gemini 3 and later, for a model that the list gives none for.
 _USUAL_SEARCH_FEE = 0.014
@@ -11,13 +11,18 @@ _USUAL_SEARCH_FEE = 0.014
 class PriceList:
     def __init__(self, endpoint: Endpoint, own_prices: Mapping[str, tuple[float, ...]]) -> None:
         self._endpoint = endpoint
-        self._own = own_prices.get(endpoint.label) or own_prices.get(endpoint.model)
+        names = [endpoint.label, endpoint.model]
+        if endpoint.provider == "gemini":
+            names += [f"gemini:models/{endpoint.model}", f"models/{endpoint.model}"]
+        self._own = next(filter(None, map(own_prices.get, names)), None)
         self._published: Callable[[int, int, int], float] | None = None
         self._search_fee = _USUAL_SEARCH_FEE
         self.context_tokens: int | None = None
 
     def load(self) -> None:
         """Looks up the price, slowly but offline. The address says who bills; the name does not."""
+        if self._endpoint.provider == "openai" and is_loopback(self._endpoint.host):
+            return  # The list takes 13 MB, and knows no such server.
         from genai_prices import Usage, calc_price
 
         model, url = self._endpoint.model, self._endpoint.base_url
@@ -39,6 +44,10 @@ class PriceList:
             fee = listed.model.calc_price(Usage(web_searches=1), listed.provider).total_price
             self._search_fee = float(fee) or _USUAL_SEARCH_FEE
         self.context_tokens = listed.model.context_window
+
+    @property
+    def is_listed(self) -> bool:
+        return self._published is not None
 
     def price(
         self, input_tokens: int, output_tokens: int, searches: int = 0, cached: int = 0

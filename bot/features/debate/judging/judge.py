@@ -1,6 +1,7 @@
 """Scores rounds and compares sides, with a model that has shown that it can tell good debates from bad."""
 
 import asyncio
+from collections import deque
 from collections.abc import Callable
 from functools import partial
 from hashlib import sha256
@@ -20,6 +21,7 @@ from bot.features.debate.state import DebateState
 
 T = TypeVar("T")
 _ATTEMPTS = 2
+_DEBATES_REMEMBERED = 1000
 
 
 class Judge:
@@ -27,6 +29,7 @@ class Judge:
         self._models = models
         self._memory = memory
         self._checking = asyncio.Lock()
+        self._unreadable: deque[tuple[str, str]] = deque(maxlen=_DEBATES_REMEMBERED)
 
     async def evaluate(
         self, state: DebateState, step: Evaluate, material: Material, account: Account
@@ -60,21 +63,31 @@ class Judge:
         except MoothallError as error:
             return Judged(outcome="not_judged", cause=Cause.of(error))
 
-    async def is_reliable(self, state: DebateState, account: Account) -> bool:
-        """Whether the judge tells good debates from bad. Tested once per model, rubric and language."""
+    async def is_reliable(self, state: DebateState, account: Account, *, afresh: bool = False) -> bool:
+        """Whether the judge tells good debates from bad. Tested once per model, rubric and language.
+
+        A check whose replies cannot be read proves nothing: it is not stored, and the next debate repeats it.
+        """
         rubric, caller = state.opened.preset.rubric, self._caller(state)
         assert rubric
         digest = sha256(scoring.instructions(state, rubric).encode()).hexdigest()[:16]
         key = f"judge:{(await caller.prepare()).name}:{digest}"
-        if (known := await self._memory.recall(key)) is None:
-            async with self._checking:
-                if (known := await self._memory.recall(key)) is None:
-                    read = partial(scoring.read_scorecard, rubric)
-                    samples = scoring.check_requests(state)
-                    cards = [await _ask(caller, account, "judge_check", sample, read) for sample in samples]
-                    known = "passed" if scoring.tells_apart(rubric, *cards) else "failed"
-                    await self._memory.remember(key, known)
-        return known == "passed"
+        if not afresh and (known := await self._memory.recall(key)) is not None:
+            return known == "passed"
+        async with self._checking:
+            if not afresh and (known := await self._memory.recall(key)) is not None:
+                return known == "passed"
+            if account.discussion and (key, account.discussion) in self._unreadable:
+                return False
+            read, cards = partial(scoring.read_scorecard, rubric), []
+            for sample in scoring.check_requests(state):
+                if (card := await _ask(caller, account, "judge_check", sample, read)) is None:
+                    self._unreadable.append((key, account.discussion))
+                    return False
+                cards.append(card)
+            passed = scoring.tells_apart(rubric, *cards)
+            await self._memory.remember(key, "passed" if passed else "failed")
+            return passed
 
     def _caller(self, state: DebateState) -> Caller:
         assert state.preset.judge

@@ -1,20 +1,22 @@
 """Reads `mcp_config.json`: the servers, and the workers who use them. Errors never show a value."""
 
 import json
+import os
 import re
 import tomllib
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from difflib import get_close_matches
 from itertools import pairwise
 from pathlib import Path
 from typing import Annotated, Any, Literal
 from urllib.parse import parse_qsl, urlsplit
 
-from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field, PrivateAttr, ValidationError
 
 from bot.adapters.presets.data_file import BUILT_IN_PATH
 from bot.adapters.presets.folder import Folder, name_of
 from bot.adapters.presets.persona_file import read_persona
+from bot.config.sources import read_dotenv
 from bot.core.cast import Persona
 from bot.core.errors import SetupError
 from bot.core.frozen import Frozen
@@ -33,6 +35,8 @@ _LAST_COMMA = re.compile(rf"({_STRING})|,(?=\s*[}}\]])")
 _SECRET = re.compile("key|token|secret|(?<!by)pass|pwd|auth|credential|cookie", re.IGNORECASE)
 _PASSWORD_IN_ADDRESS = re.compile(r"://[^/:@\s]*:([^/\s]+)@")
 _SHORTEST_SECRET = 8
+# As Claude Code, Cursor and VS Code write it: ${NAME}, ${NAME:-default} or ${env:NAME}.
+_VARIABLE = re.compile(r"\$\{(?:env:)?([A-Za-z_][A-Za-z0-9_]*)(?::-([^}]*))?\}")
 _HTTP = ("http", "streamablehttp")
 _PERSONA_FOLDER = "research"
 _SUPERVISOR, _SPARE = "supervisor", "tool-operator"
@@ -58,6 +62,36 @@ class McpServerConfig(BaseModel):
     read_only: tuple[str, ...] = Field(default=(), alias="readOnly")
     approved: tuple[str, ...] = Field(default=(), alias="autoApprove")
     discord: tuple[str, ...] = ()
+    _variables: dict[str, str] = PrivateAttr(default_factory=dict)
+
+    def expanded(self, variables: Mapping[str, str]) -> "McpServerConfig":
+        """A copy with `${NAME}` filled in. Raises `KeyError` for a variable that is not set."""
+        used = {}
+
+        def fill(text: str, *, required: bool = True) -> str:
+            def value(found: re.Match[str]) -> str:
+                name, default = found.groups()
+                if variables.get(name) or (name in variables and default is None):
+                    used[name] = variables[name]
+                    return used[name]
+                if default is None and required:
+                    raise KeyError(name)
+                return found[0] if default is None else default
+
+            return _VARIABLE.sub(value, text)
+
+        filled = {
+            "env": {name: fill(text) for name, text in self.env.items()},
+            "headers": {name: fill(text) for name, text in self.headers.items()},
+            "url": fill(self.url),
+            "command": fill(self.command),
+            "cwd": fill(self.cwd),
+            # An argument may be a shell script, with variables of its own.
+            "args": tuple(fill(text, required=False) for text in self.args),
+        }
+        copy = self.model_copy(update=filled)
+        copy._variables = used
+        return copy
 
     def trust(self, tool: str) -> Literal["read_only", "approved", "asks"]:
         """Looks a tool up in the operator's lists. What a server says of its own tools is only a claim."""
@@ -66,6 +100,7 @@ class McpServerConfig(BaseModel):
     def without_secrets(self, text: str) -> str:
         """Hides this server's keys, which it may repeat in an error that models and members read."""
         named = [*self.env.items(), *self.headers.items(), *parse_qsl(self.url.partition("?")[2])]
+        named += self._variables.items()
         named += ((flag, value) for flag, value in pairwise(self.args) if re.fullmatch(r"-[\w-]+", flag))
         named += (pair for arg in self.args for pair in re.findall(r"^([\w-]+)[=:] ?(.+)", arg))
         secrets = {value.removeprefix("Bearer ") for name, value in named if _SECRET.search(name)}
@@ -108,11 +143,25 @@ def read_config(path: Path | None) -> Config:
         raise SetupError(key, file=path.name, where=where, cause=first["msg"]) from None
     for name, server in config.servers.items():
         if not server.disabled:
+            try:
+                server = config.servers[name] = server.expanded(_variables())
+            except KeyError as error:
+                variable = error.args[0]
+                raise SetupError(
+                    "toolbox.unset_variable", file=path.name, server=name, variable=variable
+                ) from None
             _check(server, data["mcpServers"][name], file=path.name, server=name)
     for worker, entry in config.workers.items():
         if unknown := next((name for name in entry.servers if name not in config.servers), None):
             raise SetupError("toolbox.unknown_server", file=path.name, worker=worker, server=unknown)
     return config
+
+
+def _variables() -> dict[str, str]:
+    """The variables of the environment and the `.env` files, in the settings' order of precedence."""
+    layers = (read_dotenv(Path(name)) for name in (".env.development", ".env"))
+    written = {name: entry.text for layer in layers for name, entry in layer.entries.items()}
+    return written | {name: text for name, text in os.environ.items() if text or name not in written}
 
 
 def _parse(path: Path) -> Any:
