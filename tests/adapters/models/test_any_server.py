@@ -181,6 +181,15 @@ async def test_reasoning_and_signatures_go_back_with_their_calls(connect, reason
     assert signatures == [{"google": {"thought_signature": "c2ln"}}, None]
 
 
+async def test_reasoning_is_not_in_what_is_stored_and_is_blank_after_a_restart(connect):
+    _, model = await connect("openai", reasoned_calls(reasoning_content="Mika wrote this."))
+    calls = (await model.complete(WITH_TOOLS)).calls
+    assert "Mika" not in repr(calls)
+    server, restarted = await connect("openai")
+    await restarted.complete(replace(WITH_TOOLS, exchanges=(tuple((call, "Noon") for call in calls),)))
+    assert server.requests[0].body["messages"][2]["reasoning_content"] == ""
+
+
 async def test_a_server_may_refuse_its_own_reasoning(connect):
     message = "'messages.2': property 'reasoning_content' is unsupported"
     server = refusing(lambda request: "reasoning_content" in str(request.body), message)

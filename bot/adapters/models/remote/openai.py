@@ -3,8 +3,7 @@
 import base64
 import json
 import os
-import secrets
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from yarl import URL
@@ -14,12 +13,12 @@ from bot.adapters.models.remote.client import Ending, Received, RemoteClient, to
 from bot.adapters.models.remote.endpoint import Endpoint
 from bot.adapters.models.remote.faults import Option
 from bot.adapters.models.remote.ollama import OllamaWindow
+from bot.adapters.models.remote.openai_tools import ToolCalls
 from bot.adapters.models.remote.prices import PriceList
 from bot.adapters.models.remote.transport import connection_header, is_stream, read_document, read_events
 from bot.adapters.models.tokens import typical_prompt_tokens, typical_tokens
 from bot.core.errors import Fault, ModelError
-from bot.core.model import ModelRequest, ToolCall, ToolExchange
-from bot.core.replies import json_object
+from bot.core.model import ModelRequest
 
 _THINKING_TOKENS = 2048
 # For a model that has used those up, since its server may not be able to turn thinking off.
@@ -31,9 +30,6 @@ _ENDINGS: dict[str, Ending] = {
     "error": "error",
     "abort": "error",
 }
-_REASONING_FIELDS = ("reasoning_content", "reasoning", "reasoning_details")
-# Where Gemini's OpenAI-compatible API puts a call's thought signature.
-_SIGNATURE_FIELD = "extra_content"
 _ACCOUNT_HEADERS = {"OpenAI-Organization": "OPENAI_ORG_ID", "OpenAI-Project": "OPENAI_PROJECT_ID"}
 
 
@@ -53,6 +49,7 @@ class OpenAIClient(RemoteClient):
         self._ollama: OllamaWindow | None = None
         if not prices.is_listed:
             self._ollama = OllamaWindow(self._transport, base, self._headers, endpoint.model, access.timeout)
+        self._tool_calls = ToolCalls()
         self._context_tokens = context_tokens
         self._silent_limit: int | None = None
         self._has_spoken = False
@@ -70,14 +67,14 @@ class OpenAIClient(RemoteClient):
             if prompt_tokens > limit:
                 raise ModelError(Fault.TOO_LONG, self._label, context_tokens=limit)
             # Nobody has counted the reasoning, and it would push the task itself out of the window.
-            earlier = "".join(call.signature for exchange in request.exchanges for call, _ in exchange)
+            earlier = "".join(str(self._tool_calls.reasoning(exchange)) for exchange in request.exchanges)
             with_reasoning &= prompt_tokens + typical_tokens(earlier) + request.max_tokens <= limit
         messages: list[dict[str, Any]] = (
             [{"role": "system", "content": request.system}] if request.system else []
         )
         messages.append({"role": "user", "content": request.user})
         for exchange in request.exchanges:
-            messages += _tool_messages(exchange, with_reasoning)
+            messages += self._tool_calls.messages(exchange, with_reasoning)
         body: dict[str, Any] = {"model": self._endpoint.model, "messages": messages, "stream": streamed}
         # The older name first: Ollama ignores the newer one, while a server that wants it says so.
         if not {Option.MAX_TOKENS, Option.MAX_COMPLETION_TOKENS} <= without:
@@ -128,8 +125,10 @@ class OpenAIClient(RemoteClient):
                 async for event in read_events(response):
                     _read(event, "delta", received)
             else:
-                _read(await read_document(response), "message", received)
-                received.ending = received.ending or "stop"
+                message = _read(await read_document(response), "message", received)
+                calls = self._tool_calls.read(message)
+                received.calls = calls or []
+                received.ending = "malformed_call" if calls is None else received.ending or "stop"
 
     def classify(self, error: Exception, request: ModelRequest, *, mid_reply: bool) -> ModelError:
         failure = super().classify(error, request, mid_reply=mid_reply)
@@ -177,24 +176,8 @@ def _is_strict(schema: Mapping[str, Any]) -> bool:
     return "items" not in schema or _is_strict(schema["items"])
 
 
-def _tool_messages(exchange: ToolExchange, with_reasoning: bool) -> Iterator[dict[str, Any]]:
-    message: dict[str, Any] = {"role": "assistant", "content": "", "tool_calls": []}
-    for call, _ in exchange:
-        function = {"name": call.name, "arguments": json.dumps(dict(call.arguments), ensure_ascii=False)}
-        kept = json_object(call.signature)
-        signature = _fields(kept, _SIGNATURE_FIELD)
-        message["tool_calls"].append({"id": call.id, "type": "function", "function": function} | signature)
-        message |= _fields(kept, *_REASONING_FIELDS) if with_reasoning else {}
-    yield message
-    for call, result in exchange:
-        yield {"role": "tool", "tool_call_id": call.id, "content": result}
-
-
-def _fields(source: Mapping[str, Any], *names: str) -> dict[str, Any]:
-    return {name: source[name] for name in names if source.get(name) is not None}
-
-
-def _read(document: dict[str, Any], part: str, received: Received) -> None:
+def _read(document: dict[str, Any], part: str, received: Received) -> dict[str, Any]:
+    """Reads a whole reply or one event, and returns its message."""
     if usage := document.get("usage"):
         read, written = usage.get("prompt_tokens_details") or {}, usage.get("completion_tokens_details") or {}
         received.input_tokens = token_count(usage.get("prompt_tokens"))
@@ -204,9 +187,9 @@ def _read(document: dict[str, Any], part: str, received: Received) -> None:
         received.output_tokens = token_count(usage.get("completion_tokens"))
         received.reasoning_tokens = token_count(written.get("reasoning_tokens"))
     if not document.get("choices"):
-        return
+        return {}
     choice = document["choices"][0]
-    message = choice.get(part) or {}
+    message: dict[str, Any] = choice.get(part) or {}
     if reasoning := message.get("reasoning_content") or message.get("reasoning"):
         received.add_reasoning(reasoning)
     if isinstance(content := message.get("content"), list):
@@ -222,23 +205,4 @@ def _read(document: dict[str, Any], part: str, received: Received) -> None:
         received.ending, received.reason = _ENDINGS.get(reason, "stop"), reason
     if message.get("refusal"):
         received.ending, received.reason = "blocked", ""
-    if part == "message":
-        _read_calls(message, received)
-
-
-def _read_calls(message: dict[str, Any], received: Received) -> None:
-    reasoning = _fields(message, *_REASONING_FIELDS)
-    for call in message.get("tool_calls") or ():
-        arguments = call["function"].get("arguments") or {}
-        try:
-            arguments = json.loads(arguments, strict=False) or {} if isinstance(arguments, str) else arguments
-        except (ValueError, RecursionError):
-            arguments = None
-        if not isinstance(arguments, dict):
-            received.ending = "malformed_call"
-            return
-        # The reply's reasoning travels with its first call.
-        kept = ({} if received.calls else reasoning) | _fields(call, _SIGNATURE_FIELD)
-        # Some chat templates demand an ID of nine letters and digits.
-        name, identifier = str(call["function"]["name"]), str(call.get("id") or secrets.token_hex(5)[:9])
-        received.calls.append(ToolCall(name, arguments, identifier, json.dumps(kept) if kept else ""))
+    return message
