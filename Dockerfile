@@ -4,7 +4,7 @@ RUN pip install --no-cache-dir "uv>=0.8" && uv venv /opt/moothall
 WORKDIR /src
 # Dependencies first, so that a change to the code does not install them again.
 COPY pyproject.toml constraints.txt ./
-RUN uv pip install --requirements pyproject.toml --extra local --extra postgres --constraint constraints.txt
+RUN uv pip install --requirements pyproject.toml --extra local --extra ocr --extra postgres --constraint constraints.txt
 COPY . .
 RUN uv pip install --no-deps .
 

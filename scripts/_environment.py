@@ -18,9 +18,12 @@ VENV = ROOT / ".venv"
 STAMP = VENV / "moothall-installed.json"
 IS_WINDOWS = os.name == "nt"
 
-RUNTIME = ("--editable", ".[local]")
-DEVELOPMENT = ("--editable", ".[local,postgres]", "--group", "dev")
-_WITHOUT_LOCAL_MODEL = ("--editable", ".")
+RUNTIME = ("--editable", ".[local,ocr]")
+DEVELOPMENT = ("--editable", ".[local,ocr,postgres]", "--group", "dev")
+_NO_MODEL = "The embedded model could not be installed here. Set GEMINI_API_KEY to use Gemini instead."
+_NO_OCR = "Text recognition could not be installed here, so photos and scans cannot be read."
+# Each extra has wheels for only some machines.
+_FALLBACKS = ((".[local]", [_NO_OCR]), (".[ocr]", [_NO_MODEL]), (".", [_NO_MODEL, _NO_OCR]))
 
 
 def tool(name: str) -> str:
@@ -64,13 +67,15 @@ def install(development: bool) -> None:
     uv = find_uv(rebuild=stamp.get("folder", str(ROOT)) != str(ROOT))
     command = (uv, "pip", "install", "--quiet", "--python", tool("python"), "--constraint", "constraints.txt")
     # Building llama.cpp takes a compiler and a quarter of an hour.
-    command_with_wheels = (*command, "--only-binary", "xllamacpp")
+    command_with_wheels = (*command, "--only-binary", "xllamacpp", "--only-binary", "opencv-python-headless")
     if run(*command_with_wheels, *(DEVELOPMENT if development else RUNTIME)):
         STAMP.write_text(json.dumps(wanted), encoding="utf-8")
-    elif not development and run(*command, *_WITHOUT_LOCAL_MODEL):
-        tell("The embedded model could not be installed here. Set GEMINI_API_KEY to use Gemini instead.")
-    else:
-        sys.exit("The installation failed; the cause is above. Check the network and disk space, then retry.")
+        return
+    for project, losses in () if development else _FALLBACKS:
+        if run(*command_with_wheels, "--editable", project):
+            tell("\n".join(losses))
+            return
+    sys.exit("The installation failed; the cause is above. Check the network and disk space, then retry.")
 
 
 def find_uv(rebuild: bool = False) -> str:

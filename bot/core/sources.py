@@ -9,6 +9,9 @@ from bot.core.frozen import Frozen
 
 PAGE_BREAK = "\f"
 
+OnProgress = Callable[[int, int], None]
+"""Told how many pages have been read, and how many there are."""
+
 
 class Pages(Frozen):
     """What the parts of a text between `PAGE_BREAK`s are, so that a citation can name one."""
@@ -19,12 +22,16 @@ class Pages(Frozen):
     scanned: tuple[int, ...] = ()
     """The parts, counted from 1, whose text was recognised in a picture."""
 
+    def is_scanned(self, page: int | None) -> bool:
+        """Whether that part was recognised in a picture; with None, whether any was."""
+        return page in self.scanned if page else bool(self.scanned)
+
 
 @dataclass(frozen=True, slots=True)
 class Document:
     title: str
     text: str
-    """The text, with paragraphs on lines of their own. A PDF's pages are separated by `PAGE_BREAK`."""
+    """A paragraph on each line. Pages, slides or chapters are separated by `PAGE_BREAK`."""
     url: str = ""
     """Where members can open it, after redirects; empty for a local file."""
     date: str = ""
@@ -56,7 +63,8 @@ class Citation(Frozen):
     source: int
     """The source's number, from 1; 0 for a quotation that names no source and is in none."""
     quote: str = ""
-    result: Literal["cited", "found", "not_found", "too_short", "translated"] = "cited"
+    result: Literal["cited", "found", "not_found", "too_short", "translated", "unchecked"] = "cited"
+    """`unchecked` is a quotation that nearly matches text that was recognised in a picture."""
     context: str = ""
     """The sentence around a quotation that was found, or the one that a translated quotation renders."""
     page: int | None = None

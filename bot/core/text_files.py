@@ -1,9 +1,11 @@
 """Text and TOML files as people save them: in several encodings, and with curly quotes."""
 
+import codecs
 import logging
 import re
 import tomllib
 import unicodedata
+from contextlib import suppress
 from typing import Any
 
 import webencodings
@@ -28,7 +30,8 @@ def decode_text(content: bytes, *labels: str) -> str:
     # bs4 is slow to import, and many commands read no file.
     from bs4 import UnicodeDammit
 
-    text = UnicodeDammit(content, user_encodings=_encodings(labels)).unicode_markup or ""
+    # Its own guess often misses short Shift_JIS.
+    text = UnicodeDammit(content, user_encodings=[*_encodings(labels), "cp932"]).unicode_markup or ""
     # Old editors close a file with Ctrl-Z, and some pad it with zeros.
     # bs4 misses the mark of an empty UTF-16 file, and reads it as two private characters.
     text = text.lstrip("\ufeff\uf8f2\uf8f3").rstrip("\x00\x1a")
@@ -38,14 +41,26 @@ def decode_text(content: bytes, *labels: str) -> str:
     return text.replace("\x00", "").replace("\r\n", "\n").replace("\r", "\n")
 
 
+def stated_encoding(content: bytes, *labels: str) -> str:
+    """The encoding that a byte order mark or a label states, or UTF-8, if it fits; else empty."""
+    if content.startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)):
+        return "unicode"
+    for encoding in _encodings(labels):
+        with suppress(UnicodeError):
+            # A file may be cut off inside its last character.
+            codecs.getincrementaldecoder(encoding)().decode(content)
+            return encoding
+    return ""
+
+
 def _encodings(labels: tuple[str, ...]) -> list[str]:
-    """The encodings to try after a byte order mark and before a guess, which often misses short Shift_JIS."""
+    """The encodings to try after a byte order mark."""
     # As in browsers, a label stands for the larger character set that its users really write.
     names = [found.codec_info.name for found in map(webencodings.lookup, labels) if found]
     # Python's plain EUC-JP lacks ① and the like.
     names = [name.replace("euc_jp", "euc_jis_2004") for name in names]
     # Servers say Latin-1 by default, and nearly any bytes pass as that, so it waits for UTF-8.
-    return [*sorted([*names, "utf-8"], key=lambda name: name == "cp1252"), "cp932"]
+    return sorted([*names, "utf-8"], key=lambda name: name == "cp1252")
 
 
 class BadToml(ValueError):

@@ -11,7 +11,7 @@ from bot.core.causes import Cause
 from bot.core.language import Language
 from bot.core.model import ModelInfo, ModelRequest, OnReading, Reply
 from bot.core.search import News, Query, Results, Work
-from bot.core.sources import Document
+from bot.core.sources import Document, OnProgress
 
 
 class Model(Protocol):
@@ -45,12 +45,12 @@ class Reader(Protocol):
     def check_size(self, size: int) -> None:
         """Refuse, before it is downloaded, a file of this many bytes."""
 
-    async def read_url(self, url: str) -> Document: ...
+    async def read_url(self, url: str, on_progress: OnProgress | None = None) -> Document: ...
 
-    async def read_bytes(self, content: bytes, name: str) -> Document:
-        """Read a file's content; `name` is its file name."""
+    async def read_bytes(self, content: bytes, name: str, on_progress: OnProgress | None = None) -> Document:
+        """Read a file's or a picture's content; `name` is its file name."""
 
-    async def read_file(self, path: Path) -> Document:
+    async def read_file(self, path: Path, on_progress: OnProgress | None = None) -> Document:
         """Read a local file. Never pass a path that a member or a model chose."""
 
 

@@ -8,6 +8,7 @@ from itertools import pairwise
 from bot.core.language import estimate_tokens, language_of
 from bot.core.sentences import sentence_spans
 from bot.core.sources import Citation, Source
+from bot.evidence.folding import skeleton
 from bot.evidence.passages import Passage, PassageIndex, choose_passages
 from bot.evidence.quotes import QuoteFinder, is_quotable
 from bot.evidence.terms import terms
@@ -17,6 +18,8 @@ _LANGUAGE_SAMPLE = 5000
 _ORIGINAL_CANDIDATE_CHARS = 1500
 # Of a translated quotation's words, once they are translated back.
 _SHARE_IN_ORIGINAL = 0.5
+# Of a quotation's runs of letters. One misread letter in ten leaves about this many whole.
+_SHARE_IN_SCAN = 0.65
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,7 +106,23 @@ class Library:
         only = next(iter(numbers)) if len(numbers) == 1 else 0
         if not is_quotable(quote):
             return Citation(source=only, quote=quote, result="too_short")
-        return self.find(quote, numbers) or Citation(source=only, quote=quote, result="not_found")
+        found = self.find(quote, numbers) or self.near_scan(quote, numbers)
+        return found or Citation(source=only, quote=quote, result="not_found")
+
+    def near_scan(self, quote: str, numbers: Iterable[int]) -> Citation | None:
+        """An `unchecked` citation, if the quotation nearly matches text that OCR may have misread."""
+        scans = [number for number in numbers if self[number].source.pages.scanned]
+        size = 4 if skeleton(quote).isascii() else 2
+        wanted = _letter_runs(quote, size)
+        for excerpt in self.excerpts(scans, quote, _ORIGINAL_CANDIDATE_CHARS) if scans and wanted else ():
+            source = self[excerpt.source].source
+            # The quotation may run on into the passages on either side.
+            start, end = max(0, excerpt.offset - len(quote)), excerpt.offset + len(excerpt.text) + len(quote)
+            shared = wanted & _letter_runs(source.text[start:end], size)
+            if source.pages.is_scanned(excerpt.page) and len(shared) >= _SHARE_IN_SCAN * len(wanted):
+                fields = {"quote": quote, "result": "unchecked", "context": " ".join(excerpt.text.split())}
+                return excerpt.citation().model_copy(update=fields)
+        return None
 
     def resembles(self, quote: str) -> bool:
         """Whether a passage has most of the quotation's words in order, as if it had been altered."""
@@ -143,3 +162,8 @@ class Library:
 
     def _excerpt(self, number: int, passage: Passage) -> Excerpt:
         return Excerpt(number, self[number].source.title, passage.text, passage.start, passage.page)
+
+
+def _letter_runs(text: str, size: int) -> set[str]:
+    letters = skeleton(text)
+    return {letters[start : start + size] for start in range(len(letters) - size + 1)}

@@ -8,7 +8,7 @@ UNSOURCED = "[?]"
 """After a figure or a quotation that no source at hand gives, and in place of a number that none has."""
 REMOVED = "[…]"
 """Where a link stood, or an overlong statement was cut."""
-_SIGNS = {"cited": "", "found": "✓", "not_found": "✗", "too_short": "?", "translated": "⇄"}
+_SIGNS = {"cited": "", "found": "✓", "not_found": "✗", "too_short": "?", "translated": "⇄", "unchecked": "?"}
 
 _WORD = r"(?:(?:sources?|refs?\.?|references?|cite|citation|doc|資料|出典|文献|参考)[\s:：#]{0,2})"
 _NUMBERS = rf"(?P<numbers>\d{{1,3}}(?:(?:\s?[,，、;&–-]\s?|,? and ){_WORD}?\d{{1,3}}){{0,7}})"

@@ -29,6 +29,14 @@ _MOST_PIECES, _LONGEST_OMISSION = 4, 200
 # A quoter's own word in square brackets may change a letter's case, or say who "it" or "they" is.
 _BRACKETED = re.compile(r"\[([^\[\]….]{1,40})\]")
 _PRONOUNS = ("it", "he", "she", "they", "we", "this", "that", "them", "him", "her", "its", "his", "their")
+# A footnote's mark: a number in square brackets, or a raised one after a word, a year or punctuation.
+# After any other number, or a letter or two, it is a power.
+_RAISED = "[⁰¹²³⁴-⁹]"
+_NOTE_MARK = re.compile(
+    r"(?=[\[［⁰¹²³⁴-⁹†‡])(?:[\[［]\d{1,3}(?:[,，–-]\s?\d{1,3}){0,9}[\]］]|[†‡]+"
+    rf"|(?:(?<=[A-Za-zÀ-ž]{{3}})|(?<=[{UNSPACED}.,;:!?%”’\"。、」])|(?<=\b(?:19|20)\d\d))"
+    rf"{_RAISED}+(?:[,⁻]{_RAISED}+)*)"
+)
 _UNSPACED = re.compile(rf"(?![\u3099\u309a・])[{UNSPACED}]")
 
 
@@ -54,7 +62,8 @@ class QuoteFinder:
     """Finds candidates by letters and digits alone, then checks each against the original text."""
 
     def __init__(self, text: str) -> None:
-        self._text = text
+        self._shown = text
+        self._text = text = _without_notes(text)
         blocks = [skeleton(text[start : start + _BLOCK]) for start in range(0, len(text), _BLOCK)]
         self._skeleton = "".join(blocks)
         self._block_starts = array("Q", accumulate(map(len, blocks), initial=0))
@@ -70,14 +79,14 @@ class QuoteFinder:
         if span is None:
             return None
         page = bisect_left(self._page_breaks, span[0]) + 1 if self._page_breaks else None
-        return Match(*span, _context(self._text, *span), page)
+        return Match(*span, _context(self._shown, *span), page)
 
     def _find_abridged(self, quote: str) -> tuple[int, int] | None:
         """Find a quotation with ellipses. What each leaves out must be short, and not change the sense."""
         pieces = [piece for piece in _ELLIPSIS.split(quote) if skeleton(piece)]
         for start, end in self._places(pieces[0]) if 0 < len(pieces) <= _MOST_PIECES else ():
             for piece in pieces[1:]:
-                following = self._text[end : end + _LONGEST_OMISSION + 2 * len(piece)]
+                following = self._shown[end : end + _LONGEST_OMISSION + 2 * len(piece)]
                 place = next(QuoteFinder(following)._places(piece), None)
                 if place is None or _changes_the_sense(following[: place[0]]):
                     break
@@ -87,12 +96,18 @@ class QuoteFinder:
         return None
 
     def _places(self, quote: str) -> Iterator[tuple[int, int]]:
+        marks = [fold_characters(mark).replace(" ", "") for mark in _NOTE_MARK.findall(quote)]
+        if not skeleton(quote := _without_notes(quote)):
+            return
         lead, body, trail = _parts(quote)
         for first, last in islice(self._candidates(skeleton(body)), _MAX_CANDIDATES):
             start, end = self._widen(first, lead, -1), self._widen(last, trail, 1)
             if start is None or end is None or not (is_edge(self._text, start) and is_edge(self._text, end)):
                 continue
-            if same_wording(body, self._text[first:last]):
+            # A mark may be left out, but not changed.
+            around = self._shown[max(0, start - _LONGEST_GAP) : end + _LONGEST_GAP] if marks else ""
+            has_marks = all(mark in fold_characters(around).replace(" ", "") for mark in marks)
+            if has_marks and same_wording(body, self._text[first:last]):
                 yield start, end
 
     def _candidates(self, letters: str) -> Iterator[tuple[int, int]]:
@@ -120,6 +135,11 @@ class QuoteFinder:
                 is_sign = step < 0 and wanted and self._text[position].isdecimal()
                 return None if is_sign and wanted in "-." and self._text[position - 1].isspace() else edge
         return None
+
+
+def _without_notes(text: str) -> str:
+    """The text with spaces for its footnote marks, so that every other character keeps its place."""
+    return _NOTE_MARK.sub(lambda mark: " " * len(mark[0]), text)
 
 
 def _without_brackets(quote: str) -> list[str]:

@@ -22,7 +22,7 @@ from bot.evidence.marks import (
 )
 from bot.evidence.quotes import QuoteFinder
 from bot.evidence.spans import quotation_spans, unit_spans
-from bot.evidence.support import SourceFigures, Support
+from bot.evidence.support import SourceFigures, Support, worth_reading
 
 _NUMBERS_AFTER = re.compile(r"[.,。、]? ?(?P<numbers>\[\d{1,3}\](?: ?\[\d{1,3}\])*)")
 _DOUBT_AFTER = re.compile(r"[.,。、]? ?\[(?:\?|(?:\d+ )?✗)\]")
@@ -159,12 +159,16 @@ class _SentenceReview:
         if not gives_to_reading(lead, reviewer.names) and reviewer.earlier_words.find(quote, in_speech=True):
             return "speech"
         claim = quotation_claim(self._prose, start, end, reviewer.names)
-        if claim in ("fact", "outside") and self._library.resembles(quote):
+        if claim in ("fact", "outside") and (
+            self._library.resembles(quote) or self._library.near_scan(quote, self._library.numbers)
+        ):
             return "source"
         return "outside" if claim == "source" and not self._library.numbers else claim
 
     def _not_found(self, quote: str, named: list[int]) -> Citation:
         candidates = named or self._library.numbers
+        if misread := self._library.near_scan(quote, dict.fromkeys((*named, *self._library.numbers))):
+            return misread
         if foreign := self._library.in_another_language(quote, candidates):
             original = self._library.original_of(self._translation(quote), foreign)
             if original or foreign == candidates:
@@ -230,7 +234,8 @@ class _SentenceReview:
         is_partial = sum(len(self._library[number].source.text) for number in numbers) > _FIGURE_PASSAGE_CHARS
         if is_partial and self._library.in_another_language(words, numbers):
             words += f" {self._translation(words)}"
-        return SourceFigures(self._library.excerpts(numbers, words, _FIGURE_PASSAGE_CHARS, fill=True))
+        passages = self._library.excerpts(numbers, words, _FIGURE_PASSAGE_CHARS, fill=True)
+        return SourceFigures(worth_reading(passages, words) if is_partial else passages)
 
     def _support(self, figure: Figure, translates: bool) -> Support:
         # Blanked, so that the figure keeps its place.

@@ -29,6 +29,9 @@ _DIRECTIONS = {
     ),
 }
 
+_ALWAYS_READ = 8
+_NUMBER = re.compile(r"\d{1,15}(?:,\d{3}){0,5}(?:\.\d{1,9})?")
+
 Words = dict[str, float]
 
 
@@ -53,6 +56,28 @@ class _Mention:
     figure: Figure
     words: Words
     passage: Excerpt
+
+
+def worth_reading(ranked: Sequence[Excerpt], sentence: str) -> list[Excerpt]:
+    """The best few passages, and those of the rest that have a number close to one of the sentence's.
+
+    Reading a passage's figures is what a check on a long source spends its time on.
+    """
+    said = _numbers(sentence)
+    return [
+        passage
+        for rank, passage in enumerate(ranked)
+        if rank < _ALWAYS_READ or any(abs(a - b) <= _leeway(a) for b in _numbers(passage.text) for a in said)
+    ]
+
+
+def _numbers(text: str) -> list[float]:
+    return [float(number.replace(",", "")) for number in _NUMBER.findall(text)]
+
+
+def _leeway(number: float) -> float:
+    """How far from a number another may lie, and be rounded to it."""
+    return 0.2 * number if number % 5 == 0 and not 1900 < number < 2100 else min(0.5, 0.1 * number)
 
 
 class SourceFigures:

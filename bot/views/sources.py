@@ -5,7 +5,7 @@ from functools import partial
 from urllib.parse import urlencode
 
 from bot.core.language import shorten
-from bot.core.sources import Citation, GroundedBy, Source
+from bot.core.sources import PAGE_BREAK, Citation, GroundedBy, Source
 from bot.core.state import State
 from bot.evidence.marks import UNSOURCED
 from bot.views.post import Line, Post
@@ -31,10 +31,11 @@ def footnotes(state: State, text: str, citations: Sequence[Citation]) -> list[Li
 
 
 def check_post(language: str, sources: Sequence[Source], citation: Citation) -> Post:
-    if citation.result != "found":
-        return Post((Line(say(language, f"sources.check_{citation.result}")),))
+    verdict = Line(say(language, f"sources.check_{citation.result}"))
+    if citation.result not in ("found", "unchecked"):
+        return Post((verdict,))
     source = source_line(language, sources, citation.source, citation.page)
-    return Post((Line(say(language, "sources.check_found")), Line(citation.context, "quote"), source))
+    return Post((verdict, Line(citation.context, "quote"), source))
 
 
 def sources_post(language: str, state: State) -> Post:
@@ -54,17 +55,19 @@ def sources_post(language: str, state: State) -> Post:
     return Post((Line(text("sources.title"), "heading"), *lines) if lines else (Line(text("sources.none")),))
 
 
-def citation_fields(sources: Sequence[Source], citation: Citation) -> dict[str, object]:
+def citation_fields(sources: Sequence[Source], citation: Citation, language: str = "en") -> dict[str, object]:
     source = sources[citation.source - 1] if citation.source else None
-    is_translation = citation.result == "translated"
+    is_checked = bool(citation.quote) and citation.result not in ("translated", "unchecked")
     return {
         "source": citation.source or None,
         "title": source and source.title,
         "url": source and source.url,
         "page": citation.page,
+        "place": (source and place_name(language, source, citation.page)) or None,
+        "ocr": bool(source and source.pages.is_scanned(citation.page)),
         "quote": citation.quote or None,
-        "found": citation.result == "found" if citation.quote and not is_translation else None,
-        "translation": is_translation,
+        "found": citation.result == "found" if is_checked else None,
+        "translation": citation.result == "translated",
         "context": citation.context or None,
     }
 
@@ -78,6 +81,8 @@ def _citation(language: str, sources: Sequence[Source], citation: Citation) -> l
     elif citation.result == "translated":
         key = "sources.translated" if citation.context else "sources.translated_unchecked"
         lines.append(Line(say(language, key, context=citation.context), "note"))
+    elif citation.result == "unchecked":
+        lines.append(Line(say(language, "sources.unchecked", context=citation.context), "note"))
     elif citation.result != "cited":
         key = "sources.in_none" if not citation.source and citation.result == "not_found" else ""
         quote = shorten(citation.quote, _QUOTE_LENGTH)
@@ -88,8 +93,27 @@ def _citation(language: str, sources: Sequence[Source], citation: Citation) -> l
 def source_line(language: str, sources: Sequence[Source], number: int, page: int | None) -> Line:
     source = sources[number - 1]
     title = shorten(source.title, _TITLE_LENGTH) or say(language, "debate.erased")
-    details = (title, say(language, "sources.page", page=page) if page else "", source.credit)
+    details = (title, place_name(language, source, page), source.credit)
     return Line(f"[{number}] {' · '.join(filter(None, details))}", "note", source.url)
+
+
+def place_name(language: str, source: Source, page: int | None) -> str:
+    """Where a person finds a part of a source: "p. 3", "slide 3", a chapter's title or "at 12:05".
+
+    It says so if the text there was read by OCR. It is empty when there is nothing to say.
+    """
+    pages = source.pages
+    label = pages.labels[page - 1] if page and page <= len(pages.labels) else ""
+    if pages.unit == "chapter" and label:
+        name = say(language, "sources.titled", title=label)
+    else:
+        name = say(language, f"sources.{pages.unit}", page=label or page) if page else ""
+    if not pages.is_scanned(page):
+        return name
+    is_partly = not page and len(pages.scanned) <= source.text.count(PAGE_BREAK)
+    return " · ".join(
+        filter(None, (name, say(language, "sources.partly_ocr" if is_partly else "sources.ocr")))
+    )
 
 
 def grounding_notes(language: str, grounded_by: GroundedBy) -> list[Line]:

@@ -22,3 +22,13 @@ def test_a_debate_lists_its_citations(moothall, model, tmp_path):
     )
     [citation] = result.lines("statement")[0]["citations"]
     assert (citation["source"], citation["found"], citation["context"]) == (1, True, SENTENCE)
+
+
+def test_read_shows_its_warnings_and_check_names_the_time(moothall, tmp_path):
+    cues = f"00:00:01,000 --> 00:00:02,000\nWe’re at the café.\n\n00:01:10,000 --> 00:01:12,000\n{SENTENCE}"
+    (talk := tmp_path / "talk.srt").write_text(cues, encoding="cp1252")
+    [line] = moothall("read", talk, "--json").lines()
+    [warning] = line["warnings"]
+    assert line["text"].startswith("We’re at the café.") and "Windows-1252" in warning
+    [line] = moothall("check", talk, "--quote", SENTENCE, "--json").lines()
+    assert (line["page"], line["place"]) == (2, "at 1:10")

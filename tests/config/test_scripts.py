@@ -69,9 +69,16 @@ def test_a_failed_installation_stops_and_is_tried_again(checkout):
 
 
 def test_start_goes_on_where_the_embedded_model_has_no_wheel(checkout):
-    checkout.stand_in("uv", 'case "$*" in *"[local]"*) exit 1;; esac')
+    checkout.stand_in("uv", 'case "$*" in *"[local"*) exit 1;; esac')
     result = checkout.run("start")
     assert "GEMINI_API_KEY" in result.stderr
+    assert result.returncode == 7
+
+
+def test_start_keeps_the_embedded_model_where_text_recognition_has_no_wheel(checkout):
+    checkout.stand_in("uv", 'case "$*" in *"ocr]"*) exit 1;; esac')
+    result = checkout.run("start")
+    assert "photos and scans" in result.stderr and "GEMINI_API_KEY" not in result.stderr
     assert result.returncode == 7
 
 

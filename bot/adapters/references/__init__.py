@@ -1,4 +1,4 @@
-"""Turns web pages, PDFs and text files into documents."""
+"""Turns web pages, files and photos into documents."""
 
 from bot.adapters.references.limits import Limits
 from bot.adapters.references.reader import ReferenceReader

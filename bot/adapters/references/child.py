@@ -10,9 +10,10 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from bot.adapters.references.kinds import Kind
-from bot.adapters.references.limits import Limits
+from bot.adapters.references.limits import MEGABYTE, Limits
+from bot.core.causes import Cause
 from bot.core.errors import FetchError
-from bot.core.sources import Document
+from bot.core.sources import Document, OnProgress, Pages
 
 log = logging.getLogger(__name__)
 
@@ -33,6 +34,8 @@ _INHERITED = (
     "APPDATA",
     "SYSTEMROOT",
 )
+# Each thread reserves address space, and the numerical libraries would start one for every core.
+_FEW_THREADS = {"OPENBLAS_NUM_THREADS": "1", "OPENCV_FOR_THREADS_NUM": "1", "MALLOC_ARENA_MAX": "1"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,11 +47,11 @@ class ParseJob:
 
     @property
     def seconds(self) -> float:
-        return self.limits.pdf_seconds if self.kind == Kind.PDF else self.limits.parse_seconds
+        return self.limits.pdf_seconds if self.kind in (Kind.PDF, Kind.PICTURE) else self.limits.parse_seconds
 
 
-async def parse_in_child(job: ParseJob, content: bytes) -> Document:
-    """Both ways, the message is one line of JSON followed by the content."""
+async def parse_in_child(job: ParseJob, content: bytes, on_progress: OnProgress | None = None) -> Document:
+    """Both ways, the message is one line of JSON followed by the content. Lines of progress come first."""
     try:
         process = await asyncio.create_subprocess_exec(
             # -P keeps the current directory, and any `bot` or `json.py` in it, off the import path.
@@ -57,7 +60,9 @@ async def parse_in_child(job: ParseJob, content: bytes) -> Document:
             stdout=asyncio.subprocess.PIPE,
             # The libraries' warnings quote the document.
             stderr=asyncio.subprocess.DEVNULL,
-            env={k: v for k, v in os.environ.items() if k in _INHERITED or k.startswith("MOOTHALL_TEST_")},
+            limit=32 * MEGABYTE,
+            env=_FEW_THREADS
+            | {k: v for k, v in os.environ.items() if k in _INHERITED or k.startswith("MOOTHALL_TEST_")},
             cwd=_PACKAGE_ROOT,
         )
     except OSError as error:
@@ -65,7 +70,7 @@ async def parse_in_child(job: ParseJob, content: bytes) -> Document:
         raise FetchError("references.parser_failed") from None
     try:
         async with asyncio.timeout(job.seconds):
-            output, _ = await process.communicate(json.dumps(asdict(job)).encode() + b"\n" + content)
+            header, text = await _exchange(process, json.dumps(asdict(job)).encode(), content, on_progress)
     except TimeoutError:
         raise FetchError("references.too_complex") from None
     finally:
@@ -74,18 +79,35 @@ async def parse_in_child(job: ParseJob, content: bytes) -> Document:
                 process.kill()
             # Draining the pipe lets the transport close; `wait` alone can hang on unread output.
             await process.communicate()
-    return _document(output, process.returncode)
+    return _document(header, text, process.returncode)
 
 
-def _document(output: bytes, status: int | None) -> Document:
+async def _exchange(
+    process: asyncio.subprocess.Process, job: bytes, content: bytes, on_progress: OnProgress | None
+) -> tuple[bytes, bytes]:
+    assert process.stdin and process.stdout
+    # A child that has died says so by its status.
+    with suppress(ConnectionError):
+        process.stdin.write(job + b"\n" + content)
+        await process.stdin.drain()
+    process.stdin.close()
+    while (line := await process.stdout.readline()).startswith(b"["):
+        if on_progress:
+            on_progress(*json.loads(line))
+    text = await process.stdout.read()
+    await process.wait()
+    return line, text
+
+
+def _document(header: bytes, text: bytes, status: int | None) -> Document:
     if status != 0:
         log.warning("The reference parser ended with status %s", status)
         was_killed = status is not None and status < 0
         raise FetchError("references.too_complex" if was_killed else "references.parser_failed")
-    header, _, text = output.partition(b"\n")
     reply = json.loads(header)
     if "cause" in reply:
         log.info("The reference parser raised %s", reply["cause"])
     if "error" in reply:
         raise FetchError(reply["error"], **reply.get("values", {}))
-    return Document(reply["title"], text.decode(), date=reply["date"])
+    pages, warnings = Pages(**reply["pages"]), tuple(Cause(**warning) for warning in reply["warnings"])
+    return Document(reply["title"], text.decode(), date=reply["date"], pages=pages, warnings=warnings)

@@ -101,7 +101,8 @@ async def _request(url: URL, guard: AddressGuard, limits: Limits) -> Download | 
             _check_status(response.status)
             refuse_media_type(response.content_type)
             content = await read_body(response, limits)
-            name = url.name or url.host or ""
+            stated = response.content_disposition
+            name = (stated and stated.filename) or url.name or url.host or ""
             return Download(content, str(url), name, response.content_type, response.charset or "")
 
 

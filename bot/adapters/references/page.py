@@ -7,27 +7,28 @@ from copy import deepcopy
 import trafilatura
 from bs4 import BeautifulSoup
 from bs4.dammit import EncodingDetector
-from lxml.html import HtmlElement, HTMLParser, document_fromstring
+from lxml.html import HtmlElement
 from trafilatura.metadata import extract_title
 from trafilatura.utils import load_html
 
+from bot.adapters.references.markup import (
+    apply_classes,
+    flatten_formulae,
+    flatten_inline,
+    flatten_tables,
+    parse_html,
+)
 from bot.adapters.references.page_date import publication_date
-from bot.core.errors import FetchError
+from bot.adapters.references.page_kinds import judge, refuse_forwarding, take_abstract, thread_text
 from bot.core.sources import Document
 
 _HEAD_BYTES = 65_536
-# Readings over kanji would land in the middle of words, and hidden text is not what members read.
+# Hidden text is not what members read.
 _NOT_TEXT = (
-    "//rt | //rp | //noscript[string-length(normalize-space()) < 300] | //template | //dialog"
+    "//noscript[string-length(normalize-space()) < 300] | //template | //dialog"
     " | //body//*[@hidden and @hidden != 'until-found' and count(.//p) < 3]"
 )
 _HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
-_WAITING_ROOM = re.compile(
-    r"(?:enable|requires?|turn on) javascript|javascript (?:is (?:required|disabled)|を?有効|が無効)"
-    r"|javascriptを有効|^loading\W*$|^読み込み中",
-    re.I,
-)
-_SHORT_PAGE_CHARS = 300
 _TEASER_CHARS = 30
 
 
@@ -42,15 +43,21 @@ def meta_charset(content: bytes) -> str:
 def read_page(markup: str) -> Document:
     tree = _parse(markup)
     date = publication_date(tree)
+    refuse_forwarding(tree)
+    flatten_formulae(tree)
     _drop_unseen(tree)
+    apply_classes(tree, "".join(tree.xpath("//style/text()")))
+    flatten_inline(tree)
     title = _title(tree, markup)
+    abstract = take_abstract(tree)
+    flatten_tables(tree, guess_heads=False)
     text = _article(tree)
     if _join_split_body(tree, text):
         text = max(text, _article(tree), key=len)
-    text = _without_furniture(text, tree, title)
-    if len(text) < _SHORT_PAGE_CHARS and (_WAITING_ROOM.search(text) or _is_only_links(text, tree)):
-        raise FetchError("references.no_text")
-    return Document(title, text, date=date)
+    text = _without_furniture(thread_text(tree, text) or text, tree, title)
+    if _squeeze(abstract)[-80:] not in _squeeze(text):
+        text = f"{abstract}\n{text}"
+    return Document(title, text, date=date, warnings=judge(text, tree))
 
 
 def _parse(markup: str) -> HtmlElement:
@@ -58,8 +65,7 @@ def _parse(markup: str) -> HtmlElement:
         markup = f"<html><body>{markup}"
     # trafilatura's parser repairs more, but stops in silence at a 10 MB script or at tags open 256 deep.
     repaired = load_html(markup)
-    parser = HTMLParser(huge_tree=True, encoding="utf-8", remove_comments=True, remove_pis=True)
-    whole = document_fromstring(markup.encode(), parser)
+    whole = parse_html(markup)
     return whole if repaired is None or whole.xpath("count(//*)") > repaired.xpath("count(//*)") else repaired
 
 
@@ -113,7 +119,7 @@ def _join_split_body(tree: HtmlElement, found: str) -> bool:
 
 def _without_furniture(text: str, tree: HtmlElement, title: str) -> str:
     """Leave out the headline, which the title carries, and lines that are just a link to another page."""
-    lines = [_squeeze(line) for line in text.splitlines()]
+    lines = [_squeeze(line) for line in text.splitlines() if line.strip()]
     if len(lines) > 1 and len(lines[0]) * 2 > len(title) and lines[0] in title:
         del lines[0]
     links = {_squeeze(a.text_content()) for a in tree.xpath("//a[@href and not(contains(@href, '#'))]")}
@@ -121,12 +127,6 @@ def _without_furniture(text: str, tree: HtmlElement, title: str) -> str:
     # On a reading list, the links are the text.
     is_mostly_prose = sum(map(len, prose)) * 2 > sum(map(len, lines))
     return "\n".join(prose if is_mostly_prose else lines)
-
-
-def _is_only_links(text: str, tree: HtmlElement) -> bool:
-    """With no article to find, the extractor settles for the menu."""
-    menu = {word for link in tree.iter("a") for word in link.text_content().split()}
-    return menu.issuperset(text.split())
 
 
 def _squeeze(text: str) -> str:

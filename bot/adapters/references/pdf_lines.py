@@ -5,12 +5,14 @@ are measured along and across the direction of writing, which makes vertical tex
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 from statistics import median
 from typing import NamedTuple
 
+from bot.adapters.references.formulae import RAISED
 from bot.adapters.references.tidy import is_unspaced
 
 RIGHT, UP, LEFT, DOWN = range(4)
@@ -19,13 +21,21 @@ RIGHT, UP, LEFT, DOWN = range(4)
 _WORD_GAP = 0.13
 _COLUMN_GAP = 1.5
 _SAME_LINE = 0.6
+_NUMBER_GAP = 0.6
+_OVERPRINT = 0.2
 
 _PROSE_WIDTH = 10
+_JAPANESE = re.compile("[\u2e80-\u9fff]")
 _KANA_ONLY = re.compile(r"[ぁ-ヿ\s]+")
-_SUPERSCRIPTS = str.maketrans("0123456789-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻")
+_RAISED_MARK = re.compile(r"\[[⁰¹²³⁴-⁹][⁰¹²³⁴-⁹⁻, ]*\]")
+# Bounds the work on a table that is full of one value.
+_MOST_ALIKE = 20
+_FEWEST_LINE_NUMBERS = 3
 
 
 class Glyph(NamedTuple):
+    """One or more characters that were drawn together."""
+
     text: str
     x: float
     y: float
@@ -43,6 +53,8 @@ class PdfLine:
     """Grows from one line to the next."""
     size: float
     direction: int
+    is_row: bool = False
+    """Whether it is a table's row: short pieces, far apart."""
 
     @property
     def is_prose(self) -> bool:
@@ -56,18 +68,77 @@ class PdfLine:
 def read_lines(glyphs: list[Glyph]) -> list[PdfLine]:
     if not glyphs:
         return []
-    usual_size = median(glyph.size for glyph in glyphs)
-    # Small kana are readings (furigana), which would land in the middle of their words.
-    glyphs = [g for g in glyphs if g.size > 0.6 * usual_size or not _KANA_ONLY.fullmatch(g.text)]
+    if _JAPANESE.search("".join(glyph.text for glyph in glyphs)):
+        usual_size = median(glyph.size for glyph in glyphs for _ in glyph.text)
+        # Small kana are readings (furigana), which would land in the middle of their words.
+        glyphs = [g for g in glyphs if g.size > 0.6 * usual_size or not _KANA_ONLY.fullmatch(g.text)]
+        glyphs = _turn_stacks(glyphs)
+    return join_pieces(_in_columns(_without_line_numbers(list(_once_each(_runs(glyphs))))))
+
+
+def join_pieces(pieces: list[PdfLine]) -> list[PdfLine]:
+    """Join each piece to the one before it, if it follows on the same level."""
     lines: list[PdfLine] = []
-    for piece in _in_columns([run for run in _runs(_turn_stacks(glyphs)) if run.text.strip()]):
-        piece.text = piece.text.strip()
+    for piece in pieces:
         if lines and piece.is_level_with(lines[-1]) and piece.start > lines[-1].end:
+            is_apart = piece.start - lines[-1].end > 2 * _COLUMN_GAP * piece.size
+            lines[-1].is_row |= is_apart and not piece.is_prose
             lines[-1].text += f" {piece.text}"
+            if piece.end - piece.start > lines[-1].end - lines[-1].start:
+                lines[-1].size, lines[-1].across = piece.size, piece.across
             lines[-1].end = piece.end
         else:
             lines.append(piece)
     return lines
+
+
+def _once_each(runs: Iterator[PdfLine]) -> Iterator[PdfLine]:
+    """Bold type and shadows are sometimes faked by drawing the text twice."""
+    seen: defaultdict[str, list[PdfLine]] = defaultdict(list)
+    for run in runs:
+        run.text = " ".join(_RAISED_MARK.sub("", run.text).split())
+        alike = seen[run.text]
+        is_copy = alike and any(
+            max(abs(run.start - other.start), abs(run.across - other.across)) < _OVERPRINT * run.size
+            for other in alike[-_MOST_ALIKE:]
+        )
+        if run.text and not is_copy:
+            alike.append(run)
+            yield run
+
+
+def _without_line_numbers(runs: list[PdfLine]) -> list[PdfLine]:
+    """Drop a column of numbers that counts the lines of the running prose beside it."""
+    columns: list[list[PdfLine]] = []
+    for run in runs:
+        if run.text.isdecimal() and len(run.text) <= 4:
+            aligned = (c for c in columns if c[-1].start < run.end and run.start < c[-1].end)
+            if column := next(aligned, None):
+                column.append(run)
+            else:
+                columns.append([run])
+    dropped = {id(run) for column in columns if _counts_lines(column, runs) for run in column}
+    return [run for run in runs if id(run) not in dropped]
+
+
+def _counts_lines(numbers: list[PdfLine], runs: list[PdfLine]) -> bool:
+    numbers = sorted(numbers, key=lambda number: number.across)
+    steps = [int(below.text) - int(above.text) for above, below in pairwise(numbers)]
+    if len(numbers) < _FEWEST_LINE_NUMBERS or 1900 <= int(numbers[0].text) <= 2100:
+        return False
+    if max(map(steps.count, (1, 5, 10))) < 0.8 * len(steps):
+        return False
+    top, bottom = numbers[0].across - 1, numbers[-1].across + 1
+    prose = [run for run in runs if run.is_prose and top <= run.across <= bottom]
+    if len(prose) < len(numbers) / 2 or any(run.start < numbers[0].start < run.end for run in prose):
+        return False
+    # The rows of a numbered table or list each start afresh, and lines of prose do not.
+    flowing = sum(
+        below.text[0].islower() or (is_unspaced(above.text[-1]) and above.end - above.start > 25 * above.size)
+        for above, below in pairwise(prose)
+    )
+    is_dense = (bottom - top) / median(steps) / len(steps) < 3 * prose[0].size
+    return is_dense and flowing * 3 >= len(prose)
 
 
 def _turn_stacks(glyphs: list[Glyph]) -> list[Glyph]:
@@ -82,8 +153,15 @@ def _turn_stacks(glyphs: list[Glyph]) -> list[Glyph]:
     for index, pair in enumerate(pairwise(is_under)):
         if all(pair):
             for place in range(index, index + 3):
-                if glyphs[place].direction == RIGHT:
+                if glyphs[place].direction == RIGHT and len(glyphs[place].text.strip()) <= 3:
                     turned[place] = glyphs[place]._replace(direction=DOWN, advance=glyphs[place].size)
+    # A character that was drawn alone does not show its direction, and takes its neighbour's.
+    places = range(len(turned))
+    for known, place in (*pairwise(places), *pairwise(reversed(places))):
+        glyph, other = turned[place], turned[known]
+        is_alone = glyph.direction == RIGHT and len(glyph.text.strip()) <= 2
+        if other.direction == DOWN and is_alone and abs(glyph.x - other.x) < 0.7 * other.size:
+            turned[place] = glyph._replace(direction=DOWN, advance=glyph.size)
     return turned
 
 
@@ -94,11 +172,11 @@ def _runs(glyphs: list[Glyph]) -> Iterator[PdfLine]:
     for text, x, y, advance, size, direction in glyphs:
         start, across = ((x, -y), (y, x), (-x, y), (-y, -x))[direction]
         glyph = PdfLine(text, start, start + advance, across, size, direction)
-        if run and glyph.is_level_with(run) and -2 * size < (gap := start - run.end) < _COLUMN_GAP * size:
-            # Bold type is sometimes faked by printing each character twice.
-            if text == last_text and abs(start - last_start) < 0.2 * advance:
-                continue
-            _extend(run, glyph, gap)
+        is_level = run is not None and glyph.is_level_with(run)
+        if is_level and text == last_text and abs(start - last_start) < _OVERPRINT * min(advance, size):
+            continue
+        if run and is_level and _follows(run, glyph):
+            _extend(run, glyph, start - run.end)
         else:
             if run:
                 yield run
@@ -108,12 +186,24 @@ def _runs(glyphs: list[Glyph]) -> Iterator[PdfLine]:
         yield run
 
 
+def _follows(run: PdfLine, glyph: PdfLine) -> bool:
+    gap = (glyph.start - run.end) / glyph.size
+    # A number at either end is kept apart for now, since it may be the line's.
+    if run.text.strip().isdecimal() and gap > _WORD_GAP:
+        return False
+    return -2 < gap < (_NUMBER_GAP if glyph.text.strip().isdecimal() else _COLUMN_GAP)
+
+
 def _extend(run: PdfLine, glyph: PdfLine, gap: float) -> None:
-    if gap > _WORD_GAP * glyph.size and not (is_unspaced(run.text[-1:]) or is_unspaced(glyph.text)):
+    if is_unspaced(run.text.rstrip(" ")[-1:]) and is_unspaced(glyph.text):
+        run.text = run.text.rstrip(" ")
+    elif gap > _WORD_GAP * glyph.size and not (is_unspaced(run.text[-1:]) or is_unspaced(glyph.text)):
         run.text += " "
+    if run.text.isdecimal() and run.size < 0.85 * glyph.size and glyph.across - run.across > 0.2 * glyph.size:
+        run.text = run.text.translate(RAISED)
     # Without this, a footnote mark after "in 2019" would make it "in 20191".
     is_raised = glyph.size < 0.85 * run.size and run.across - glyph.across > 0.2 * run.size
-    run.text += glyph.text.translate(_SUPERSCRIPTS) if is_raised else glyph.text
+    run.text += glyph.text.translate(RAISED) if is_raised else glyph.text
     run.end = max(run.end, glyph.end)
     if glyph.size > run.size and len(run.text) < 5:
         run.size, run.across = glyph.size, glyph.across

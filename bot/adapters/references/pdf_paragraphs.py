@@ -13,7 +13,7 @@ from bot.core.sentences import is_complete
 _BULLET = re.compile(r"[•・●○■□▪◆※]|[-–*]\s|\d{1,2}(?:\.\d{1,2})*[.)]\s")
 _WORD = re.compile(r"[^\W\d]+(?:-[^\W\d]+)*")
 _BROKEN_WORD = re.compile(r"([^\W\d]+(?:-[^\W\d]+)*)[-‐]$")
-_BREAK = re.compile(r"\b\w+[-‐]\n\w+")
+_HYPHENS = ("-", "‐")
 _PAGE_NUMBER = re.compile(r"(?:page |[-–] ?)?\d{1,4}(?: ?[-–]| ?(?:/|of) ?\d{1,4})?", re.I)
 _MAX_HEAD_CHARS = 120
 _MAX_FOOTNOTES = 10
@@ -22,8 +22,14 @@ _MAX_FOOTNOTES = 10
 def page_texts(pages: list[list[PdfLine]]) -> list[str]:
     pages = _without_running_heads(pages)
     # The halves of broken words must not count as words.
-    whole = (_BREAK.sub(" ", "\n".join(line.text for line in page).lower()) for page in pages)
-    words = {word for text in whole for word in _WORD.findall(text)}
+    whole: set[str] = set()
+    for page in pages:
+        is_continued = False
+        for line in page:
+            is_broken, tokens = line.text.endswith(_HYPHENS), line.text.lower().split()
+            whole.update(tokens[is_continued : len(tokens) - is_broken])
+            is_continued = is_broken
+    words = set(_WORD.findall(" ".join(whole)))
     return ["\n".join(join_lines(_mend_words(lines, words)) for lines in _paragraphs(page)) for page in pages]
 
 
@@ -75,7 +81,7 @@ def _continues(paragraph: list[PdfLine], line: PdfLine, spacing: float) -> bool:
     last = paragraph[-1]
     if line.direction != last.direction or abs(line.size - last.size) > 0.08 * last.size:
         return False
-    if _BULLET.match(line.text):
+    if _BULLET.match(line.text) or last.is_row or line.is_row:
         return False
     is_open = not is_complete(last.text)
     if is_open and line.text[0].islower():
@@ -98,7 +104,8 @@ def _mend_words(lines: list[str], words: set[str]) -> Iterator[str]:
     """Rejoin "gener-" and "ates", but keep the hyphen of "well-" and "known"."""
     current = lines[0]
     for line in lines[1:]:
-        broken, rest = _BROKEN_WORD.search(current[-40:]), _WORD.match(line)
+        broken = current.endswith(_HYPHENS) and _BROKEN_WORD.search(current[-40:])
+        rest = broken and _WORD.match(line)
         if broken and rest and line[0].islower() and not _is_compound(broken[1].lower(), rest[0], words):
             current = current[:-1] + line
         else:

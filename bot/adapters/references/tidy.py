@@ -12,12 +12,13 @@ _MAX_TITLE_CHARS = 200
 # Controls, soft hyphens, zero-width and direction marks, lone surrogates and the invisible tag letters.
 _INVISIBLE = re.compile(
     "[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff"
-    "\ud800-\udfff\U000e0000-\U000e007f]"
+    "\ud800-\udfff\ufdd0-\ufdef\ufffe\U000e0000-\U000e007f]"
 )
-# Ligatures, and the radicals that PDF fonts give in place of the kanji that they look like.
-_PRESENTATION_FORMS = re.compile("[\ufb00-\ufb06\u2f00-\u2fd5\ufe10-\ufe19\ufe30-\ufe48]")
+# Ligatures, joined Arabic letters, and the radicals that PDF fonts give in place of kanji.
+_PRESENTATION_FORMS = re.compile("[\ufb00-\ufdcf\ufe70-\ufefc\u2f00-\u2fd5\ufe10-\ufe19\ufe30-\ufe48]")
 # These radicals have no compatibility mapping.
-_RADICALS = str.maketrans("⺟⺠⻁⻄⻑⻘⻝⻣⻤⻨⻩⻫⻭⻯⻲", "母民虎西長青食骨鬼麦黄斉歯竜亀")
+_RADICALS = dict(zip("⺟⺠⻁⻄⻑⻘⻝⻣⻤⻨⻩⻫⻭⻯⻲", "母民虎西長青食骨鬼麦黄斉歯竜亀", strict=True))
+_RADICAL = re.compile(f"[{''.join(_RADICALS)}]")
 _UNSPACED = re.compile("[\u2e80-\u9fff\uf900-\ufaff\ufe10-\ufe48\uff00-\uffef]")
 
 
@@ -27,7 +28,9 @@ _MAX_URL_CHARS = 2000
 
 def tidy_text(text: str) -> str:
     text = _PRESENTATION_FORMS.sub(lambda form: unicodedata.normalize("NFKC", form[0]), text)
-    text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text).translate(_RADICALS))
+    text = unicodedata.normalize(
+        "NFC", _RADICAL.sub(lambda sign: _RADICALS[sign[0]], _INVISIBLE.sub("", text))
+    )
     return PAGE_BREAK.join(
         "\n".join(filter(None, (" ".join(line.split()) for line in page.splitlines())))
         for page in text.split(PAGE_BREAK)

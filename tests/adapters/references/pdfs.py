@@ -12,6 +12,8 @@ FONTS = {
     "latin": "<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>",
     "upright": _JAPANESE_FONT.format(encoding="UniJIS-UCS2-H", ordering="Japan1"),
     "vertical": _JAPANESE_FONT.format(encoding="UniJIS-UCS2-V", ordering="Japan1"),
+    # Each code is its own character.
+    "unicode": _JAPANESE_FONT.format(encoding="Identity-H", ordering="UCS"),
     "unmapped": _JAPANESE_FONT.format(encoding="Identity-H", ordering="Private"),
 }
 
@@ -25,7 +27,7 @@ def text_page(*lines, x=50, y=750):
     return "".join(draw(line, x, y - 13 * number) for number, line in enumerate(lines))
 
 
-def make_pdf(pages, trailer=""):
+def make_pdf(pages, trailer="", title=""):
     """`pages` are drawing instructions, as text or already compressed."""
     fonts = "".join(f"/{name} {number} 0 R" for number, name in enumerate(FONTS, start=3))
     first = 3 + len(FONTS)
@@ -40,6 +42,8 @@ def make_pdf(pages, trailer=""):
         stream = (zlib.compress(page.encode()) if isinstance(page, str) else page).decode("latin-1")
         objects.append(f"<</Type/Page/Parent 2 0 R/Contents {len(objects) + 2} 0 R>>")
         objects.append(f"<</Length {len(stream)}/Filter/FlateDecode>>\nstream\n{stream}\nendstream")
+    objects.append(f"<</Title({title})>>")
+    trailer += f"/Info {len(objects)} 0 R"
     body, table = "%PDF-1.4\n", f"xref\n0 {len(objects) + 1}\n0000000000 65535 f \n"
     for number, content in enumerate(objects, start=1):
         table += f"{len(body):010} 00000 n \n"

@@ -5,12 +5,9 @@ import json
 
 import pytest
 
-from bot.adapters.references.child import ParseJob
-from bot.adapters.references.kinds import kind_of
-from bot.adapters.references.limits import Limits
-from bot.adapters.references.worker import extract
 from bot.core.errors import FetchError
-from tests.adapters.references.pdfs import PICTURE, draw, make_pdf, text_page
+from tests.adapters.references.files import read, warnings
+from tests.adapters.references.pdfs import draw, make_pdf, text_page
 from tests.standins.web import PARAGRAPHS, TITLE, article
 
 JAPANESE = "学校でスマートフォンを禁止した結果、休み時間に会話をする生徒が増えたという報告がある。"
@@ -21,11 +18,6 @@ COLUMNS = (
     "The second column is read only after the first one has been read right to its last line."
 )
 LOCK = f"/ID[<00><00>]/Encrypt<</Filter/Standard/V 1/R 2/P -4/O<{'11' * 32}>/U<{'22' * 32}>>>"
-
-
-def read(content, name="file", charset="", **limits):
-    content = content.encode() if isinstance(content, str) else content
-    return extract(ParseJob(kind_of(content, name, ""), name, charset, Limits(**limits)), content)
 
 
 def test_a_page_gives_its_title_and_only_its_article():
@@ -167,23 +159,163 @@ def test_vertical_japanese():
 
 def test_five_hundred_pages_keep_their_places_and_lose_their_running_heads():
     pages = [draw("Report", y=800) + draw(f"Fact {n}.") + draw(str(n), y=30) for n in range(1, 501)]
-    document = read(make_pdf(pages, "/Info<</Title(Yearly report)>>"))
+    document = read(make_pdf(pages, title="Yearly report"))
     assert document.title == "Yearly report"
     assert document.text.split("\f") == [f"Fact {n}." for n in range(1, 501)]
 
 
+def page_with(markup, head=""):
+    return read(article(head=head).replace("</article>", f"{markup}</article>")).text
+
+
+@pytest.mark.parametrize(
+    ("markup", "text"),
+    [
+        ("10<sup>6</sup>, 10<sup>−3</sup> and 2<sup>n+1</sup>", "10⁶, 10⁻³ and 2^(n+1)"),
+        ("the 1<sup>st</sup> CO<sub>2</sub> in 101<sub>2</sub>", "the 1st CO2 in 101₂"),
+        (
+            'a branch<sup>[3]</sup> in 2019<sup><a href="#a">4</a>,<a href="#b">5</a></sup>',
+            "a branch in 2019",
+        ),
+        ('<s>20</s> <del>9</del> <span style="text-decoration:line-through">8</span> 5', "5"),
+        ('<span class="out">20</span> 10<span class="up">6</span>', "10⁶"),
+        ("<time>1 March</time> or <math><mfrac><mn>1</mn><mi>x</mi></mfrac></math>", "1 March or 1/x"),
+        ("<span><span hidden><math><msup><mi>x</mi><mn>2</mn></msup></math></span><img></span>", "x²"),
+    ],
+)
+def test_a_sentence_reads_as_it_is_shown(markup, text):
+    style = "<style>.out{text-decoration:line-through} .up{vertical-align:super}</style>"
+    assert f"They counted {text} in all." in page_with(f"<p>They counted {markup} in all.</p>", style)
+
+
+def test_an_infobox_keeps_labels_with_their_values():
+    rows = (
+        '<tr><th colspan="2">Quorndale</th></tr><tr><th><a href="/p">Population</a></th>'
+        '<td><div>4,200</div></td></tr><tr><th>Mayor</th><td><ul><li><a href="/m">A. Lee</a></li></ul></td></tr>'
+    )
+    assert "Population: 4,200\nMayor: A. Lee" in page_with(f'<table class="infobox">{rows}</table>')
+
+
+def test_a_journal_s_page_gives_the_abstract_and_not_the_bibliography():
+    works = "".join(
+        f"<p>Author {n}. A long study of fines, and of what came of them. 2001.</p>" for n in range(30)
+    )
+    page = (
+        '<html><head><meta name="citation_title" content="Fines"></head><body><h1>Fines</h1>'
+        f'<div class="abstract">{PARAGRAPHS[0]}</div><main><div class="references">{works}</div></main>'
+    )
+    text = read(page).text
+    assert text.count(PARAGRAPHS[0]) == 1 and "Author 3" not in text
+
+
+def test_a_forum_thread_gives_every_post():
+    posts = [
+        f"Post {number}. {PARAGRAPHS[number % 3]} {PARAGRAPHS[0] * (number == 0)}".strip()
+        for number in range(4)
+    ]
+    body = "".join(
+        f'<article class="message"><a href="/u">user</a><div class="message-body">{post}</div></article>'
+        for post in posts
+    )
+    text = read(f"<html><body><h1>Fines</h1><div>{body}</div></body></html>").text
+    assert [post for post in posts if post not in text] == []
+
+
+def test_a_teaser_behind_a_paywall_is_doubted():
+    assert warnings(read(article(head=linked_data(isAccessibleForFree=False)))) == {"maybe_partial": {}}
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [("We’re at the café, and it’s late.", "cp1252"), (JAPANESE, "cp932"), ("はい", "cp932")],
+)
+def test_a_guessed_encoding_is_right_and_is_said(text, encoding):
+    document = read(text.encode(encoding), "a.txt")
+    assert (document.text, list(warnings(document))) == (text, ["guessed_encoding"])
+    assert warnings(read(text, "a.txt")) == {}
+
+
+FLOWING = (
+    "The library stopped its fees and the number",
+    "of children who borrowed a book rose in",
+    "every branch during the following year, and",
+    "fewer books were lost than before.",
+)
+
+
+@pytest.mark.parametrize("place", ["before", "apart", "after", "within"])
+def test_line_numbers_are_dropped(place):
+    numbers = [draw(str(41 + row), 300 if place == "after" else 30, 750 - 13 * row) for row in range(4)]
+    lines = [draw(line, 50, 750 - 13 * row) for row, line in enumerate(FLOWING)]
+    page = {
+        "apart": "".join(numbers + lines),
+        "within": text_page(*(f"{41 + row}    {line}" for row, line in enumerate(FLOWING))),
+    }.get(place, "".join(map(str.__add__, numbers, lines)))
+    assert read(make_pdf([page])).text == " ".join(FLOWING)
+
+
+def test_a_table_keeps_its_numbers_and_its_rows():
+    rows = [(str(rank), f"The branch in Quorndale, number {rank}", str(rank * 7)) for rank in range(1, 6)]
+    page = "".join(
+        draw(cell, x, 750 - 13 * n)
+        for n, row in enumerate(rows)
+        for cell, x in zip(row, (30, 50, 300), strict=True)
+    )
+    assert read(make_pdf([page])).text == "\n".join(map(" ".join, rows))
+
+
+def test_a_page_drawn_twice_is_read_once():
+    lines = (*LEFT, *RIGHT, *FLOWING)
+    assert (
+        read(make_pdf([text_page(*lines) + text_page(*lines, x=50.4)])).text
+        == read(make_pdf([text_page(*lines)])).text
+    )
+
+
+def test_an_accent_joins_the_letter_under_it_and_no_other():
+    page = draw("caf") + "BT /latin 10 Tf 64.5 750 Td <c2> Tj ET " + draw("e", 63.3) + draw("at 2^a", 72)
+    assert read(make_pdf([page])).text == "café at 2^a"
+
+
+def test_words_struck_out_in_a_pdf_are_dropped_and_others_on_a_line_are_not():
+    def stroke(left, right, y):
+        return f"0.5 w {left} {y} m {right} {y} l S "
+
+    page = draw("It was") + draw("rejected", 82) + draw("approved.", 121)
+    assert read(make_pdf([page + stroke(82, 118, 753)])).text == "It was approved."
+    assert (
+        read(make_pdf([page + stroke(82, 118, 749) + stroke(0, 500, 753)])).text
+        == "It was rejected approved."
+    )
+
+
+def test_right_to_left_text_is_in_reading_order():
+    line = "يولد جميع الناس عام 1948 أحرارا"
+    shown = line[::-1].replace("8491", "1948")
+    assert read(make_pdf([draw(shown, font="unicode")])).text == line
+
+
+@pytest.mark.parametrize("stated", ["10811.exe", "fees_v2_0931", "Microsoft Word - a.doc", "12345"])
+def test_a_title_that_is_a_file_s_name_gives_way_to_the_heading(stated):
+    page = draw("Late fees", y=790, size=18) + text_page(*FLOWING)
+    assert read(make_pdf([page], title=stated)).title == "Late fees"
+
+
 REFUSED = {
-    "scanned": [(make_pdf([PICTURE + draw("12")]), "a.pdf")],
     "encrypted": [(make_pdf([draw("Secret")], LOCK), "a.pdf")],
-    "unmapped_fonts": [(make_pdf([draw("Some words", font="unmapped")]), "a.pdf")],
     "too_many_pages": [(make_pdf([""] * 4), "a.pdf")],
     "too_much_text": [("word " * 1000, "a.txt")],
     "damaged": [("Not found", "a.pdf")],
-    "wrong_type": [(b"PK\x03\x04\x14\x00\x06\x00\x08\x00!", "a.docx"), ("{\\rtf1 Hello}", "a.rtf")],
+    "wrong_type": [("<svg></svg>", "a.svg")],
+    "moved": [('<html><meta http-equiv="refresh" content="3;url=b.html"><p>One moment.</p>', "a")],
+    "video": [('<html><div id="player"></div><div><a href="/">About</a><p>© 2026 Clips Ltd</p></div>', "a")],
+    "login": [
+        ('<html><p>Welcome back to the course.</p><form><input type="password"></form>', "a"),
+        ("<html><p>この記事は有料会員限定です。</p>", "a"),
+    ],
+    "no_words": [(" \n---\n", "a.txt"), (make_pdf([""]), "a.pdf")],
     "empty": [("", "a.txt")],
     "no_text": [
-        (" \n---\n", "a.txt"),
-        (make_pdf([""]), "a.pdf"),
         ('<html><body><nav><a href="/">Home</a> <a href="/in">Log in</a></nav></body></html>', "a"),
         ("<html><head><title>App</title></head><body><script>start()</script></body></html>", "a"),
         ("<html><body><p>Please enable JavaScript to continue.</p></body></html>", "a"),

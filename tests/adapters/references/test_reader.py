@@ -10,11 +10,13 @@ from pathlib import Path
 import pytest
 
 import bot
-from bot.adapters.references import Limits, ReferenceReader, child
+from bot.adapters.references import Limits, ReferenceReader, child, share_links
 from bot.adapters.references.limits import MEGABYTE
+from bot.adapters.references.share_links import export_address
 from bot.core.errors import FetchError
 from bot.core.sources import Document
-from tests.adapters.references.pdfs import make_pdf
+from tests.adapters.references.files import docx, paragraph
+from tests.adapters.references.pdfs import draw, make_pdf
 from tests.standins.web import HOST, PARAGRAPHS, TITLE, Site, article
 
 PACKAGE = Path(bot.__file__).parent
@@ -58,7 +60,8 @@ async def test_a_file_is_read_whatever_the_current_directory_holds():
     for name in ("json.py", "bot.py"):
         Path(name).write_text("raise SystemExit(1)")
     Path("メモ.txt").write_bytes("賛成です。".encode("cp932"))
-    assert await ReferenceReader().read_file(Path("メモ.txt")) == Document("メモ.txt", "賛成です。")
+    document = await ReferenceReader().read_file(Path("メモ.txt"))
+    assert (document.title, document.text) == ("メモ.txt", "賛成です。")
 
 
 @pytest.mark.parametrize("name", ["missing.txt", "."])
@@ -117,11 +120,61 @@ async def test_cancelling_kills_the_parser_and_admits_the_next_and_closing_kills
     assert all(read.cancelled() for read in reads)
 
 
+async def test_progress_counts_the_pages():
+    seen = []
+    pdf = make_pdf([draw("One."), draw("Two.")])
+    await ReferenceReader().read_bytes(pdf, "a.pdf", lambda *progress: seen.append(progress))
+    assert seen == [(0, 2), (1, 2), (2, 2)]
+
+
+def forwarding(target):
+    return f'<html><head><meta http-equiv="Refresh" content="0; URL={target}"></head><p>Redirecting you…</p>'
+
+
+async def test_a_meta_refresh_is_followed_through_the_guard():
+    async def resolver(host):
+        return ["10.0.0.1"] if host == "inner.test" else [host]
+
+    async with Site() as site, ReferenceReader([HOST], resolver=resolver) as reader:
+        document = await reader.read_url(site.serve("/old", forwarding("article")))
+        assert (document.title, document.url) == (TITLE, site.url())
+        with pytest.raises(FetchError, match="private"):
+            await reader.read_url(site.serve("/inner", forwarding("http://inner.test/")))
+
+
+@pytest.mark.parametrize(
+    ("link", "export"),
+    [
+        ("document/d/abcdefghijk/edit?usp=sharing#h", "document/d/abcdefghijk/export?format=docx"),
+        ("presentation/u/1/d/abcdefghijk", "presentation/d/abcdefghijk/export?format=pptx"),
+        ("document/d/e/2PACX-abcdefghijk/pub", None),
+    ],
+)
+def test_a_google_link_has_an_export_address(link, export):
+    google = "https://docs.google.com/"
+    assert export_address(google + link) == (google + export if export else "")
+
+
+async def test_a_shared_file_keeps_its_link_and_its_name_and_a_private_one_says_how_to_share(monkeypatch):
+    async with Site() as site, ReferenceReader([HOST]) as reader:
+        monkeypatch.setitem(share_links._EXPORTS, "document", site.url("/{}"))
+        name = {"Content-Disposition": "attachment; filename*=UTF-8''%E8%B3%87%E6%96%99.docx"}
+        site.serve("/open-to-all", docx(paragraph("Loans rose.")), "application/vnd.ms-word", headers=name)
+        site.page("/signing-in", title="Sign in")
+        site.serve("/refused-it", status=401)
+        link = "https://docs.google.com/document/d/{}/edit".format
+        document = await reader.read_url(link("open-to-all"))
+        assert document == Document("資料.docx", "Loans rose.", link("open-to-all"))
+        for private in ("signing-in", "refused-it"):
+            with pytest.raises(FetchError, match="not_shared"):
+                await reader.read_url(link(private))
+
+
 def test_the_bot_s_process_never_imports_the_parsers():
     script = (
         "import asyncio, sys; from bot.adapters.references import ReferenceReader;"
         "asyncio.run(ReferenceReader().read_bytes(b'<html><p>Hello there.</p></html>', 'a.html'));"
-        "print(*{'aiohttp', 'bs4', 'lxml', 'pdfminer', 'trafilatura'} & sys.modules.keys())"
+        "print(*{'aiohttp', 'bs4', 'lxml', 'pypdfium2', 'chardet', 'mammoth', 'rapidocr', 'trafilatura'} & sys.modules.keys())"
     )
     result = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, check=True, cwd=PACKAGE.parent
