@@ -89,7 +89,7 @@ def _pieces(page: str) -> Iterator[tuple[int, int]]:
 _SATURATION = 1.2
 _LENGTH_WEIGHT = 0.75
 # A long query loses its commonest terms, which cost the most and say the least.
-_MAX_POSTINGS = 6000
+_MAX_POSTINGS = 4000
 _MAX_MISFITS = 200
 
 _Place = tuple[int, int]

@@ -29,7 +29,7 @@ _DIRECTIONS = {
     ),
 }
 
-_ALWAYS_READ = 8
+_ALWAYS_READ = 6
 _NUMBER = re.compile(r"\d{1,15}(?:,\d{3}){0,5}(?:\.\d{1,9})?")
 
 Words = dict[str, float]

@@ -32,6 +32,10 @@ _SMALL_PRINT = re.compile(r"(?:©|\bcopyright\b|all rights reserved).{0,80}", re
 _ABSTRACT = re.compile(r"(?<![a-z])abstract|^abs\d*$", re.I)
 _ABSTRACT_HEADING = re.compile(r"\s*(?:abstract|要旨|抄録|要約)\W*", re.I)
 _BIBLIOGRAPHY = re.compile(r"(?<![a-z])(?:references|bibliography|ref-list|citation-list)(?![a-z])", re.I)
+_SAYS_THREAD = (
+    "(//@itemtype | //script[@type = 'application/ld+json'])"
+    "[contains(., 'DiscussionForumPosting') or contains(., 'QAPage')]"
+)
 _POST = re.compile(r"post|message|comment|answer|reply", re.I)
 
 
@@ -104,12 +108,13 @@ def thread_text(tree: HtmlElement, found: str) -> str:
     lines = [line for line in (" ".join(line.split()) for line in found.splitlines()) if len(line) > 30]
     # A sample keeps the time in proportion to a long thread.
     sample = [line[2:60] for line in lines[:: len(lines) // 200 + 1]]
-    threads = []
+    # An article and the box of its comments can look like two posts.
+    fewest, threads = 2 if tree.xpath(_SAYS_THREAD) else 3, []
     for posts in (posts for posts in groups.values() if len(posts) > 1):
         members = set(posts)
         posts = [post for post in posts if members.isdisjoint(post.iterancestors())]
         # An article has its headline inside it, and teasers for others are mostly links.
-        if len(posts) < 2 or any(post.find(".//h1") is not None for post in posts):
+        if len(posts) < fewest or any(post.find(".//h1") is not None for post in posts):
             continue
         texts = [text_of(post) for post in posts]
         linked = sum(len(link.text_content()) for post in posts for link in post.iter("a"))

@@ -12,7 +12,6 @@ from bot.adapters.references.tidy import join_lines
 from bot.core.sentences import is_complete
 from bot.core.sources import PAGE_BREAK, Document
 
-_COLOUR_CODE = re.compile(r"\x1b\[[\d;]{0,20}m")
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(\w[\w-]*:.{0,5000}?)\n---[ \t]*\n", re.S)
 _TITLE_FIELD = re.compile(r"^title:[^\S\n]*(.+)", re.M)
 _OWN_LINE = re.compile(r"\s*(?:[-*+•]\s|[・|]|\d{1,3}[.)]\s|#{1,6}\s|```)")
@@ -27,7 +26,6 @@ _WRAP_COLUMNS = range(40, 133)
 
 
 def read_plain(text: str, name: str) -> Document:
-    text = _COLOUR_CODE.sub("", text)
     title = ""
     if name.lower().endswith((".md", ".markdown")):
         title, text = _without_markup(text)

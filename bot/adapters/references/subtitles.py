@@ -13,7 +13,7 @@ from bot.core.sources import PAGE_BREAK, Document, Pages
 _SPEAKER = re.compile(r"<v(?:\.[^\s>]*)? +([^<>]{1,80})>")
 # The time of each word in automatic captions, and furigana.
 _NOT_SPOKEN = re.compile(r"<[\d:.]+>|<rt>[^<]*</rt>")
-_NEW_SPEAKER = re.compile(r"(?:[-–]|>>) +|-(?=[^\W\d])")
+_NEW_SPEAKER = re.compile(r"(?:[-–]|>>)\s+|-(?=[^\W\d])")
 _VOICE = "\ufdd2"
 # A part ends with the first sentence to end after the one time, and without waiting after the other.
 _SHORTEST_MS, _LONGEST_MS = 10_000, 40_000

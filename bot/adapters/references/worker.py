@@ -1,5 +1,6 @@
 """The child process. Only it imports the parsing libraries, and only those that its job needs."""
 
+import gc
 import json
 import logging
 import math
@@ -22,6 +23,7 @@ _CUE_TIMES = re.compile(r"^[ \t]*[\d:]{4,9}[.,]\d{1,3}\s*-->\s*[\d:]{4,9}[.,]\d"
 _SUBTITLES_START = re.compile(r"\s*(?:WEBVTT|(?:\d+\s+)?[\d:]{4,9}[.,]\d{1,3}\s*-->)")
 # Among all that it knows, chardet takes short Japanese and English for rare DOS and Mac encodings.
 _LIKELY_ENCODINGS = ("utf-8", "cp1252", "cp932", "euc_jis_2004", "cp949", "gb18030", "big5hkscs", "cp1251")
+_COLOUR_CODE = re.compile(r"\x1b\[[\d;]{0,20}m")
 _LABEL_CHARS = 60
 # Recognition runs on two threads.
 _PROCESSORS = 2
@@ -32,6 +34,8 @@ def main() -> None:
     job = ParseJob(Kind(fields["kind"]), fields["name"], fields["charset"], Limits(**fields["limits"]))
     _restrain(job)
     logging.disable()
+    # Parsers build large trees and little garbage, so frequent collections only cost time.
+    gc.set_threshold(100_000)
     output = sys.stdout.buffer
 
     def report(done: int, total: int) -> None:
@@ -124,6 +128,7 @@ def _read_archive(content: bytes, limits: Limits) -> Document:
 
 
 def _read_text(text: str, name: str) -> Document:
+    text = _COLOUR_CODE.sub("", text)
     is_named = name.lower().endswith((".srt", ".vtt"))
     if (is_named or _SUBTITLES_START.match(text)) and _CUE_TIMES.search(text):
         from bot.adapters.references.subtitles import read_subtitles

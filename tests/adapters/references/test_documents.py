@@ -80,11 +80,13 @@ BOOK = epub(
     '<a href="1">The rise</a><a href="1#b">The fall</a>',
 )
 SUBRIP = (
-    "1\n00:00:05,000 --> 00:00:09,000\n- Loans <i>rose</i> by\n\n2\n00:00:09,000 --> 00:00:20,000\n12\npercent.\n\n"
+    "1\n00:00:05,000 --> 00:00:09,000\n- Loans <i>rose</i> by\n\n"
+    "2\n00:00:09,000 --> 00:00:20,000\n12\npercent.\n\n"
     "3\n01:02:03,000 --> 01:02:05,000\nFines fell.\n"
 )
 WEB_CAPTIONS = (
-    "WEBVTT\n\nfirst\n00:01.000 --> 00:02.000\n<v Mika>loans<00:00:01.200><c> rose</c><00:00:01.500> &amp;\n\n"
+    "WEBVTT\n\nfirst\n00:01.000 --> 00:02.000\n<v Mika>loans"
+    "<00:00:01.200><c> rose</c><00:00:01.500> &amp;\n\n"
     "NOTE not spoken\n\nsecond\n00:02.000 --> 00:03.000\nfines fell\n\n"
     "00:03.000 --> 00:04.000 align:start\nfines fell\nin May\n"
 )

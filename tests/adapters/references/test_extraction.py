@@ -191,7 +191,8 @@ def test_a_sentence_reads_as_it_is_shown(markup, text):
 def test_an_infobox_keeps_labels_with_their_values():
     rows = (
         '<tr><th colspan="2">Quorndale</th></tr><tr><th><a href="/p">Population</a></th>'
-        '<td><div>4,200</div></td></tr><tr><th>Mayor</th><td><ul><li><a href="/m">A. Lee</a></li></ul></td></tr>'
+        "<td><div>4,200</div></td></tr>"
+        '<tr><th>Mayor</th><td><ul><li><a href="/m">A. Lee</a></li></ul></td></tr>'
     )
     assert "Population: 4,200\nMayor: A. Lee" in page_with(f'<table class="infobox">{rows}</table>')
 

@@ -174,7 +174,8 @@ def test_the_bot_s_process_never_imports_the_parsers():
     script = (
         "import asyncio, sys; from bot.adapters.references import ReferenceReader;"
         "asyncio.run(ReferenceReader().read_bytes(b'<html><p>Hello there.</p></html>', 'a.html'));"
-        "print(*{'aiohttp', 'bs4', 'lxml', 'pypdfium2', 'chardet', 'mammoth', 'rapidocr', 'trafilatura'} & sys.modules.keys())"
+        "print(*{'aiohttp', 'bs4', 'lxml', 'pypdfium2', 'chardet', 'mammoth', 'rapidocr', 'trafilatura'}"
+        " & sys.modules.keys())"
     )
     result = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, check=True, cwd=PACKAGE.parent
