@@ -21,6 +21,7 @@ from bot.adapters.references.pdf_lines import DOWN, RIGHT, Glyph
 _LINE = re.compile("[^\r\n\ufffe\x02]+[\ufffe\x02]?")
 _LEADING_NUMBER = re.compile(r" *\d{1,4} +(?=\S)")
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u065f\u066e-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
+_JOINED = re.compile("[\ufb1d-\ufdcf\ufe70-\ufefc]")
 _LAM_ALEF = re.compile("\u0644[\u0622\u0623\u0625\u0627]")
 _ACCENTS = dict(
     zip(
@@ -206,7 +207,11 @@ def _in_logical_order(units: list[str]) -> str:
     ordered = list(units)
     for other in re.finditer("L(?:[L %]*L)?%?" if is_mainly else "R(?:[R ]*R)?", kinds):
         ordered[other.start() : other.end()] = reversed(ordered[other.start() : other.end()])
-    line = "".join(reversed(ordered) if is_mainly else ordered)
+    # Fonts may give the joined shape of a letter in place of the letter.
+    line = _JOINED.sub(
+        lambda shape: unicodedata.normalize("NFKC", shape[0]),
+        "".join(reversed(ordered) if is_mainly else ordered),
+    )
     # Files differ in whether a bracket is stored as it looks or as it reads.
     is_mirrored = 0 <= line.find(")") < line.find("(")
     return line.translate(str.maketrans("()", ")(")) if is_mirrored else line

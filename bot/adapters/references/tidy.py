@@ -14,8 +14,8 @@ _INVISIBLE = re.compile(
     "[\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff"
     "\ud800-\udfff\ufdd0-\ufdef\ufffe\U000e0000-\U000e007f]"
 )
-# Ligatures, joined Arabic letters, and the radicals that PDF fonts give in place of kanji.
-_PRESENTATION_FORMS = re.compile("[\ufb00-\ufdcf\ufe70-\ufefc\u2f00-\u2fd5\ufe10-\ufe19\ufe30-\ufe48]")
+# Ligatures, and the radicals that PDF fonts give in place of the kanji that they look like.
+_PRESENTATION_FORMS = re.compile("[\ufb00-\ufb06\u2f00-\u2fd5\ufe10-\ufe19\ufe30-\ufe48]")
 # These radicals have no compatibility mapping.
 _RADICALS = dict(zip("⺟⺠⻁⻄⻑⻘⻝⻣⻤⻨⻩⻫⻭⻯⻲", "母民虎西長青食骨鬼麦黄斉歯竜亀", strict=True))
 _RADICAL = re.compile(f"[{''.join(_RADICALS)}]")
