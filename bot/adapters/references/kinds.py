@@ -21,6 +21,7 @@ _OTHER_TYPES = ("audio/", "video/", "font/")
 # These are written in text, but what a person reads in them is not that text.
 _OTHER_STARTS = (b"%!PS", b"<svg")
 _OTHER_SUFFIXES = (".svg", ".mht", ".mhtml", ".fodt", ".fodp")
+_OTHER_ARCHIVES = (".zip", ".xlsx", ".ods", ".pages", ".key", ".numbers")
 _NEVER_TEXT = (".pdf", ".docx", ".pptx", ".odt", ".odp", ".epub", ".jpg", ".jpeg", ".png", ".webp", ".heic")
 
 
@@ -49,6 +50,8 @@ def kind_of(content: bytes, name: str, media_type: str) -> Kind:
     if not content:
         raise FetchError("references.empty")
     if head.startswith(b"PK\x03\x04"):
+        if suffix in _OTHER_ARCHIVES:
+            raise FetchError("references.wrong_type")
         return Kind.ARCHIVE
     if head.startswith(_COMPOUND_START):
         is_locked = "EncryptedPackage".encode("utf-16-le") in content
