@@ -18,6 +18,7 @@ from bot.discord_ui.access import actor_of, member_of, require_role, visible_his
 from bot.discord_ui.client import Moothall
 from bot.discord_ui.commands import LANGUAGES, choice, described
 from bot.discord_ui.markup import to_messages
+from bot.discord_ui.message_readings import read
 from bot.discord_ui.opening import home_for
 from bot.discord_ui.options import FRONT
 from bot.discord_ui.replies import (
@@ -60,7 +61,7 @@ class Debate(commands.GroupCog, group_name="debate", group_description=described
     @app_commands.describe(
         **{
             name: described(name)
-            for name in ("topic", "rounds", "preset", "url", "language", "sources", "level")
+            for name in ("topic", "rounds", "preset", "url", "language", "sources", "level", "file")
         }
     )
     @app_commands.describe(research=described("research.about_findings"))
@@ -80,6 +81,7 @@ class Debate(commands.GroupCog, group_name="debate", group_description=described
         sources: str | None = None,
         research: str | None = None,
         level: str = "general",
+        file: discord.Attachment | None = None,
     ) -> None:
         await acknowledge(interaction)
         server, starter = await self.bot.admit(interaction), member_of(interaction.user)
@@ -95,7 +97,7 @@ class Debate(commands.GroupCog, group_name="debate", group_description=described
             readings_only=sources == "readings",
             level=cast(Level, level),
         )
-        references = [await self.service.read_url(url)] if url else []
+        references = [await read(self.service, each) for each in (file, url) if each]
         if research:
             references += await self.service.findings((await self.bot.discussion(interaction, research)).id)
         _, place = await self.bot.starter.start(channel, opened, references)
@@ -155,9 +157,18 @@ class Debate(commands.GroupCog, group_name="debate", group_description=described
         await reply_with(interaction, "discord.reference_added", title=document.title)
 
     @app_commands.command(description=described("list_sources"))
-    async def sources(self, interaction: Interaction) -> None:
-        state = await self.service.state((await self.bot.enter(interaction)).id)
-        await reply(interaction, sources_post(language_for(interaction), state))
+    @app_commands.describe(remove=described("remove_source"))
+    async def sources(self, interaction: Interaction, remove: Range[int, 1, 999] | None = None) -> None:
+        header = await self.bot.enter(interaction)
+        state = await self.service.state(header.id)
+        if remove is None:
+            await reply(interaction, sources_post(language_for(interaction), state))
+            return
+        actor = actor_of(interaction, header)
+        await self.bot.listener.apply(
+            lambda: self.service.privacy.remove_source(header, state, remove, actor)
+        )
+        await reply_with(interaction, "discord.reference_removed", number=remove)
 
     @app_commands.command(description=described("check"))
     @app_commands.describe(quote=described("quote"))

@@ -145,6 +145,7 @@ class General(commands.GroupCog, group_name="moothall", group_description=descri
         """Erases the member's words. Anyone may ask, on any server the bot is in, whatever its settings."""
         await interaction.response.defer()
         member, language = str(interaction.user.id), language_for(interaction)
+        await self.bot.listener.readings.drop(member=member)
         others = [await feature.on_forget(self.service, member) for feature in features()]
         erased = await self.service.privacy.forget(member)
         said = [say(language, "discord.forgotten", count=len(erased))] if erased else []

@@ -34,7 +34,7 @@ class Personas(commands.GroupCog, group_name="persona", group_description=_descr
         # A form can only be the first response.
         try:
             async with asyncio.timeout(_BEFORE_ACKNOWLEDGING):
-                server, old = await self.bot.admit(interaction), None
+                server, old = await self.bot.admit(interaction, spends=False), None
                 await self.personas.require_room(server, name or "", *_who(interaction))
                 if name:
                     old = await self.personas.find(server, name)
@@ -94,7 +94,7 @@ class Personas(commands.GroupCog, group_name="persona", group_description=_descr
         language, models = language_for(interaction), self.bot.service.offered_models()
         form = read_form(interaction, models)
         try:
-            server = await self.bot.admit(interaction)
+            server = await self.bot.admit(interaction, spends=False)
             persona, replaced = await self.personas.add(server, form, *_who(interaction))
         except MoothallError as error:
             # The form has closed, and with it whatever was typed.

@@ -51,7 +51,7 @@ class ResearchCommands(
             locale=language_of_locale(channel.guild.preferred_locale.value),
             tool_role=role if holds(interaction.user, role) else "",
         )
-        uploads = [await upload_of(self.service, opened.format, file)] if file else []
+        uploads = [await upload_of(self.service, file, opened.format)] if file else []
         begin = partial(self.research.start, opened, uploads=uploads)
         _, place = await self.bot.starter.start(channel, opened, begin=begin)
         started = Line(say(language_for(interaction), "research.started"), url=place.link())

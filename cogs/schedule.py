@@ -164,7 +164,7 @@ class ScheduleCommands(commands.Cog):
 
     async def _vote(self, interaction: Interaction, subject: str) -> None:
         await acknowledge(interaction)
-        server, (ballot, _, index) = await self.bot.admit(interaction), subject.partition(":")
+        server, (ballot, _, index) = await self.bot.admit(interaction, spends=False), subject.partition(":")
         motion = await self.schedules.vote(server, ballot, str(interaction.user.id), int(index))
         await reply_with(interaction, "schedule.voted", motion=motion)
 

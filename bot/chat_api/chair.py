@@ -101,7 +101,7 @@ class Chair(ABC):
         if state.paused or state.ended or (goes_on and not is_new):
             await self._service.discussions.resume(self._id, Actor(self._member, manages=True))
 
-    def _meaning(self, text: str, state: State) -> Event:
+    def _meaning(self, text: str, state: State) -> Event | None:
         return format_of(state).hear(state, self._line(text), True)
 
     def _words_only(self, text: str, state: State) -> Event | None:

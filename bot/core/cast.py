@@ -100,6 +100,15 @@ class Preset(Frozen):
     """An unused setting, accepted from older presets and logs. An unsourced figure is always marked."""
     waits: bool = False
     """Whether a person chairs the debate, which then waits for them whenever its rounds are done."""
+    members_argue: bool = False
+    """Members hold both sides and the chair alone is an agent. The sides' personas never speak."""
+
+    @model_validator(mode="after")
+    def _members_have_sides_and_a_chair(self) -> Self:
+        roles = sorted(speaker.role for speaker in self.speakers)
+        if self.members_argue and (roles != ["against", "chair", "for"] or self.judge or self.waits):
+            raise ValueError("members_argue needs a chair and one speaker for each side, and no judge")
+        return self
 
     @model_validator(mode="after")
     def _judge_has_a_rubric(self) -> Self:

@@ -51,8 +51,15 @@ def amend(records: Sequence[Record], seq: int, edited: Contributed) -> list[Reco
     for event in (*earlier, edited):
         echoes.allow(_standing_words(event))
     echoes.add(before.text)
-    later = (record.event.reworded(echoes.strip) for record in records[seq:])
+    later = (_after_edit(record.event, before).reworded(echoes.strip) for record in records[seq:])
     return _changed(records, [*earlier, edited, *later])
+
+
+def _after_edit(event: Event, before: Contributed) -> Event:
+    """Erases what was made from the message's old words, such as the check of its quotations."""
+    if isinstance(event, Authored) and not isinstance(event, ReferenceAdded):
+        return event.erased() if event.message_id == before.message_id else event
+    return event
 
 
 def _unnamed(records: Sequence[Record], erased: Sequence[Event]) -> Iterator[Event]:

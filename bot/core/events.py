@@ -13,6 +13,8 @@ from bot.core.language import Language
 from bot.core.sources import Citation, Document, GroundedBy, Pages
 
 Reword = Callable[[str], str]
+Intent = Literal["point", "chat", "aside"]
+"""A point is owed an answer, members' chat is only context, and an aside is small talk."""
 EVENT_VERSION = 1
 
 
@@ -102,6 +104,13 @@ class Contributed(Authored):
     reply_to: int = 0
     """The event whose post they replied to, if known."""
     from_chair: bool = False
+    audience: Literal["agents", "anyone", "members"] = "agents"
+    """Whom the front end knows it to be for. A command or a terminal's line is for the agents."""
+    intent: Intent = "point"
+    awaits_file: bool = False
+    """It came with a file that was still being read, and its answer may wait a little for that."""
+    edited_after: int = 0
+    """The log's length when its words were last changed; 0 if they never were."""
     kept = ("addressee",)
 
     def words(self) -> str:
@@ -119,18 +128,20 @@ class ReferenceAdded(Authored):
     date: str = ""
     pages: Pages = Pages()
     warnings: tuple[Cause, ...] = ()
+    uploaded: bool = False
+    """It is a member's own file, though it came in no message."""
     kept: ClassVar[tuple[str, ...]] = ("warnings",)
 
     @classmethod
     def of(cls, document: Document, by: Member | None, message_id: str = "") -> Self:
-        return cls(author=by, message_id=message_id, **asdict(document))
+        return cls(author=by, message_id=message_id, uploaded=not document.url, **asdict(document))
 
     def document(self) -> Document:
         return Document(self.title, self.text, self.url, self.date, self.pages, self.warnings)
 
     def erased(self) -> Self:
         """A copy without its author. An attachment is part of their message, so it goes too; a page stays."""
-        blanks = asdict(Document("", "")) if self.message_id else {}
+        blanks = asdict(Document("", "")) if self.message_id or self.uploaded else {}
         return self.model_copy(update={"author": None, **blanks})
 
 

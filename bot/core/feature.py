@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, nullcontext
 from dataclasses import dataclass, field
 from functools import cache
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from bot.core.language import Language
     from bot.core.sources import Document, MadeFile, Upload
     from bot.core.steps import Step, Turn
+    from bot.engine.caller import Account
     from bot.engine.dependencies import Resources
     from bot.engine.privacy import Change
     from bot.engine.runner import StepHandler
@@ -48,6 +49,8 @@ class Feature:
     """Gives its line in the doctor's report for a server."""
     before_delivery: Callable[[Service, Place, State, Record], Awaitable[None]] = _nothing
     """Sees each event of every discussion. Delivery waits until it returns, so a call may be repeated."""
+    readings: Callable[[Service, Place, str, Account], Awaitable[Sequence[Document] | None]] = _nothing
+    """The readings that it keeps for a channel, cut down to what bears on a text."""
     on_forget: Callable[[Service, str], Awaitable[Cause | None]] = _nothing
     """Erases what it keeps about a member outside the logs, and says so if there was anything."""
 
@@ -64,7 +67,7 @@ class Format(Feature, Generic[S]):
     begin: Callable[[str, Record], S]
     next_step: Callable[[S], Step | None]
     """Chooses the next step. It is asked only while the discussion is neither paused nor ended."""
-    hear: Callable[[S, Contributed, bool], Event] = lambda state, message, in_control: message
+    hear: Callable[[S, Contributed, bool], Event | None] = lambda state, message, in_control: message
     """The event for a message, given whether its author may control the discussion."""
     resume: Callable[[S, Member | None, int | None], Resumed] = lambda state, by, more: Resumed(author=by)
     """The event for a member's request to go on, perhaps for some more rounds."""
@@ -72,6 +75,9 @@ class Format(Feature, Generic[S]):
     """The event that ends it, at a member's request or for another cause."""
     wrap_up: Callable[[S], Step | None] = lambda state: None
     """The next step once it has ended."""
+
+    payers: Callable[[S, Step], Iterable[Member | None]] = lambda state, step: [state.latest_author()]
+    """The members whose daily allowance a step's model calls count towards."""
 
     handler: Callable[[Service], StepHandler[S]]
     """Makes the handler that carries out one discussion's steps."""
@@ -91,6 +97,14 @@ class Format(Feature, Generic[S]):
     """Its exporters, by file extension. With none, it is exported as a transcript."""
 
     # Members' messages.
+    reread: Callable[[S, Contributed], Contributed] = lambda state, edited: edited
+    """Sorts an edited message anew, given the state before it was first heard."""
+    without_answer: Callable[[S, Event], Event | None] = lambda state, event: None
+    """What is logged for a member whose allowance is used up: the event itself if it costs nothing."""
+    hears_after_end: Callable[[S], bool] = lambda state: False
+    """Whether messages still go to `hear`, though the discussion has ended."""
+    acknowledges: Callable[[S, Contributed], bool] = lambda state, message: False
+    """Whether the message gets a sign that it was heard."""
     replies_only: bool = False
     """Whether it keeps only messages that reply to one of its posts."""
     required_role: Callable[[Service, str], Awaitable[str | None]] = _nothing

@@ -18,6 +18,7 @@ class Caps(Frozen):
     """Limits on use; None is no limit. Days are UTC; `day_…` covers all servers and the terminal together."""
 
     member_debates: Count = None
+    member_day_calls: Count = None
     server_debates: Count = None
     debate_calls: Count = None
     debate_cost: Dollars = None
@@ -37,6 +38,7 @@ class Caps(Frozen):
 
 DEFAULT_CAPS = Caps(
     member_debates=2,
+    member_day_calls=100,
     server_debates=5,
     debate_calls=300,
     debate_cost=0.5,
@@ -68,6 +70,8 @@ class Call:
     at: float
     estimate: Usage
     """The most that it should use. It stands in the ledger until the call is settled."""
+    members: tuple[str, ...] = ()
+    """The IDs of the members who caused it."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,6 +10,7 @@ from bot.core.events import (
     Contributed,
     Ended,
     Event,
+    Member,
     Opening,
     Paused,
     Record,
@@ -65,6 +66,10 @@ class State(ABC):
     def record(self, seq: int) -> Record:
         return self.records[seq - 1]
 
+    def latest_author(self) -> Member | None:
+        events = (record.event for record in reversed(self.records))
+        return next((e.author for e in events if isinstance(e, Authored) and e.author), None)
+
     def apply(self, record: Record) -> None:
         event = record.event
         self.rested = self.rests_after(event)
@@ -74,7 +79,7 @@ class State(ABC):
             self.heard.add(event.message_id)
         if isinstance(event, Contributed):
             self.contributions[record.seq] = event
-            if event.text:
+            if event.text and event.intent == "point":
                 self.pending[record.seq] = event
         elif isinstance(event, ReferenceAdded):
             self.add_sources(record.seq, [Source.of(event.document())])

@@ -13,6 +13,7 @@ from bot.core.feature import formats
 from bot.core.spending import ServerSettings
 from bot.discord_ui.replies import Interaction
 from bot.discord_ui.sending import DISCORD_ERRORS
+from bot.engine.caller import Account
 from bot.engine.discussions import Actor
 from bot.engine.service import Service
 
@@ -23,6 +24,11 @@ _LOOKUP_SECONDS = 2.5
 
 def member_of(user: discord.User | discord.Member) -> Member:
     return Member(id=str(user.id), name=user.display_name)
+
+
+def account_of(interaction: Interaction) -> Account:
+    """What a command's own model calls are charged to."""
+    return Account(server=str(interaction.guild_id), members=(str(interaction.user.id),))
 
 
 def actor_of(interaction: Interaction, header: Header) -> Actor:

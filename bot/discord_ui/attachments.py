@@ -30,7 +30,8 @@ async def download(attachment: discord.Attachment) -> bytes:
         raise FetchError("discord.failed") from None
 
 
-async def upload_of(service: Service, format: str, attachment: discord.Attachment) -> Upload:
+async def upload_of(service: Service, attachment: discord.Attachment, format: str = "") -> Upload:
+    """Downloads a file, unless it is too large for that format, or to be read as a reference."""
     service.check_file_size(format, attachment.size)
     # Discord strips a name of what is not ASCII, and keeps the original as the title.
     suffix = PurePosixPath(attachment.filename).suffix

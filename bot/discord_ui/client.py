@@ -16,7 +16,7 @@ from bot.core.causes import Finding
 from bot.core.discussion import Header
 from bot.core.errors import MoothallError, SetupError, StoreError
 from bot.core.feature import features
-from bot.discord_ui.access import has_role, may_see
+from bot.discord_ui.access import has_role, may_see, member_of
 from bot.discord_ui.commands import sync_if_changed
 from bot.discord_ui.listening import Listener
 from bot.discord_ui.opening import Starter
@@ -41,7 +41,7 @@ from bot.engine.service import Service
 from bot.engine.tasks import Tasks
 
 log = logging.getLogger(__name__)
-_COGS = ("cogs.moothall", "cogs.persona", "cogs.threads")
+_COGS = ("cogs.moothall", "cogs.persona", "cogs.check", "cogs.threads")
 _RETENTION_INTERVAL = 3600
 _AUTHENTICATION_FAILED = 4004
 
@@ -74,7 +74,7 @@ class Moothall(commands.AutoShardedBot):
         self.buttons: dict[str, Handler] = {}
         self.checks: list[Callable[[Interaction], Awaitable[list[Finding]]]] = []
         """Cogs' own lines for `/moothall doctor`."""
-        self.context = DiscordContext(self, Webhooks(self, deps.presets), deps, options.pace)
+        self.context = DiscordContext(self, Webhooks(self, deps.presets), deps, options.pace, self.tasks)
         self.service = Service(deps, lambda header: ThreadOutput(self.context, header))
         self.starter = Starter(self.service)
         self.listener = Listener(self.service, self.context)
@@ -123,11 +123,15 @@ class Moothall(commands.AutoShardedBot):
             raise MoothallError("discord.server_not_allowed")
         return str(interaction.guild_id)
 
-    async def admit(self, interaction: Interaction) -> str:
-        """Checks the server and the member's role before any possible model call. Returns the server."""
+    async def admit(self, interaction: Interaction, spends: bool = True) -> str:
+        """Refuses a member who may not take part, or `spends` past their allowance. Returns the server."""
         server = self.server_of(interaction)
         if not has_role(interaction.user, await self.service.policies.settings(server)):
             raise MoothallError("discord.role_not_allowed")
+        if spends and (
+            error := await self.service.discussions.allowance_error(server, member_of(interaction.user))
+        ):
+            raise error
         return server
 
     async def discussion(self, interaction: Interaction, discussion: str | None = None) -> Header:

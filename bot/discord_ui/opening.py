@@ -39,6 +39,13 @@ def channel_of(interaction: Interaction) -> Parent:
     return channel
 
 
+def place_of(interaction: Interaction) -> Place:
+    """The channel that a command was used in, with the thread if it was in one."""
+    channel = channel_of(interaction)
+    thread = str(interaction.channel_id) if interaction.channel_id != channel.id else ""
+    return Place(FRONT, str(channel.guild.id), str(channel.id), thread)
+
+
 def home_for(interaction: Interaction, settings: ServerSettings) -> Parent:
     channel = channel_of(interaction)
     require_listed(channel, settings)

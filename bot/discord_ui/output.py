@@ -10,7 +10,7 @@ import discord
 from bot.core.cast import Persona
 from bot.core.discussion import Header, Receipt
 from bot.core.errors import MoothallError
-from bot.core.events import Ended, Record, Resumed, Statement
+from bot.core.events import Contributed, Ended, Record, Resumed, Statement
 from bot.core.feature import format_of
 from bot.core.language import length_of
 from bot.core.state import State
@@ -32,6 +32,7 @@ from bot.discord_ui.typing_indicator import TypingIndicator
 from bot.discord_ui.webhooks import Webhooks, username
 from bot.engine.dependencies import Dependencies
 from bot.engine.outbox import DeliveryDelayed
+from bot.engine.tasks import Tasks
 from bot.views.post import Line, Post, display_name, notice
 from bot.views.posts import post_for
 from bot.views.status import describe_wait
@@ -41,6 +42,8 @@ from bot.views.strings import say
 _READING_SPEED = {"en": 4.0, "ja": 10.0}
 _SHORTEST_READ, _LONGEST_READ = 4.0, 25.0
 _LAST_LOOK_SECONDS = 3.0
+_CHAT_SECONDS = 8.0
+HEARD = "👀"
 
 
 class _NoWebhook(DeliveryDelayed):
@@ -55,6 +58,7 @@ class DiscordContext:
     webhooks: Webhooks
     deps: Dependencies
     pace: float | None
+    tasks: Tasks
 
     def post_for(self, state: State, record: Record) -> Post | None:
         reads_messages = self.client.intents.message_content
@@ -79,10 +83,12 @@ class ThreadOutput:
         self._webhooks_failed_at = 0
 
     async def reading_seconds(self, state: State, record: Record) -> float:
-        if not isinstance(record.event, Statement):
+        if not (isinstance(record.event, Statement) or _holds_back(state, record)):
             return 0
         pace = (await self._context.deps.policies.settings(self._place.server)).pace
         pace = self._context.pace if pace is None else pace
+        if not isinstance(record.event, Statement):
+            return _CHAT_SECONDS if pace is None else min(pace, _CHAT_SECONDS)
         if pace is not None:
             return pace
         length = length_of(f"{record.event.text} {record.event.reasons}", state.language)
@@ -99,6 +105,8 @@ class ThreadOutput:
 
     async def show(self, state: State, record: Record, doubtful: bool) -> Sequence[Receipt]:
         post = self._context.post_for(state, record)
+        if isinstance(record.event, Contributed) and format_of(state).acknowledges(state, record.event):
+            self._context.tasks.start(self._acknowledge(record.event))
         if post is None:
             return ()
         try:
@@ -115,6 +123,15 @@ class ThreadOutput:
             with suppress(MoothallError, DeliveryDelayed, *DISCORD_ERRORS):
                 async with asyncio.timeout(_LAST_LOOK_SECONDS):
                     await self._reconciler.sweep(await find_thread(self._context.client, self._place))
+
+    async def _acknowledge(self, point: Contributed) -> None:
+        thread = self._context.client.get_channel(int(self._place.thread))
+        if not (point.link and isinstance(thread, discord.Thread) and thread.parent):
+            return
+        if thread.permissions_for(thread.guild.me).add_reactions:
+            with suppress(*DISCORD_ERRORS):
+                message = thread.get_partial_message(int(point.message_id))
+                await asyncio.wait_for(message.add_reaction(HEARD), DEADLINE)
 
     async def _deliver(self, state: State, record: Record, post: Post, doubtful: bool) -> list[Receipt]:
         thread = await find_thread(self._context.client, self._place)
@@ -194,3 +211,9 @@ def labelled(post: Post, speaker: Persona) -> Post:
 def _is_asked_for(state: State, record: Record) -> bool:
     later = (r.event for r in state.records[record.seq - 1 :])
     return any(isinstance(event, Resumed | Ended) and event.author for event in later)
+
+
+def _holds_back(state: State, record: Record) -> bool:
+    """Whether it is members' talk that the next statement should not break into. A question cannot wait."""
+    is_chat = isinstance(record.event, Contributed) and record.event.intent == "chat"
+    return is_chat and not any(point.addressee for point in state.pending.values())

@@ -15,7 +15,11 @@ NEEDED = (
     "embed_links",
     "read_message_history",
 )
-OPTIONAL = {"manage_webhooks": "doctor.for_webhooks", "attach_files": "doctor.for_files"}
+OPTIONAL = {
+    "manage_webhooks": "doctor.for_webhooks",
+    "attach_files": "doctor.for_files",
+    "add_reactions": "discord.for_reactions",
+}
 _HIDDEN_NAME = "___hidden___"
 
 

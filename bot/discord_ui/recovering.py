@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from collections import Counter
 from contextlib import suppress
 from functools import partial
@@ -11,10 +12,11 @@ import discord
 from bot.core.discussion import Header
 from bot.core.errors import MoothallError
 from bot.core.events import Authored, Contributed, Ended, ReferenceAdded, Resumed
-from bot.core.feature import formats
+from bot.core.feature import format_of, formats
 from bot.core.state import State
 from bot.discord_ui.edit_posts import revise_posts
-from bot.discord_ui.listening import Listener, documents_of, is_from_member, text_of
+from bot.discord_ui.listening import Listener
+from bot.discord_ui.messages import Reading, edited_words, is_from_member, readings_of, text_of
 from bot.discord_ui.options import FRONT
 from bot.discord_ui.output import DiscordContext
 from bot.discord_ui.reconciling import is_hint
@@ -30,6 +32,8 @@ log = logging.getLogger(__name__)
 # Leaves most of Discord's request limit to the debates that are already going again.
 _AT_ONCE = 8
 _RELAY_SECONDS = 30
+_READING_SECONDS = 900
+_LATE_QUESTION_SECONDS = 3600
 
 
 class Recovery:
@@ -88,8 +92,8 @@ class Recovery:
             async with self._service.held(header.id) as state:
                 relayed = _relayed_unheard(state, messages)
                 changes = await self._follow_changes(state, messages)
-                for message in _unheard(state, messages):
-                    await self._take_in(header, message)
+                for message, readings in _unheard(state, messages):
+                    await self._take_in(header, message, readings)
                 for point in relayed:
                     with suppress(MoothallError):
                         contribute = partial(self._service.discussions.contribute, header.id, point)
@@ -107,7 +111,7 @@ class Recovery:
                 with suppress(*DISCORD_ERRORS):
                     await asyncio.wait_for(hint.delete(), DEADLINE)
 
-    async def _take_in(self, header: Header, message: discord.Message) -> None:
+    async def _take_in(self, header: Header, message: discord.Message, readings: list[Reading]) -> None:
         settings = await self._service.policies.settings(header.place.server)
         needs_roles = settings.roles or await formats()[header.format].required_role(self._service, header.id)
         if message.guild and (needs_roles or str(message.author.id) != header.starter):
@@ -116,13 +120,13 @@ class Recovery:
                 message.author = await asyncio.wait_for(
                     message.guild.fetch_member(message.author.id), DEADLINE
                 )
-        await self._listener.take_in(header, message)
+        await self._listener.take_in(header, message, readings)
 
     async def _follow_changes(self, state: State, messages: list[discord.Message]) -> list[Rewritten | None]:
         """Applies missed edits and deletions to the log, before any prompt can hold the old words."""
         privacy = self._service.privacy
         changes = [
-            partial(privacy.edit_message, state.id, str(message.id), text_of(message))
+            partial(privacy.edit_message, state.id, str(message.id), await edited_words(message))
             for message in self._edited(state, messages)
         ]
         # An empty history means that we may not read it, not that everything was deleted.
@@ -155,29 +159,28 @@ def _relayed_unheard(state: State, messages: list[discord.Message]) -> list[Cont
     return [point for point in points if point and point.message_id not in state.heard]
 
 
-def _unheard(state: State, messages: list[discord.Message]) -> list[discord.Message]:
-    """What the log lacks of members' messages, other than those written while it was ended."""
-    events = [record.event for record in state.records if isinstance(record.event, Authored)]
-    # A message's attachments are logged one by one before its text, so it may have been cut off halfway.
-    attached = Counter(e.message_id for e in events if isinstance(e, ReferenceAdded) and e.author)
-    heard = {e.message_id for e in events if not (isinstance(e, ReferenceAdded) and e.author)}
+def _unheard(state: State, messages: list[discord.Message]) -> list[tuple[discord.Message, list[Reading]]]:
+    """The members' messages that the log lacks in whole or in part, each with its unread readings."""
+    added = Counter(r.event.message_id for r in state.records if isinstance(r.event, ReferenceAdded))
     turns = [
         (r.at, isinstance(r.event, Ended)) for r in state.records if isinstance(r.event, Ended | Resumed)
     ]
-
-    def was_ended(message: discord.Message) -> bool:
-        written = message.created_at.timestamp()
-        return next((ended for at, ended in reversed(turns) if at <= written), False)
-
     # One that we have answered already held nothing that could be used.
     refused = {m.reference.message_id for m in messages if m.reference and m.guild and m.author == m.guild.me}
-    unheard = [
-        message
-        for message in ([] if state.ended else messages)
-        if is_from_member(message) and str(message.id) not in heard and message.id not in refused
-        if not was_ended(message)
-    ]
-    for message in unheard:
-        if count := attached[str(message.id)]:
-            message.attachments = documents_of(message, state.opened.format)[count:]
-    return [m for m in unheard if str(m.id) not in attached or m.attachments or text_of(m)]
+    erased = {
+        r.event.message_id for r in state.records if isinstance(r.event, Authored) and not r.event.author
+    }
+    unheard = []
+    for message in (each for each in messages if is_from_member(each) and each.id not in refused):
+        written, message_id = message.created_at.timestamp(), str(message.id)
+        was_ended = next((ended for at, ended in reversed(turns) if at <= written), False)
+        if was_ended or state.ended:
+            is_new = written > max(state.records[-1].at, time.time() - _LATE_QUESTION_SECONDS)
+            if not (is_new and format_of(state).hears_after_end(state)):
+                continue
+        # An older one has been tried, and may be a picture without text.
+        may_be_unread = written > state.records[-1].at - _READING_SECONDS
+        readings = readings_of(message, state.opened.format)[added[message_id] :] if may_be_unread else []
+        if message_id not in erased and (readings or message_id not in state.heard):
+            unheard.append((message, readings))
+    return unheard

@@ -63,6 +63,15 @@ async def reply_with_error(interaction: Interaction, error: Exception) -> None:
         await reply(interaction, notice(explain(language_for(interaction), cause)))
 
 
+async def share(interaction: Interaction, _: str) -> None:
+    """Posts, for all to see, the private card whose button was pressed."""
+    held, is_thread = interaction.permissions, isinstance(interaction.channel, discord.Thread)
+    if not (held.send_messages_in_threads if is_thread else held.send_messages):
+        raise MoothallError("questions.cannot_share")
+    assert interaction.message
+    await interaction.response.send_message(embeds=interaction.message.embeds, allowed_mentions=NO_PINGS)
+
+
 async def exported(service: Service, header: Header, kind: str, focus: int = 0) -> File:
     stored = await service.stored(header.id)
     context = ExportContext(

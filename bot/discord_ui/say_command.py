@@ -47,7 +47,7 @@ async def say_for_member(bot: Moothall, interaction: Interaction, text: str) -> 
 
 
 async def require_open(bot: Moothall, interaction: Interaction, header: Header) -> None:
-    await bot.admit(interaction)
+    await bot.admit(interaction, spends=False)
     await require_role(bot.service, header, interaction.user)
     if header.status == "ended":
         raise MoothallError("errors.ended")

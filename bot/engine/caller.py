@@ -39,6 +39,8 @@ class Account:
     discussion: str = ""
     server: str = ""
     signal: Callable[[Signal], None] = lambda signal: None
+    members: tuple[str, ...] = ()
+    """The IDs of the members whose allowance it counts towards."""
 
 
 class StreamListener(Protocol):
@@ -120,7 +122,13 @@ class Caller:
         async def reserve() -> Reservation | WindowFull:
             caps = await self._policies.caps(account.server)
             call = Call(
-                account.discussion, account.server, self.info.name, purpose, self._clock.now(), estimate
+                account.discussion,
+                account.server,
+                self.info.name,
+                purpose,
+                self._clock.now(),
+                estimate,
+                account.members,
             )
             return await self._ledger.reserve(call, caps, self.per_minute)
 

@@ -6,17 +6,20 @@ from functools import partial
 
 from bot.core import controls
 from bot.core.discussion import Place, Stored, new_id
-from bot.core.errors import MoothallError, SetupError
+from bot.core.errors import CapError, MoothallError, SetupError
 from bot.core.events import Contributed, Event, Member, Opening, Record, ReferenceAdded
 from bot.core.feature import format_of
 from bot.core.language import Language, language_of
-from bot.core.model import ModelInfo
+from bot.core.model import ModelInfo, Usage
 from bot.core.sources import Document
+from bot.core.spending import Call
 from bot.core.state import State
 from bot.engine.dependencies import Dependencies
 from bot.engine.sessions import Sessions
 
 MAX_REFERENCES = 20
+# A motion and two openings, each with a short prompt and reply.
+_FIRST_CALLS, _FIRST_CALL_TOKENS = 3, (1000, 300)
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,8 +51,25 @@ class Discussions:
         return chosen or language_of(topic) or settings.language or self._deps.defaults.language or locale
 
     async def check_room(self, server: str, starter: Member) -> None:
-        """Checks the caps on running discussions, to raise `CapError` before any thread or model call."""
-        await self._deps.store.log.check_running(server, starter.id, await self._deps.policies.caps(server))
+        """Raises `CapError` for a start that a cap would refuse, or would pause before anything was said."""
+        deps, caps = self._deps, await self._deps.policies.caps(server)
+        await deps.store.log.check_running(server, starter.id, caps)
+        estimate = Usage(cost=deps.speaker.price(*_FIRST_CALL_TOKENS))
+        await deps.store.ledger.check_room(
+            Call("", server, "", "", deps.clock.now(), estimate), _FIRST_CALLS, caps
+        )
+
+    async def allowance_error(self, server: str, member: Member | None) -> CapError | None:
+        """The error for a member who has used up the day's calls in that server; None for anyone else."""
+        limit = (await self._deps.policies.caps(server)).member_day_calls
+        if limit is None or not (server and member):
+            return None
+        used = await self._deps.store.ledger.member_calls(server, member.id, self._deps.clock.now())
+        return CapError("member_day_calls", limit) if used >= limit else None
+
+    async def is_first_refusal(self, server: str, member: Member) -> bool:
+        """Whether a member whose allowance is used up has yet to be told so today."""
+        return await self._deps.store.ledger.is_first_refusal(server, member.id, self._deps.clock.now())
 
     async def start(
         self,
@@ -80,18 +100,32 @@ class Discussions:
             return await session.submit(decide, caps=caps)
 
     async def contribute(self, discussion: str, point: Contributed, manages: bool = False) -> None:
-        """Logs a message, once even if heard twice. From whoever is in control, it may be a command."""
+        """Logs a member's message, once however often it is heard. From the chair, it may be a command.
+
+        Past its author's allowance it gets no answer, and `CapError` is raised.
+        """
         point = point.model_copy(update={"text": controls.check_contribution(point.text)})
+        is_refused = False
 
         def decide(state: State) -> Event | None:
-            controls.require_open(state)
+            nonlocal is_refused
+            format, starter = format_of(state), state.opened.author
+            if not (point.audience != "agents" and format.hears_after_end(state)):
+                controls.require_open(state)
             if point.message_id in state.heard:
                 return None
-            starter = state.opened.author
             is_starter = bool(point.author and starter and point.author.id == starter.id)
-            return format_of(state).hear(state, point, manages or is_starter)
+            event = format.hear(state, point, manages or is_starter)
+            allowed = format.without_answer(state, event) if event and over_allowance else event
+            is_refused = allowed is not event
+            return allowed
 
-        await self.submit(discussion, decide)
+        async with self._sessions.open(discussion) as session:
+            server = session.log.header.place.server
+            over_allowance = await self.allowance_error(server, point.author)
+            await session.submit(decide, caps=await self._deps.policies.caps(server))
+        if over_allowance and is_refused:
+            raise over_allowance
 
     async def add_reference(
         self, discussion: str, by: Member, document: Document, message_id: str = ""

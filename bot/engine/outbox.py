@@ -8,7 +8,7 @@ from typing import Protocol, TypeVar
 
 from bot.core.discussion import Place, Receipt
 from bot.core.errors import MoothallError
-from bot.core.events import Record
+from bot.core.events import Contributed, Record
 from bot.core.state import State
 from bot.core.steps import Signal
 from bot.engine.log import Log
@@ -17,6 +17,7 @@ from bot.engine.store_port import LogStore
 from bot.engine.tasks import backoff, until_stored
 
 T = TypeVar("T")
+_LONGEST_WAIT_FOR_CHAT = 20.0
 BeforeDelivery = Callable[[Place, State, Record], Awaitable[None]]
 
 
@@ -76,6 +77,7 @@ class Outbox:
         # Whoever ran the discussion last may have sent the next post without recording it.
         self._doubtful_through = log.header.last_seq
         self._reading_until = 0.0
+        self._chat_limit = 0.0
 
     @property
     def behind(self) -> bool:
@@ -98,7 +100,7 @@ class Outbox:
             if seconds := await self._retrying(
                 partial(self._output.reading_seconds, state, state.record(seq))
             ):
-                self._reading_until = asyncio.get_running_loop().time() + seconds
+                self._hold_back(seconds, for_chat=isinstance(state.record(seq).event, Contributed))
             await self.mark(seq, receipts)
             if receipts and self.behind:
                 # No append has shown, since that post set out, that the backlog is still ours to post.
@@ -109,6 +111,15 @@ class Outbox:
         idle = seq == state.last_seq and self._is_idle()
         await self._retrying(partial(self._store.mark_delivered, state.id, seq, receipts, idle))
         self._delivered = seq
+
+    def _hold_back(self, seconds: float, for_chat: bool) -> None:
+        """Delays the next statement. However long members chat, they delay it only so much."""
+        now = asyncio.get_running_loop().time()
+        if for_chat:
+            self._chat_limit = self._chat_limit or max(now, self._reading_until) + _LONGEST_WAIT_FOR_CHAT
+            self._reading_until = min(max(self._reading_until, now + seconds), self._chat_limit)
+        else:
+            self._reading_until, self._chat_limit = now + seconds, 0.0
 
     async def _show(self, seq: int) -> Sequence[Receipt]:
         waits = backoff()

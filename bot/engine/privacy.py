@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from bot.core.controls import MAX_CONTRIBUTION
@@ -10,16 +10,20 @@ from bot.core.discussion import Header
 from bot.core.erasure import amend, erase
 from bot.core.errors import MoothallError
 from bot.core.events import Authored, Contributed, Record, ReferenceAdded
-from bot.core.feature import format_of, formats
+from bot.core.feature import format_of, formats, next_step, replay
 from bot.core.state import State
 from bot.engine.dependencies import Resources
 from bot.engine.discussions import Actor
 from bot.engine.log import Log, Lost
 from bot.engine.ports import Clock
 from bot.engine.sessions import Sessions
+from bot.engine.source_index import INDEXES
 from bot.engine.store_port import Store
 
 Change = Callable[[Sequence[Record]], Sequence[Record]]
+Edit = Callable[[Sequence[Record], int, Contributed], Contributed]
+"""Gives a message as it now is, from the log, its place there and the message as it was."""
+_REPOSTED = ("author", "message_id", "text", "link")
 _DAY = 86_400
 _BATCH = 100
 
@@ -43,15 +47,21 @@ class Privacy:
         self._purging = asyncio.Lock()
 
     async def edit_message(self, discussion: str, message_id: str, text: str) -> Rewritten | None:
-        def edited(point: Contributed) -> Contributed:
-            """The point with its new text, unless it was erased: that stays erased."""
-            return point.model_copy(update={"text": text[:MAX_CONTRIBUTION]}) if point.author else point
+        text = text[:MAX_CONTRIBUTION]
+
+        def edited(records: Sequence[Record], seq: int, point: Contributed) -> Contributed:
+            # What was erased stays erased.
+            if point.author is None or point.text == text:
+                return point
+            before = replay(discussion, records[: seq - 1])
+            changed = point.model_copy(update={"text": text, "edited_after": len(records)})
+            return format_of(before).reread(before, changed)
 
         return await self._amend(discussion, message_id, edited)
 
     async def replace_message(self, discussion: str, message_id: str, new: Contributed) -> Rewritten | None:
-        def replaced(point: Contributed) -> Contributed:
-            return new.model_copy(update={"addressee": point.addressee, "reply_to": point.reply_to})
+        def replaced(records: Sequence[Record], seq: int, point: Contributed) -> Contributed:
+            return point.model_copy(update={name: getattr(new, name) for name in _REPOSTED})
 
         return await self._amend(discussion, message_id, replaced)
 
@@ -65,6 +75,32 @@ class Privacy:
             return isinstance(event, ReferenceAdded) and event.message_id == message_id
 
         return await self._change(discussion, partial(erase, chosen=is_attached))
+
+    async def remove_references(self, discussion: str, seqs: Collection[int]) -> Rewritten | None:
+        """Takes these references out, be they files or public pages."""
+
+        def change(records: Sequence[Record]) -> Sequence[Record]:
+            own = {
+                r.seq: r.event.model_copy(update={"uploaded": True})
+                for r in records
+                if r.seq in seqs and isinstance(r.event, ReferenceAdded) and r.event.text
+            }
+            marked = [replace(record, event=own.get(record.seq, record.event)) for record in records]
+            return erase(marked, lambda event: any(event is each for each in own.values())) if own else ()
+
+        return await self._change(discussion, change)
+
+    async def remove_source(
+        self, header: Header, state: State, number: int, actor: Actor
+    ) -> Rewritten | None:
+        """Takes out the reference with that number, for whoever added it or controls the discussion."""
+        seq = next((seq for seq in state.references if number in state.source_numbers[seq]), None)
+        if seq is None:
+            raise MoothallError("errors.no_such_reference", number=number)
+        adder = state.references[seq].author
+        if not (actor.controls(header.starter) or (adder and adder.id == actor.member.id)):
+            raise MoothallError("errors.not_your_reference")
+        return await self.remove_references(header.id, [seq])
 
     async def erase_members(self, discussion: str) -> Rewritten | None:
         return await self._change(discussion, _erase_everyone)
@@ -95,18 +131,17 @@ class Privacy:
         actor.require_control(header.starter)
         await self._store.log.delete(discussion)
         self._purge_owed = True
+        INDEXES.clear()
         await self._sessions.drop(discussion)
         await formats()[header.format].on_delete(self._resources, discussion)
         await self._purge()
 
-    async def _amend(
-        self, discussion: str, message_id: str, change: Callable[[Contributed], Contributed]
-    ) -> Rewritten | None:
+    async def _amend(self, discussion: str, message_id: str, change: Edit) -> Rewritten | None:
         rewritten = await self._change(
             discussion, partial(_amend_message, message_id=message_id, change=change)
         )
-        if rewritten and rewritten.state.pending:
-            # A blank point has words again, so a debate that had gone quiet owes an answer.
+        if rewritten and next_step(rewritten.state):
+            # The new words may be owed an answer or a check, in a debate that had gone quiet.
             async with self._sessions.open(discussion):
                 pass
         return rewritten
@@ -143,6 +178,8 @@ class Privacy:
         except Lost:
             return await self._rewrite(discussion, change)
         self._purge_owed |= bool(changed)
+        if any(isinstance(record.event, ReferenceAdded) for record in changed):
+            INDEXES.clear()
         return Rewritten(log.header, log.state, frozenset(r.seq for r in changed)) if changed else None
 
     async def _with_files(
@@ -158,12 +195,11 @@ class Privacy:
         return changed
 
 
-def _amend_message(
-    records: Sequence[Record], message_id: str, change: Callable[[Contributed], Contributed]
-) -> Sequence[Record]:
+def _amend_message(records: Sequence[Record], message_id: str, change: Edit) -> Sequence[Record]:
     for record in records:
         if isinstance(point := record.event, Contributed) and point.message_id == message_id:
-            return amend(records, record.seq, changed) if (changed := change(point)) != point else ()
+            changed = change(records, record.seq, point)
+            return amend(records, record.seq, changed) if changed != point else ()
     return ()
 
 

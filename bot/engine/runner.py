@@ -4,13 +4,14 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any, Protocol, TypeVar, runtime_checkable
 
 from bot.core.causes import Cause
 from bot.core.errors import MoothallError, StoreError
 from bot.core.events import Event, Paused, Statement
-from bot.core.feature import next_step
+from bot.core.feature import format_of, next_step
 from bot.core.state import State
 from bot.core.steps import Announce, Idle, Signal, Speak, Step, Together, Working
 from bot.engine.caller import Account
@@ -23,6 +24,7 @@ S = TypeVar("S", bound=State, contravariant=True)
 Results = Sequence[Event]
 log = logging.getLogger(__name__)
 _LONGEST_BURST = 4
+_SECONDS_FOR_A_FILE = 15
 
 
 class StepHandler(Protocol[S]):
@@ -120,7 +122,9 @@ class Runner:
                 await self._doze(None)
             elif self._log.drafts:
                 await self._release(self._log.header.epoch, self._log.drafts)
-            elif isinstance(step, Speak) and (seconds := self._burst_seconds_left()):
+            elif isinstance(step, Speak) and (
+                seconds := self._burst_seconds_left() or self._file_seconds_left(step)
+            ):
                 await self._doze(seconds)
             elif isinstance(step, Announce):
                 await self._announce(step)
@@ -162,8 +166,11 @@ class Runner:
             self._signal(Idle())
 
     async def _try(self, step: Step) -> Sequence[Event]:
+        state = self._log.state
+        payers = {member.id for member in format_of(state).payers(state, step) if member}
+        account = replace(self._account, members=tuple(sorted(payers)))
         try:
-            return await self._handler.perform(self._log.state, step, self._account, self._output.streams)
+            return await self._handler.perform(state, step, account, self._output.streams)
         except StoreError:
             raise
         except MoothallError as error:
@@ -191,7 +198,9 @@ class Runner:
 
         The rewrite takes the point up, so it is never rewritten in its turn.
         """
-        return isinstance(draft, Statement) and not draft.answers and bool(self._log.state.pending)
+        step = next_step(self._log.state)
+        has_points = isinstance(step, Speak) and bool(step.turns[0].answers)
+        return isinstance(draft, Statement) and not draft.answers and has_points
 
     def _burst_seconds_left(self) -> float:
         state, burst = self._log.state, self._output.burst_seconds
@@ -200,6 +209,17 @@ class Runner:
         oldest, newest = state.record(min(state.pending)).at, state.record(max(state.pending)).at
         until = min(newest + burst, oldest + _LONGEST_BURST * burst)
         return min(max(0.0, until - self._clock.now()), burst)
+
+    def _file_seconds_left(self, step: Speak) -> float:
+        """How long an answer may still wait for the file that came with its question."""
+        state = self._log.state
+        read = {added.message_id for added in state.references.values()}
+        asked_at = [
+            state.record(seq).at
+            for seq in step.turns[0].answers
+            if state.contributions[seq].awaits_file and state.contributions[seq].message_id not in read
+        ]
+        return max(0.0, min(asked_at, default=0) + _SECONDS_FOR_A_FILE - self._clock.now())
 
     async def _write(self, write: Callable[[], Awaitable[None]]) -> None:
         async def locked() -> None:

@@ -10,11 +10,11 @@ from bot.core.causes import Cause, Finding, finding
 from bot.core.diagram import Diagram, Slide
 from bot.core.discussion import Header, Place, Receipt, Stored, new_branch_id, new_id
 from bot.core.errors import Fault, MoothallError
-from bot.core.events import Member, Opening, Record
+from bot.core.events import Opening, Record
 from bot.core.feature import features, format_of, formats, replay
 from bot.core.language import Language
 from bot.core.model import ModelInfo, ModelRequest
-from bot.core.sources import Citation, Document, Upload
+from bot.core.sources import Citation, Document, Source, Upload
 from bot.core.spending import Standing, UsageReport
 from bot.core.state import State
 from bot.engine.caller import Account
@@ -24,8 +24,9 @@ from bot.engine.feeds import ServerFeeds
 from bot.engine.outbox import Output, PlaceClosed
 from bot.engine.personas import ServerPersonas
 from bot.engine.privacy import Privacy
+from bot.engine.questions import Questions
 from bot.engine.sessions import Sessions
-from bot.engine.source_index import check_quote
+from bot.engine.source_index import SourceIndex, check_quote
 from bot.engine.store_port import Store
 from bot.engine.tasks import until_stored
 
@@ -119,17 +120,13 @@ class Service:
 
     def check_file_size(self, format: str, size: int) -> None:
         """Refuses a file that is too large, before it is downloaded."""
-        if files := formats()[format].files:
+        if format and (files := formats()[format].files):
             files.check_size(self._deps.resources, size)
         else:
             self._deps.reader.check_size(size)
 
-    async def attach(self, header: Header, by: Member, upload: Upload, message_id: str) -> None:
-        if files := formats()[header.format].files:
-            await files.add(self, header.id, by, upload, message_id)
-        else:
-            document = await self._deps.reader.read_bytes(upload.content, upload.name)
-            await self.discussions.add_reference(header.id, by, document, message_id)
+    async def read_upload(self, upload: Upload) -> Document:
+        return await self._deps.reader.read_bytes(upload.content, upload.name)
 
     async def findings(self, discussion: str) -> list[Document]:
         state = await self.state(discussion)
@@ -179,6 +176,27 @@ class Service:
         if not any(source.text for source in state.sources):
             raise MoothallError("sources.none")
         return await check_quote(state.sources, quote)
+
+    async def readings(self, place: Place, about: str, account: Account) -> list[Document]:
+        """The channel's own readings, cut down to what bears on the text."""
+        return [
+            each
+            for feature in features()
+            for each in await feature.readings(self, place, about, account) or ()
+        ]
+
+    async def sources_at(self, place: Place, about: str, account: Account) -> list[Source]:
+        """The sources of the thread's discussion, if there is one, and then the channel's readings."""
+        headers = await self.in_threads([place.thread]) if place.thread else []
+        sources = [source for header in headers for source in (await self.state(header.id)).sources]
+        known = {source.text for source in sources}
+        sources += (Source.of(d) for d in await self.readings(place, about, account) if d.text not in known)
+        if not any(source.text for source in sources):
+            raise MoothallError("questions.no_readings")
+        return sources
+
+    def questions(self, sources: Sequence[Source], language: Language, account: Account) -> Questions:
+        return Questions(sources, language, self._deps.speaker, account, SourceIndex())
 
     async def usage(self, server: str) -> UsageReport:
         return await usage_report(self._store, server, self._deps.clock.now())

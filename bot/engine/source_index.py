@@ -1,7 +1,9 @@
 """A discussion's sources: searching for them, indexing them, and translating what is looked up in them."""
 
 import asyncio
+from collections import OrderedDict
 from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 
 from bot.core.causes import Cause
 from bot.core.errors import PROMPT_FAULTS, ModelError
@@ -19,6 +21,8 @@ from bot.evidence.terms import terms
 
 _LONGEST_TEXT = 400
 _MOST_TRANSLATED = 6
+# In characters: about four books of 300 pages.
+_MOST_INDEXED, _MOST_INDEXES = 4_000_000, 200
 _SOURCES_PER_SEARCH = 4
 # Scholarly services return their best match however poor it is.
 _LEAST_SHARED_TERMS = 2
@@ -45,6 +49,33 @@ def read_translations(texts: Sequence[str], reply: str) -> dict[str, str]:
     return {text: text_field(found, f"text_{number}") for number, text in enumerate(texts, 1)}
 
 
+class Indexes:
+    """The indexes of the sources used last, which outlive the sessions that come and go at rest."""
+
+    def __init__(self) -> None:
+        self._built: OrderedDict[Source, Future[IndexedSource]] = OrderedDict()
+        # One thread, so that many requests can fill neither the shared pool nor the interpreter.
+        self._builder = ThreadPoolExecutor(1, "index")
+
+    async def of(self, source: Source) -> IndexedSource:
+        if source not in self._built:
+            self._built[source] = self._builder.submit(IndexedSource, source)
+            while len(self._built) > _MOST_INDEXES or sum(len(s.text) for s in self._built) > max(
+                _MOST_INDEXED, len(source.text)
+            ):
+                self._built.popitem(last=False)
+        self._built.move_to_end(source)
+        built = self._built[source]
+        # Others may be waiting for it too.
+        return built.result() if built.done() else await asyncio.shield(asyncio.wrap_future(built))
+
+    def clear(self) -> None:
+        self._built.clear()
+
+
+INDEXES = Indexes()
+
+
 class SourceIndex:
     def __init__(self) -> None:
         self.translations: dict[str, str] = {}
@@ -52,13 +83,11 @@ class SourceIndex:
         self._translating = asyncio.Lock()
 
     async def library(self, sources: Sequence[Source]) -> Library:
-        sources = list(sources)
-        if any(source not in self._volumes for source in sources):
-            known = self._volumes
-            self._volumes = await asyncio.to_thread(
-                lambda: {s: known.get(s) or IndexedSource(s) for s in sources}
-            )
-        return Library([self._volumes[source] for source in sources])
+        sources, known = list(sources), self._volumes
+        self._volumes = indexed = {
+            source: known.get(source) or await INDEXES.of(source) for source in sources
+        }
+        return Library([indexed[source] for source in sources])
 
     async def translate(self, texts: Sequence[str], caller: Caller, account: Account) -> None:
         """Adds to `translations`, with one call for each language. What cannot be translated stays empty."""

@@ -120,6 +120,15 @@ class Ledger(Protocol):
     async def settle(self, reservation: Reservation, usage: Usage, estimated: bool = False) -> None:
         """Replace the reservation's estimate with what the call used."""
 
+    async def check_room(self, call: Call, count: int, caps: Caps) -> None:
+        """Raise `CapError` unless a new discussion could make this many such calls."""
+
+    async def member_calls(self, server: str, member: str, at: float) -> int:
+        """Count the calls that the member has caused in the server on that day."""
+
+    async def is_first_refusal(self, server: str, member: str, at: float) -> bool:
+        """Note that the member's allowance has refused them, and say whether it is the day's first time."""
+
     async def calls_since(self, model: str, since: float) -> int: ...
 
     async def last_call(self) -> int:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
+from hashlib import sha256
 from typing import Any
 
 from sqlalchemy import Connection, Executable, bindparam, func, select, text
@@ -55,6 +56,7 @@ _ALL = (*_DAYS, "'discussion', :discussion, :server")
 _TOTALS = "RETURNING scope, calls, nanodollars"
 # By whether the call belongs to a discussion.
 _ADD = {False: _addition(*_DAYS, returning=_TOTALS), True: _addition(*_ALL, returning=_TOTALS)}
+_ADD_FOR_MEMBER = _addition(":scope, :day, :server", returning="RETURNING calls")
 _CORRECT = {False: _addition(*_DAYS), True: _addition(*_ALL)}
 
 
@@ -103,6 +105,8 @@ class SqlLedger:
             added = connection.execute(_ADD[bool(call.discussion)], _values(call, _amounts(**usage)))
             totals = {scope: (count, nanodollars / NANO) for scope, count, nanodollars in added.all()}
             _check_caps(call, totals, caps)
+            for member in call.members if call.server else ():
+                _count_for_member(connection, "member", call.server, member, call.at)
             if per_minute > 0:
                 _check_window(connection, call, per_minute)
             return Reservation(connection.execute(_ADD_CALL, row | usage).scalar_one(), call)
@@ -127,6 +131,30 @@ class SqlLedger:
             connection.execute(_CORRECT[bool(call.discussion)], _values(call, differences))
 
         await self._database.write(work)
+
+    async def check_room(self, call: Call, count: int, caps: Caps) -> None:
+        cost = count * (call.estimate.cost or 0)
+        query = select(_tally.scope, _tally.calls, _tally.nanodollars).where(
+            _tally.scope.in_(("overall", "server")),
+            _tally.period == _day_of(call.at),
+            _tally.server.in_(("", call.server)),
+        )
+        rows = await self._database.read(lambda connection: connection.execute(query).all())
+        spent = dict.fromkeys(_CAP_PREFIXES, (0, 0)) | {scope: (n, nano) for scope, n, nano in rows}
+        totals = {scope: (n + count, nano / NANO + cost) for scope, (n, nano) in spent.items()}
+        _check_caps(call, totals, caps)
+
+    async def member_calls(self, server: str, member: str, at: float) -> int:
+        query = select(_tally.calls).where(
+            _tally.scope == "member",
+            _tally.period == _day_of(at),
+            _tally.server == _member_key(server, member, at),
+        )
+        return await self._database.read(lambda connection: connection.scalar(query) or 0)
+
+    async def is_first_refusal(self, server: str, member: str, at: float) -> bool:
+        count = await self._database.write(lambda c: _count_for_member(c, "refused", server, member, at))
+        return count == 1
 
     async def calls_since(self, model: str, since: float) -> int:
         query = select(func.count()).where(calls.c.model == model, calls.c.at >= since)
@@ -188,3 +216,17 @@ def _amounts(
 ) -> dict[str, int]:
     amounts = (1, input_tokens, output_tokens, nanodollars or 0, int(nanodollars is None), int(estimated))
     return dict(zip(AMOUNTS, amounts, strict=True))
+
+
+def _count_for_member(connection: Connection, scope: str, server: str, member: str, at: float) -> int:
+    """Adds one to the member's count for the day, and returns it. Earlier days' counts are deleted."""
+    key = {"scope": scope, "day": _day_of(at), "server": _member_key(server, member, at), "at": at}
+    count: int = connection.scalar(_ADD_FOR_MEMBER, key | dict.fromkeys(AMOUNTS, 0) | {"calls": 1})
+    if count == 1:
+        connection.execute(tally_table.delete().where(_tally.scope == scope, _tally.period < _day_of(at)))
+    return count
+
+
+def _member_key(server: str, member: str, at: float) -> str:
+    """A digest, since erasing a member must not give them a new allowance, and so does not reach it."""
+    return sha256(f"{_day_of(at)} {server} {member}".encode()).hexdigest()[:32]

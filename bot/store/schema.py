@@ -133,6 +133,7 @@ calls = Table(
 AMOUNTS = ("calls", "input_tokens", "output_tokens", "nanodollars", "unpriced_calls", "estimated_calls")
 
 # Sums of `calls`. In the scope "overall" or "server" the period is a day; in "discussion", a root ID.
+# "member" and "refused" count one member's calls and refusals today, with a digest in place of the server.
 tallies = Table(
     "tallies",
     metadata,

@@ -51,7 +51,7 @@ def common_post(state: State, record: Record, area: str) -> Post | None:
 def common_line(state: State, record: Record, post: Post | None) -> dict[str, Any] | None:
     match event := record.event:
         case Contributed():
-            return {"speaker": author_name(state, event), "text": event.text}
+            return {"speaker": author_name(state, event), "text": event.text, "intent": event.intent}
         case ReferenceAdded():
             return {"speaker": author_name(state, event), "text": event.title, "url": event.url}
         case _:
@@ -88,21 +88,28 @@ def unanswered(state: State, points: Sequence[int]) -> tuple[Line, ...]:
     return (Line(say(state.language, "debate.unanswered")), *lines) if lines else ()
 
 
-def quotes(state: State, points: Sequence[int]) -> tuple[Line, ...]:
-    lines = []
-    for seq in points:
-        if (point := state.contributions[seq]).text:
-            excerpt = shorten(point.text, _QUOTE_LENGTH[state.language])
-            quote = say(state.language, "debate.quote", name=author_name(state, point), text=excerpt)
-            lines.append(Line(quote, "quote", point.link, seq))
-    return tuple(lines)
+def quotes(state: State, points: Sequence[int], seen: int | None = None) -> tuple[Line, ...]:
+    return tuple(quote_of(state, [seq], seen) for seq in points if state.contributions[seq].text)
+
+
+def quote_of(state: State, like_points: Sequence[int], seen: int | None = None) -> Line:
+    """The first of some like points. `seen` is how much of the log their answer was written from."""
+    text, point = partial(say, state.language), state.contributions[like_points[0]]
+    name, others = author_name(state, point), len(like_points) - 1
+    name = text("debate.and_others", name=name, count=others) if others else name
+    quote = text("debate.quote", name=name, text=shorten(point.text, _QUOTE_LENGTH[state.language]))
+    is_changed = seen is not None and point.edited_after > seen
+    return Line(
+        text("debate.edited_since", quote=quote) if is_changed else quote, "quote", point.link, like_points[0]
+    )
 
 
 def _reference(state: State, seq: int, added: ReferenceAdded) -> Post:
     length, [number] = _PREVIEW_LENGTH[state.language], state.source_numbers[seq]
     credit = say(state.language, "debate.reference", number=number, name=author_name(state, added))
     preview = Line(shorten(added.text[: length * 4].removeprefix(added.title), length))
-    return Post(card=Card(f"📎 {added.title}", (preview, Line(credit, "note")), url=added.url))
+    warnings = (Line(f"⚠ {cause_text(state.language, each)}", "note") for each in added.warnings)
+    return Post(card=Card(f"📎 {added.title}", (preview, *warnings, Line(credit, "note")), url=added.url))
 
 
 def _halt(state: State, key: str, event: Paused | Ended) -> str:

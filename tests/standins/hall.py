@@ -12,6 +12,7 @@ import discord
 from bot.config import load_settings
 from bot.core.feature import replay
 from bot.discord_ui.client import run_bot
+from bot.discord_ui.listening import Listener
 from bot.discord_ui.output import ThreadOutput
 from bot.startup import discord_options, open_dependencies
 from tests.standins.debater import Debater
@@ -136,6 +137,7 @@ class Hall:
 @contextlib.asynccontextmanager
 async def open_hall(monkeypatch, **discord_options):
     monkeypatch.setattr(ThreadOutput, "burst_seconds", 0.2)
+    monkeypatch.setattr(Listener, "edit_seconds", 0.2)
     # discord.py waits five seconds before every identify but the first.
     monkeypatch.setattr(discord.Client, "before_identify_hook", lambda *_, **__: asyncio.sleep(0))
     debater = Debater()

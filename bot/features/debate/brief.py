@@ -1,20 +1,62 @@
 """What a speaker is given for one turn."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
+from bot.core.echoes import without_names
 from bot.core.events import Contributed, Statement
 from bot.core.model import ModelRequest
 from bot.core.steps import Turn
+from bot.evidence.terms import terms
 from bot.features.debate.members import MemberStatement
+from bot.features.debate.points import POINTS_PER_STATEMENT, alike
 from bot.features.debate.state import DebateState
 
+_MOST_OVERHEARD = 8
+_LEAST_USED_TERMS = 2
+_POINTS_IN_LENGTH = 4
 Brief = tuple[ModelRequest | str | Callable[[str], ModelRequest], ...]
 """Requests for replies, and text that code wrote, which one after another make the statement.
 A function makes its request from the statement so far."""
 
 
+def groups_of(state: DebateState, turn: Turn) -> list[list[Contributed]]:
+    """The points that the turn answers, with code's marks, and with like ones together."""
+    return [[_marked(state, seq) for seq in group] for group in alike(state, turn.answers)]
+
+
 def points_of(state: DebateState, turn: Turn) -> list[Contributed]:
-    return [state.contributions[seq] for seq in turn.answers]
+    """The points that a speaker is shown: the first few of each group."""
+    return [point for group in groups_of(state, turn) for point in group[:POINTS_PER_STATEMENT]]
+
+
+def overheard(state: DebateState, turn: Turn) -> dict[int, Contributed]:
+    """What members have lately said among themselves, which a speaker may use in its turn."""
+    return {
+        seq: _marked(state, seq) for seq in state.chat[-_MOST_OVERHEARD:] if turn.round and not turn.blind
+    }
+
+
+def chat_taken_up(state: DebateState, chat: Mapping[int, Contributed], text: str) -> list[int]:
+    """The chat that a statement uses: it names the member, and has words of theirs beyond the topic's."""
+    used = set(terms(text)).difference(terms(f"{state.topic} {' '.join(state.names.values())}"))
+    return [
+        seq
+        for seq, message in chat.items()
+        if without_names(text, [member_name(message)]) != text
+        and len(used.intersection(terms(message.text))) >= _LEAST_USED_TERMS
+    ]
+
+
+def length_limit(state: DebateState, turn: Turn) -> int:
+    """The preset's length, and more for a statement that owes many answers."""
+    return (
+        state.preset.max_length * max(len(alike(state, turn.answers)), _POINTS_IN_LENGTH) // _POINTS_IN_LENGTH
+    )
+
+
+def _marked(state: DebateState, seq: int) -> Contributed:
+    point = state.contributions[seq]
+    return point.model_copy(update={"text": state.marked(seq)}) if seq in state.checks else point
 
 
 def member_name(point: Contributed) -> str:
@@ -31,7 +73,7 @@ def speaker_name(state: DebateState, statement: Statement) -> str:
 
 def comments_answered(state: DebateState, statement: Statement) -> list[Contributed]:
     """The members' comments that a statement answers. A side's turn counts among the statements instead."""
-    points = (state.contributions[seq] for seq in statement.answers if seq not in state.member_statements)
+    points = (_marked(state, seq) for seq in statement.answers if seq not in state.member_statements)
     return [point for point in points if point.text]
 
 

@@ -18,6 +18,8 @@ from bot.features.debate.state import DebateState
 _ALIASES = {"ai-debate": "roundtable"}
 _THINKING = re.compile(r"/thinking|(?:show|reveal) thinking\.?|思考を表示。?")
 _STOP = "/stop"
+# It needs people on both sides, and a chat has one.
+_MEMBERS = "members"
 
 
 class DebateChair(Chair):
@@ -25,7 +27,7 @@ class DebateChair(Chair):
 
     @classmethod
     async def models(cls, service: Service) -> dict[str, str]:
-        return _ALIASES | {name: name for name in await service.preset_names()}
+        return _ALIASES | {name: name for name in await service.preset_names() if name != _MEMBERS}
 
     @classmethod
     async def plan(cls, service: Service, model: str, message: str, language: Language) -> Opening:

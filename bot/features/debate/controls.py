@@ -1,16 +1,21 @@
 """What members' commands and the chair's lines mean. Each gives the event to log, or raises why not."""
 
 import re
-import unicodedata
+from collections import Counter
 
-from bot.core.cast import MAX_ROUNDS, Preset
+from bot.core.cast import MAX_ROUNDS
 from bot.core.controls import check_contribution, check_topic, require_open
 from bot.core.errors import MoothallError, SetupError
-from bot.core.events import Contributed, Event, Member, Restarted, Resumed
+from bot.core.events import Contributed, Event, Intent, Member, Restarted, Resumed
+from bot.core.language import length_of
+from bot.evidence.terms import terms
+from bot.features.debate import intent
 from bot.features.debate.events import Opened, Ordered, ThinkingRequested
+from bot.features.debate.intent import normalised
 from bot.features.debate.state import DebateState
 
 MAX_ORDERS = 1000
+_RECENT_STATEMENTS = 6
 _ONE_MORE = re.compile(r"\.|。|(?:(?:please )?continue(?:,? please)?|続けて(?:ください|下さい)?)[.。!]?")
 _ROUNDS = re.compile(r"(\d{1,9}) ?(?:(?:more )?rounds?|more|ラウンド|回)?[.。]?")
 _ORDER = re.compile(
@@ -29,22 +34,6 @@ def check_rounds(rounds: int) -> int:
     if not 1 <= rounds <= MAX_ROUNDS:
         raise SetupError("errors.rounds", most=MAX_ROUNDS)
     return rounds
-
-
-def addressee_in(text: str, preset: Preset) -> str:
-    """The persona whose name opens the text, as in "Cautious, why?" or "@推進派 なぜ"."""
-    opening = _normalised(text[:100])
-    for persona in sorted(preset.cast, key=lambda persona: len(persona.name), reverse=True):
-        name = _normalised(persona.name)
-        same_word = "ァ-ヺー" if re.search("[ァ-ヺー]$", name) else "a-zà-ž0-9'’"
-        # It may be pasted with its emoji, or in bold.
-        if re.match(rf"[^\w\"“「>]{{0,6}}{re.escape(name)}(?![{same_word}])", opening):
-            return persona.id
-    return ""
-
-
-def _normalised(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold()
 
 
 def resume(state: DebateState, by: Member | None, more: int | None, message_id: str = "") -> Resumed:
@@ -75,6 +64,8 @@ def order(state: DebateState, by: Member | None, text: str, message_id: str = ""
 
 def reveal_thinking(state: DebateState, by: Member | None) -> ThinkingRequested:
     require_open(state)
+    if state.preset.members_argue:
+        raise MoothallError("members.no_thinking")
     number = state.rounds_begun + 1
     if number > MAX_ROUNDS:
         raise MoothallError("errors.last_round", most=MAX_ROUNDS)
@@ -83,21 +74,73 @@ def reveal_thinking(state: DebateState, by: Member | None) -> ThinkingRequested:
     return ThinkingRequested(author=by, round=number)
 
 
-def hear(state: DebateState, point: Contributed, in_control: bool) -> Event:
-    # A practice turn comes just after the chair's question, and may well be sent as a reply to it.
-    is_turn = point.author is not None and state.has_the_floor(point.author)
-    addressee = ("" if is_turn else point.addressee) or addressee_in(point.text, state.preset)
-    point = point.model_copy(update={"addressee": addressee})
+def hear(state: DebateState, message: Contributed, in_control: bool) -> Event | None:
+    if state.ended and message.audience != "agents":
+        point = sort(state, message)
+        return (
+            point if point.intent == "point" and (point.addressee or intent.is_question(point.text)) else None
+        )
     if state.preset.waits and in_control:
-        return _from_the_chair(state, point)
+        return _from_the_chair(state, message)
     if not state.topic:
         raise MoothallError("errors.topic_erased" if state.began_at == 1 else "chair.needs_topic")
-    return point
+    return sort(state, message)
+
+
+def sort(state: DebateState, message: Contributed) -> Contributed:
+    """The message with its intent, and with the agent that it speaks to, if any."""
+    has_the_floor = message.author is not None and state.has_the_floor(message.author)
+    named = intent.agent_addressed(message.text, state.agents, message.audience == "agents")
+    # A member's turn comes just after the chair's question, and may well be sent as a reply to it.
+    if has_the_floor:
+        is_speech = length_of(message.text, state.language) > state.preset.max_length // 3
+        addressee = "" if is_speech else named
+    else:
+        addressee = message.addressee or named
+    sorted_ = message.model_copy(update={"addressee": addressee})
+    return sorted_.model_copy(update={"intent": _intent(state, sorted_, has_the_floor)})
+
+
+def reread(state: DebateState, edited: Contributed) -> Contributed:
+    """An edit can make a point of small talk. A point stays one, since it may have been answered."""
+    return edited if edited.intent == "point" or edited.audience == "members" else sort(state, edited)
+
+
+def without_answer(state: DebateState, event: Event) -> Event | None:
+    """A point becomes chat. A side's turn, and small talk, cost nothing and stay as they are."""
+    if not isinstance(event, Contributed):
+        return None
+    if event.intent != "point" or state.is_speech(event):
+        return event
+    return None if state.ended else event.model_copy(update={"intent": "chat", "audience": "members"})
+
+
+def _intent(state: DebateState, message: Contributed, has_the_floor: bool) -> Intent:
+    text = message.text
+    if message.audience == "agents":
+        return "aside" if intent.is_noise(text) else "point"
+    if message.addressee:
+        return intent.intent_to_agent(text)
+    found = intent.intent_in_room(text, _subject(state), has_the_floor or message.from_chair)
+    others = {
+        name for member, name in state.names.items() if not message.author or member != message.author.id
+    }
+    is_to_members = message.audience == "members" or intent.opens_with_a_name(text, others)
+    # A speech may well be addressed to the other side.
+    return "chat" if found == "point" and is_to_members and not has_the_floor else found
+
+
+def _subject(state: DebateState) -> set[str]:
+    """The terms of the question, and those that more than one recent statement has used."""
+    used = Counter(term for said in state.statements[-_RECENT_STATEMENTS:] for term in set(terms(said.text)))
+    names = terms(" ".join(persona.name for persona in state.cast))
+    question = terms(f"{state.topic} {state.framed.subject() if state.framed else ''}")
+    return {*question, *(term for term, count in used.items() if count > 1)}.difference(names)
 
 
 def _from_the_chair(state: DebateState, line: Contributed) -> Event:
     text = line.text.strip()
-    folded = _normalised(text)
+    folded = normalised(text)
     if afresh := _AFRESH.fullmatch(text):
         return _restart(line, check_topic(afresh[1]) if afresh[1] else "")
     if not state.topic and state.began_at > 1:
@@ -114,7 +157,9 @@ def _from_the_chair(state: DebateState, line: Contributed) -> Event:
         return resume(state, line.author, min(int(rounds[1]), MAX_ROUNDS), line.message_id)
     if ordered := _ORDER.fullmatch(text):
         return order(state, line.author, ordered[1], line.message_id)
-    return line.model_copy(update={"from_chair": True})
+    comment = sort(state, line.model_copy(update={"from_chair": True}))
+    # A chat's user expects a reply to whatever they send.
+    return comment.model_copy(update={"intent": "point"}) if line.audience == "agents" else comment
 
 
 def _restart(line: Contributed, topic: str) -> Restarted:

@@ -10,7 +10,7 @@ from bot.discord_ui.opening import home_for
 from bot.discord_ui.replies import Interaction, acknowledge, language_for, reply, reply_with
 from bot.features.debate.events import STANCES, Side, VoteRound
 from bot.features.debate.practice import opening_side
-from bot.features.debate.service import Debates, Participation
+from bot.features.debate.service import Debates, Participation, as_debate
 from bot.features.debate.views.members import feedback_post
 from bot.views.post import Line, Post
 from bot.views.strings import say
@@ -22,11 +22,13 @@ class TakingPart:
     def __init__(self, bot: Moothall) -> None:
         self._bot = bot
         self._service = bot.service
-        bot.buttons.update({"vote": self._vote, "done": self._end_turn})
+        bot.buttons.update(
+            vote=self._vote, done=self._end_turn, side=self._press_side, feedback=self.give_feedback
+        )
 
     async def take_side(self, interaction: Interaction, side: Side | None, minutes: int | None) -> None:
         await acknowledge(interaction)
-        await self._bot.admit(interaction)
+        await self._bot.admit(interaction, spends=False)
         headers = await self._service.in_threads([str(interaction.channel_id)])
         if not headers:
             raise MoothallError("practice.needs_topic")
@@ -54,17 +56,17 @@ class TakingPart:
         started = Line(say(language_for(interaction), "discord.started"), url=place.link())
         await reply(interaction, Post((started,)))
 
-    async def give_feedback(self, interaction: Interaction) -> None:
-        header = await self._bot.enter(interaction)
-        await self._bot.admit(interaction)
+    async def give_feedback(self, interaction: Interaction, discussion: str = "") -> None:
+        header = await self._bot.enter(interaction, discussion)
+        await self._bot.admit(interaction, spends=False)
         state = await self._service.state(header.id)
         feedback = await self._service.of(Participation).feedback(header, state, member_of(interaction.user))
-        await reply(interaction, feedback_post(state.language, feedback))
+        await reply(interaction, feedback_post(as_debate(state), feedback))
 
     async def _vote(self, interaction: Interaction, subject: str) -> None:
         discussion, _, choice = subject.partition(":")
         header, (ballot, stance) = await self._bot.enter(interaction, discussion), _VOTES[choice]
-        await self._bot.admit(interaction)
+        await self._bot.admit(interaction, spends=False)
         counts = await self._service.of(Participation).vote(
             header.id, member_of(interaction.user), ballot, stance
         )
@@ -72,9 +74,10 @@ class TakingPart:
         await reply_with(interaction, key, stance=say(language_for(interaction), f"votes.{stance}"))
 
     async def _end_turn(self, interaction: Interaction, subject: str) -> None:
-        discussion, _, round_number = subject.partition(":")
+        discussion, _, turn = subject.partition(":")
         header = await self._bot.enter(interaction, discussion)
-        await self._service.of(Participation).end_turn(
-            header.id, member_of(interaction.user), int(round_number)
-        )
+        await self._service.of(Participation).end_turn(header.id, actor_of(interaction, header), turn)
         await reply_with(interaction, "practice.done")
+
+    async def _press_side(self, interaction: Interaction, subject: str) -> None:
+        await self.take_side(interaction, "for" if subject.endswith(":for") else "against", None)

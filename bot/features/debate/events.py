@@ -9,7 +9,7 @@ from bot.core.causes import Cause
 from bot.core.echoes import GAP
 from bot.core.events import Authored, Event, Opening, Reword
 from bot.core.frozen import Frozen
-from bot.core.sources import Source
+from bot.core.sources import Citation, Source
 
 Verdict = Literal["good", "needs_improvement", "not_scored", "judge_unreliable"]
 Side = Literal["for", "against"]
@@ -170,6 +170,47 @@ class FloorClosed(Event):
     kept = ("speaker", "rival")
 
 
+class TimeWarned(Event):
+    """A side is told that its turn has a minute left."""
+
+    kind: Literal["time_warned"] = "time_warned"
+    side: Side
+
+
+class QuotationsChecked(Authored):
+    """A member's message as code marked it. It has that message's author and ID, and is erased with it."""
+
+    kind: Literal["quotations_checked"] = "quotations_checked"
+    point: int
+    text: str
+    citations: tuple[Citation, ...] = ()
+    """For a quotation that was not found, `context` is the reading's nearest sentence."""
+    has_note: bool = False
+    """A quotation was wrong, so the thread is told."""
+
+    def erased(self) -> Self:
+        return self.model_copy(update={"author": None, "text": "", "citations": ()})
+
+    def reworded(self, change: Reword) -> Self:
+        citations = tuple(
+            each.model_copy(update={"context": change(each.context)}) for each in self.citations
+        )
+        return self.model_copy(update={"citations": citations})
+
+    def cited(self) -> tuple[Citation, ...]:
+        return self.citations
+
+
+class LeftOver(Event):
+    """Points to the room that had waited too long, and will not be taken up."""
+
+    kind: Literal["left_over"] = "left_over"
+    points: tuple[int, ...]
+
+    def draws_on(self) -> tuple[int, ...]:
+        return self.points
+
+
 class Judged(Event):
     kind: Literal["verdict"] = "verdict"
     outcome: VerdictOutcome
@@ -251,4 +292,5 @@ class Recapped(Event):
 EVENTS = (
     *(Opened, Ordered, Framed, Searched, Evaluated, ThinkingRequested),
     *(Voted, SideTaken, FloorGiven, FloorClosed, Judged, Summarised, Recapped),
+    *(TimeWarned, QuotationsChecked, LeftOver),
 )

@@ -42,7 +42,8 @@ class Floor:
 
     given: FloorGiven
     side: Side
-    since: float
+    deadline: float
+    is_warned: bool = False
     parts: dict[int, str] = field(default_factory=dict)
     """Each contribution so far, with its author's ID."""
 

@@ -1,17 +1,28 @@
 """Members argue a side in place of its agent, and the debate waits for their turn."""
 
 from bot.core.cast import Persona
+from bot.core.causes import Cause
 from bot.core.controls import require_open
 from bot.core.errors import MoothallError, SetupError
-from bot.core.events import Member, Record
+from bot.core.events import Member, Paused, Record
 from bot.core.steps import Announce
-from bot.features.debate.events import MAX_TURN_MINUTES, FloorClosed, FloorGiven, Opened, Side, SideTaken
+from bot.features.debate.events import (
+    MAX_TURN_MINUTES,
+    FloorClosed,
+    FloorGiven,
+    Opened,
+    Side,
+    SideTaken,
+    TimeWarned,
+)
 from bot.features.debate.members import Floor
-from bot.features.debate.state import DebateState
+from bot.features.debate.state import WARNING_SECONDS, DebateState
 
 DEFAULT_MINUTES = 5
 MAX_TEAM = 10
+SIDE_EMPTY = Cause(key="members.side_empty")
 _MISSES_TO_FORFEIT = 2
+_SECONDS_TO_TAKE_SIDES = 1800
 
 
 def take_side(state: DebateState, by: Member, side: Side | None, minutes: int | None) -> SideTaken:
@@ -48,15 +59,22 @@ def _check_minutes(minutes: int) -> int:
     return minutes
 
 
-def end_turn(state: DebateState, by: Member, round_number: int | None = None) -> FloorClosed:
-    """The event that ends a team's turn now, without waiting for the rest of the team or for the clock."""
+def end_turn(state: DebateState, by: Member, in_control: bool, turn: str = "") -> FloorClosed:
+    """Ends a side's turn early, for one of its team or for whoever controls the debate.
+
+    `turn` is what a button was made for, so that an old one ends no later turn.
+    """
     require_open(state)
     floor = state.floor
-    if floor is None or round_number not in (None, floor.given.round):
+    if floor is None or turn not in ("", str(floor.given.round), turn_name(floor.given)):
         raise MoothallError("practice.turn_over")
-    if state.teams.side_of(by) != floor.side:
+    if not in_control and state.teams.side_of(by) != floor.side:
         raise MoothallError("practice.not_your_turn")
     return _closed(state, floor)
+
+
+def turn_name(given: FloorGiven) -> str:
+    return f"{given.round}:{given.speaker}"
 
 
 def is_members_turn(state: DebateState, speaker: Persona) -> bool:
@@ -82,11 +100,20 @@ def give_floor(state: DebateState, speaker: Persona) -> Announce:
     )
 
 
-def close_floor(state: DebateState, floor: Floor) -> Announce:
-    """The step that ends a team's turn when all of it has written, or its time is up."""
+def keep_time(state: DebateState, floor: Floor) -> Announce:
+    """Closes the turn when the whole team has written or its time is up. The chair may warn of that first."""
     if state.teams[floor.side].members.keys() <= set(floor.parts.values()):
         return Announce(_closed(state, floor))
-    return Announce(_closed(state, floor), not_before=floor.since + floor.given.seconds)
+    if state.preset.members_argue and floor.given.seconds > 2 * WARNING_SECONDS and not floor.is_warned:
+        return Announce(TimeWarned(side=floor.side), not_before=floor.deadline - WARNING_SECONDS)
+    return Announce(_closed(state, floor), not_before=floor.deadline)
+
+
+def wait_for_sides(state: DebateState) -> Announce | None:
+    """Where no agent argues, nothing goes on until both sides are taken. In the end the debate is paused."""
+    if not state.preset.members_argue or all(team.members for team in state.teams.values()):
+        return None
+    return Announce(Paused(cause=SIDE_EMPTY), not_before=state.records[-1].at + _SECONDS_TO_TAKE_SIDES)
 
 
 def _closed(state: DebateState, floor: Floor) -> FloorClosed:
@@ -95,6 +122,6 @@ def _closed(state: DebateState, floor: Floor) -> FloorClosed:
         speaker=floor.given.speaker,
         round=floor.given.round,
         parts=tuple(floor.parts),
-        rival=rival.id if rival and not state.side_held_for(rival) else "",
+        rival=rival.id if rival and rival in state.agents and not state.side_held_for(rival) else "",
         forfeited=not floor.parts and state.teams[floor.side].missed + 1 >= _MISSES_TO_FORFEIT,
     )

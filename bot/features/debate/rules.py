@@ -9,13 +9,14 @@ from bot.core.causes import Cause
 from bot.core.events import Ended, Member, Rested, Resumed, WrapUp
 from bot.core.steps import Announce, Speak, Step, Turn
 from bot.features.debate import practice
-from bot.features.debate.events import SIDES, Evaluated, Framed, Judged, Point, Recapped, Summarised
+from bot.features.debate.events import SIDES, Evaluated, Framed, Judged, LeftOver, Point, Recapped, Summarised
 from bot.features.debate.framing import without_sides
+from bot.features.debate.points import answer_out_of_turn, left_over, points_for
 from bot.features.debate.state import DebateState
 
-# A 90-word statement can do justice to no more; the rest wait for the next one.
-POINTS_PER_STATEMENT = 3
 CLOSING_VOTE_SECONDS = 120
+# So an agent that is due is at most the third to speak.
+_MOST_ANSWERS_IN_A_ROW = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +28,18 @@ class Frame(Step):
 class FindSources(Step):
     speakers: tuple[Persona, ...]
     round: int
+
+
+@dataclass(frozen=True, slots=True)
+class CheckQuotations(Step):
+    point: int
+
+
+@dataclass(frozen=True, slots=True)
+class AnswerFromReadings(Step):
+    """Answer a question that was asked after the debate had ended."""
+
+    point: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,36 +65,61 @@ def next_step(state: DebateState) -> Step | None:
         return None if is_idle else Announce(Ended(cause=Cause(key="errors.topic_erased")))
     if state.framed is None:
         return Frame() if state.preset.has_sides or state.references else Announce(without_sides(state.topic))
-    if state.floor:
-        return _while_members_write(state, practice.close_floor(state, state.floor))
-    evaluation = _due_evaluation(state)
-    scheduled = [] if evaluation else _next_speakers(state)
-    is_members_turn = bool(scheduled) and practice.is_members_turn(state, scheduled[0])
-    if answer := _answer_out_of_turn(state, scheduled[0] if scheduled and not is_members_turn else None):
+    if state.unchecked:
+        return CheckQuotations(next(iter(state.unchecked)))
+    if points := left_over(state):
+        return Announce(LeftOver(points=points))
+    due = _next_in_rounds(state)
+    if isinstance(due, Announce) and state.floor and due.not_before <= state.records[-1].at:
+        return due
+    next_speaker = due.turns[0].speaker if isinstance(due, Speak) and not state.preset.members_argue else None
+    is_waiting = isinstance(due, Announce) and due.not_before > 0
+    if due and not is_waiting and state.answers_in_a_row >= _MOST_ANSWERS_IN_A_ROW:
+        return due
+    if answer := answer_out_of_turn(state, next_speaker, rounds_go_on=due is not None):
         return Speak((answer,))
-    if evaluation:
+    return due or _after_the_rounds(state)
+
+
+def payers(state: DebateState, step: Step) -> list[Member | None]:
+    """An answer out of turn counts against those who asked, and a round against whoever called for it."""
+    if isinstance(step, CheckQuotations | AnswerFromReadings):
+        return [state.contributions[step.point].author]
+    if isinstance(step, Speak) and not step.turns[0].round:
+        return [state.contributions[seq].author for seq in step.turns[0].answers]
+    return [state.sponsor]
+
+
+def _next_in_rounds(state: DebateState) -> Step | None:
+    if state.floor:
+        return practice.keep_time(state, state.floor)
+    if evaluation := _due_evaluation(state):
         return evaluation
-    if scheduled and (search := _due_search(state)):
+    if not (scheduled := _next_speakers(state)):
+        return None
+    if waiting := practice.wait_for_sides(state):
+        return waiting
+    if search := _due_search(state):
         return search
-    if is_members_turn:
-        return practice.give_floor(state, scheduled[0])
-    if scheduled:
-        first, *others = scheduled
-        return Speak((_turn(state, first, _points_for(state, first)), *(_turn(state, s) for s in others)))
+    first, *others = scheduled
+    if practice.is_members_turn(state, first):
+        return practice.give_floor(state, first)
+    answers = () if state.preset.members_argue else points_for(state, first)
+    return Speak((_turn(state, first, answers), *(_turn(state, speaker) for speaker in others)))
+
+
+def _after_the_rounds(state: DebateState) -> Announce | None:
     is_called_for = state.waiting_order or any(point.from_chair for point in state.pending.values())
     if state.rounds < MAX_ROUNDS and is_called_for:
         return Announce(Resumed(rounds=state.rounds + 1))
     return None if state.rested else Announce(Rested(rounds=state.rounds))
 
 
-def _while_members_write(state: DebateState, close: Announce) -> Step:
-    answer = _answer_out_of_turn(state, None) if close.not_before else None
-    return Speak((answer,)) if answer else close
-
-
 def _due_evaluation(state: DebateState) -> Evaluate | None:
-    if state.preset.judge and state.rounds_done - state.rounds_evaluated >= state.preset.evaluate_every:
-        return Evaluate(state.rounds_evaluated + 1, state.rounds_done)
+    """Rounds in which members argued a side are left out, since members are never scored in public."""
+    done = max(state.rounds_evaluated, state.last_members_round)
+    if state.preset.judge and state.rounds_done - done >= state.preset.evaluate_every:
+        return Evaluate(done + 1, state.rounds_done)
     return None
 
 
@@ -135,43 +173,6 @@ def _turn(state: DebateState, speaker: Persona, answers: tuple[int, ...] = ()) -
     )
 
 
-def _answer_out_of_turn(state: DebateState, scheduled: Persona | None) -> Turn | None:
-    """An extra turn to answer the oldest point that the next scheduled speaker cannot take."""
-    for point in state.pending.values():
-        speaker = _addressee(state, point.addressee) or scheduled
-        # Where a person chairs, a point for nobody in particular waits for the next round.
-        if speaker is None and (not state.preset.waits or state.rounds == MAX_ROUNDS):
-            speaker = _longest_silent(state)
-        if speaker and speaker != scheduled:
-            return Turn(speaker, 0, _points_for(state, speaker, out_of_turn=True))
-    return None
-
-
-def _points_for(state: DebateState, speaker: Persona, out_of_turn: bool = False) -> tuple[int, ...]:
-    takers = (
-        (speaker,) if state.preset.waits and out_of_turn and state.rounds < MAX_ROUNDS else (speaker, None)
-    )
-    open_to_speaker = [
-        seq for seq, point in state.pending.items() if _addressee(state, point.addressee) in takers
-    ]
-    return tuple(open_to_speaker[:POINTS_PER_STATEMENT])
-
-
-def _addressee(state: DebateState, persona_id: str) -> Persona | None:
-    """The speaker who answers for a persona. The judge never debates, so the chair answers for it."""
-    speakers = state.preset.speakers
-    if state.preset.judge and persona_id == state.preset.judge.id:
-        return next((speaker for speaker in speakers if speaker.role == "chair"), None)
-    return next((speaker for speaker in speakers if speaker.id == persona_id), None)
-
-
-def _longest_silent(state: DebateState) -> Persona:
-    free = [speaker for speaker in state.preset.speakers if not state.side_held_for(speaker)]
-    debaters = [speaker for speaker in free if speaker.role != "chair"] or free
-    last_heard = {statement.speaker: index for index, statement in enumerate(state.statements)}
-    return min(debaters or state.preset.speakers, key=lambda speaker: last_heard.get(speaker.id, -1))
-
-
 def end(state: DebateState, by: Member | None, cause: Cause | None = None) -> Ended:
     """The event that ends a debate. In mid-course it stops spending too, so the recap uses the log alone."""
     return _ended(state, by, cause, by_model=state.rounds_done >= state.rounds)
@@ -185,8 +186,12 @@ def end_stalled(state: DebateState, name: str) -> Ended:
 def wrap_up(state: DebateState) -> Step | None:
     assert state.ended
     plan, closing = state.ended.wrap_up, state.closing
-    if plan is None or closing.recap or not state.topic:
+    if plan is None or not state.topic:
         return None
+    if closing.recap:
+        return next((AnswerFromReadings(seq) for seq in state.pending if seq > closing.ended), None)
+    if state.unchecked:
+        return CheckQuotations(next(iter(state.unchecked)))
     if state.preset.has_sides and not closing.verdict:
         cause = _why_not_judged(state, plan)
         return Announce(Judged(outcome="not_judged", cause=Cause(key=cause))) if cause else Compare()
@@ -202,8 +207,8 @@ def members_points(state: DebateState) -> tuple[Point, ...]:
     answers = {point: seq for seq, statement in spoken for point in statement.answers}
     return tuple(
         Point(seq=seq, answer=answers.get(seq))
-        for seq, point in state.contributions.items()
-        if seq > state.began_at and point.text and seq not in state.member_statements
+        for seq in sorted(state.points)
+        if seq not in state.member_statements
     )
 
 

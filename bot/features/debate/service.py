@@ -11,7 +11,7 @@ from bot.core.cast import Level
 from bot.core.causes import Cause, Finding, finding
 from bot.core.controls import check_topic
 from bot.core.discussion import Header, message_links
-from bot.core.errors import PROMPT_FAULTS, CapError, ModelError, MoothallError, StoreError
+from bot.core.errors import PROMPT_FAULTS, CapError, ModelError, MoothallError, SetupError, StoreError
 from bot.core.events import Event, Member, Record, Statement
 from bot.core.language import Language
 from bot.core.model import ModelRequest
@@ -28,7 +28,6 @@ from bot.features.debate.events import Opened, Side, Stance, VoteRound
 from bot.features.debate.judging import feedback
 from bot.features.debate.judging.feedback import Feedback
 from bot.features.debate.judging.judge import Judge
-from bot.features.debate.judging.summary import secretary
 from bot.features.debate.readings import Material
 from bot.features.debate.state import DebateState
 from bot.features.debate.steps import DebateSteps
@@ -74,6 +73,8 @@ class Debates(FeatureService):
         language = await self._discussions.language(server, topic, language, locale)
         server_cast = partial(self._service.personas.cast, server)
         cast = await deps.presets.preset(preset or settings.preset or DEFAULT_PRESET, language, server_cast)
+        if cast.members_argue and not server:
+            raise SetupError("members.needs_discord")
         if needs_sides and not (preset or cast.has_sides):
             cast = await deps.presets.preset(DEFAULT_PRESET, language)
         speakers = {speaker.id: deps.models.caller(speaker.model).info for speaker in cast.speakers}
@@ -170,21 +171,24 @@ class Participation(FeatureService):
             await session.submit(lambda s: practice.take_side(as_debate(s), actor.member, side, minutes))
             if side and session.state.status == "resting" and actor.controls(session.log.header.starter):
                 await self._discussions.resume(discussion, actor)
+            elif side and session.state.paused and session.state.paused.cause == practice.SIDE_EMPTY:
+                await self._discussions.resume(discussion, replace(actor, manages=True))
             state = as_debate(session.state)
             return side is not None and state.status == "running" and practice.has_turn_left(state, side)
 
-    async def end_turn(self, discussion: str, by: Member, round_number: int | None = None) -> None:
-        await self._discussions.submit(
-            discussion, lambda s: practice.end_turn(as_debate(s), by, round_number)
-        )
+    async def end_turn(self, discussion: str, actor: Actor, turn: str = "") -> None:
+        async with self._sessions.open(discussion) as session:
+            in_control = actor.controls(session.log.header.starter)
+            await session.submit(lambda s: practice.end_turn(as_debate(s), actor.member, in_control, turn))
 
     async def feedback(self, header: Header, state: State, member: Member) -> Feedback:
         """A member's feedback, never stored. Rules choose it if the model fails or is too small to judge."""
         debate = as_debate(state)
-        exchange, caller = feedback.exchange_of(debate, member), secretary(self._deps.models, debate)
-        account, library, reply = Account(header.id, header.place.server), Library(), ""
+        exchange, caller = feedback.exchange_of(debate, member), self._deps.models.caller(debate.chair.model)
+        account, library, reply = Account(header.id, header.place.server, members=(member.id,)), Library(), ""
+        may_spend = not await self._discussions.allowance_error(header.place.server, member)
         with suppress(ModelError, CapError):
-            if debate.framed and not (info := await caller.prepare()).small:
+            if may_spend and debate.framed and not (info := await caller.prepare()).small:
                 library, sources = await Material().for_review(debate, caller, account)
                 request = feedback.feedback_request(debate, exchange, info.context_tokens, sources)
                 reply = await self._ask(caller, account, member, request)

@@ -1,5 +1,6 @@
 """A debate's state."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -19,6 +20,7 @@ from bot.core.events import (
 from bot.core.language import shorten
 from bot.core.state import State
 from bot.evidence.marks import without_ticks
+from bot.evidence.spans import quotation_spans
 from bot.features.debate.events import (
     SIDES,
     Evaluated,
@@ -26,26 +28,31 @@ from bot.features.debate.events import (
     FloorGiven,
     Framed,
     Judged,
+    LeftOver,
     Opened,
     Ordered,
+    QuotationsChecked,
     Recapped,
     Searched,
     Side,
     SideTaken,
     Summarised,
     ThinkingRequested,
+    TimeWarned,
     Voted,
 )
 from bot.features.debate.members import BallotBox, Floor, MemberStatement, Team, Teams
 
 # Later prompts repeat it. The rebuttal itself is given the whole text.
-_PLEA_LENGTH = 1000
+_SPEECH_LENGTH = 1000
+WARNING_SECONDS = 60
 
 
 @dataclass(slots=True)
 class Closing:
     """How far the wrap-up has come. Events are given by their `seq`."""
 
+    ended: int = 0
     ended_at: float = 0
     verdict: int | None = None
     summary: int | None = None
@@ -60,6 +67,12 @@ class DebateState(State):
         self.first_failed_search: int | None = None
         self.dropped: dict[int, tuple[int, ...]] = {}
         """The points that each "new debate" left unanswered."""
+        self.sponsor = self.opened.author
+        """Whoever asked for the rounds that are running."""
+        self.names = {member.id: member.name for member in filter(None, [self.opened.author])}
+        """The name of everyone who has taken part, by their ID."""
+        self.checks: dict[int, QuotationsChecked] = {}
+        """The check of each message's quotations, by the message."""
         self._begin(1, self.opened.topic, self.opened.rounds)
 
     def _begin(self, seq: int, topic: str, rounds: int) -> None:
@@ -76,7 +89,17 @@ class DebateState(State):
         self.thinking_rounds: set[int] = set()
         self.last_evaluation: Evaluated | None = None
         self.statements: list[Statement] = []
-        self.points: list[Contributed] = []
+        self.points: dict[int, Contributed] = {}
+        """Members' points and speeches, and the chat that a speaker has taken up."""
+        self.chat: list[int] = []
+        """The chat that no speaker has yet seen in its turn."""
+        self.passed_over: Counter[int] = Counter()
+        """How many statements have taken up other points to the room than this one."""
+        self.answers_in_a_row = 0
+        """The answers out of turn since the rounds last moved on."""
+        self.unchecked: dict[int, None] = {}
+        """The messages with quotations that are still to be checked, in order."""
+        self.last_members_round = 0
         self.passes_in_a_row = 0
         self.orders: list[str] = []
         self.waiting_order = 0
@@ -98,6 +121,17 @@ class DebateState(State):
     @property
     def cast(self) -> Sequence[Persona]:
         return self.preset.cast
+
+    @property
+    def agents(self) -> Sequence[Persona]:
+        """Those of the cast that ever speak."""
+        return [p for p in self.cast if p.role == "chair" or not self.preset.members_argue]
+
+    @property
+    def chair(self) -> Persona:
+        """The agent that chairs, or the first speaker where none does."""
+        speakers = self.preset.speakers
+        return next((speaker for speaker in speakers if speaker.role == "chair"), speakers[0])
 
     @property
     def rounds_begun(self) -> int:
@@ -141,8 +175,12 @@ class DebateState(State):
                 self.dropped[record.seq] = tuple(self.pending)
                 self._begin(record.seq, event.topic, self.preset.rounds)
             case Contributed() if event.text:
-                self.points.append(event)
-                self._hear_on_the_floor(record.seq, event)
+                self._hear(record.seq, event)
+            case QuotationsChecked() if event.text:
+                self._mark(event)
+            case LeftOver():
+                for seq in event.points:
+                    self.pending.pop(seq, None)
             case Ordered() if event.text:
                 self.orders.append(event.text)
                 self.waiting_order = record.seq * event.starts_round
@@ -155,20 +193,21 @@ class DebateState(State):
                 self.preset = self.preset.for_academic_question() if event.academic else self.preset
             case Statement():
                 self._add_statement(record.seq, event)
+                self._take_up(event)
                 self._take_turn(event)
             case Passed():
                 self._take_turn(event)
             case Evaluated():
-                self.rounds_evaluated = event.last_round
+                self.rounds_evaluated, self.answers_in_a_row = event.last_round, 0
                 self.last_evaluation = event
                 if event.verdict == "needs_improvement":
                     self.thinking_rounds.add(event.last_round + 1)
             case ThinkingRequested():
                 self.thinking_rounds.add(event.round)
             case Resumed():
-                self.rounds = event.rounds
+                self.rounds, self.sponsor = event.rounds, event.author or self.sponsor
                 if self.floor:
-                    self.floor.since = record.at
+                    self.floor.deadline, self.floor.is_warned = record.at + self.floor.given.seconds, False
             case _:
                 self._apply_participation(record)
                 self._apply_closing(record)
@@ -179,16 +218,21 @@ class DebateState(State):
                 self.ballots.add(event)
             case SideTaken():
                 self.teams.take(record.seq, event)
+                self._note_name(event.author)
             case FloorGiven():
                 side: Side = "for" if self.preset.persona(event.speaker).role == "for" else "against"
-                self.floor = Floor(event, side, record.at)
+                self.floor = Floor(event, side, record.at + event.seconds)
+            case TimeWarned() if self.floor:
+                # A warning that a restart has delayed still leaves its minute.
+                self.floor.deadline = max(self.floor.deadline, record.at + WARNING_SECONDS)
+                self.floor.is_warned = True
             case FloorClosed():
                 self._close_floor(event)
 
     def _apply_closing(self, record: Record) -> None:
         match event := record.event:
             case Ended():
-                self.closing = Closing(record.at)
+                self.closing = Closing(record.seq, record.at)
             case Judged():
                 self.closing.verdict = record.seq
             case Summarised():
@@ -201,28 +245,77 @@ class DebateState(State):
     def has_the_floor(self, member: Member) -> bool:
         return self.floor is not None and self.teams.side_of(member) == self.floor.side
 
-    def _hear_on_the_floor(self, seq: int, point: Contributed) -> None:
-        """Counts a team's words as its turn, answered once that is over, unless they are for the chair."""
-        if not (self.floor and point.author and self.has_the_floor(point.author)):
+    def is_speech(self, point: Contributed) -> bool:
+        """Whether a point is part of its side's turn: any but one that is put to the chair."""
+        is_for_chair = any(p.id == point.addressee and p.role in ("chair", "judge") for p in self.cast)
+        return point.author is not None and self.has_the_floor(point.author) and not is_for_chair
+
+    def marked(self, seq: int) -> str:
+        """A member's words with code's marks on their quotations, and with no tick of their own."""
+        return self.checks[seq].text if seq in self.checks else without_ticks(self.contributions[seq].text)
+
+    def _note_name(self, member: Member | None) -> None:
+        if member:
+            self.names[member.id] = member.name
+
+    def _hear(self, seq: int, message: Contributed) -> None:
+        self._note_name(message.author)
+        if message.from_chair:
+            self.sponsor = message.author
+        if message.intent != "aside" and not self.ended and quotation_spans(message.text):
+            self.unchecked[seq] = None
+        if message.intent == "chat":
+            self.chat.append(seq)
+        if message.intent != "point":
             return
-        if not any(p.id == point.addressee and p.role in ("chair", "judge") for p in self.cast):
-            self.floor.parts[seq] = point.author.id
+        self.points[seq] = message
+        if self.floor and message.author and self.is_speech(message):
+            # It is answered only once the turn is over.
+            self.floor.parts[seq] = message.author.id
             del self.pending[seq]
+        elif self.preset.members_argue and not (message.addressee or self.ended):
+            # It is for the sides to answer.
+            del self.pending[seq]
+
+    def _mark(self, check: QuotationsChecked) -> None:
+        self.unchecked.pop(check.point, None)
+        self.checks[check.point] = check
+        if check.point in self.member_statements and check.point in self.statement_seqs:
+            index = self.statement_seqs.index(check.point)
+            self.statements[index] = self._with_marks(check.point, self.statements[index])
+
+    def _with_marks(self, seq: int, speech: Statement) -> Statement:
+        citations = self.checks[seq].citations if seq in self.checks else ()
+        return speech.model_copy(
+            update={"text": shorten(self.marked(seq), _SPEECH_LENGTH), "citations": citations}
+        )
+
+    def _take_up(self, statement: Statement) -> None:
+        """Notes the chat that the statement has seen or used, and the points that it has left waiting."""
+        answered = {seq: self.contributions[seq] for seq in statement.answers}
+        self.points |= {seq: point for seq, point in answered.items() if point.text}
+        if statement.round:
+            self.chat = [seq for seq in self.chat if seq > statement.seen]
+        if any(not point.addressee for point in answered.values()):
+            self.passed_over.update(
+                seq for seq, point in self.pending.items() if seq <= statement.seen and not point.addressee
+            )
 
     def _close_floor(self, closed: FloorClosed) -> None:
         assert self.floor
         floor, self.floor = self.floor, None
         # An edit can give words back to a message that was blank when the turn ended.
-        self.pending |= {seq: self.contributions[seq] for seq in floor.parts if seq not in closed.parts}
+        for seq in () if self.preset.members_argue else floor.parts.keys() - set(closed.parts):
+            self.pending[seq] = self.contributions[seq]
         self.teams[floor.side].missed = 0 if closed.parts else self.teams[floor.side].missed + 1
         if closed.forfeited:
             self.teams[floor.side] = Team()
-        if not closed.parts:
+        if not (closed.parts or self.preset.members_argue):
             self.forgone.add((closed.round, closed.speaker))
             return
         for seq in closed.parts:
             self._take_member_statement(seq, closed)
-        self.passes_in_a_row = 0
+        self.passes_in_a_row, self.last_members_round = 0, closed.round
         self._count_turn(closed.round, closed.speaker)
 
     def _take_member_statement(self, seq: int, closed: FloorClosed) -> None:
@@ -231,10 +324,10 @@ class DebateState(State):
         self.pending.pop(seq, None)
         if not (point.text and point.author):
             return
-        text, name = shorten(without_ticks(point.text), _PLEA_LENGTH), point.author.name
-        self._add_statement(
-            seq, MemberStatement(speaker=closed.speaker, round=closed.round, text=text, seen=seq, name=name)
+        said = MemberStatement(
+            speaker=closed.speaker, round=closed.round, text="", seen=seq, name=point.author.name
         )
+        self._add_statement(seq, self._with_marks(seq, said))
         if closed.rival:
             self.pending[seq] = point.model_copy(update={"addressee": closed.rival})
 
@@ -250,9 +343,12 @@ class DebateState(State):
             self.waiting_order = 0
         if turn.round:
             self._count_turn(turn.round, turn.speaker)
+        else:
+            self.answers_in_a_row += 1
 
     def _count_turn(self, round_number: int, speaker: str) -> None:
         taken = self.turns_taken.setdefault(round_number, set())
         taken.add(speaker)
+        self.answers_in_a_row = 0
         if len(taken) == len(self.preset.speakers):
             self.rounds_done = round_number

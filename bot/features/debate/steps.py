@@ -11,14 +11,23 @@ from bot.core.language import Language
 from bot.core.steps import Speak, Step
 from bot.engine.caller import Account, Caller, Models
 from bot.engine.dependencies import Dependencies
+from bot.engine.questions import Questions
 from bot.engine.source_index import find_sources
 from bot.evidence.marks import without_marks
-from bot.features.debate import framing
+from bot.features.debate import chairing, framing
 from bot.features.debate.events import Framed, Searched
 from bot.features.debate.judging.judge import Judge
 from bot.features.debate.judging.summary import summarise
 from bot.features.debate.readings import Material, reading_budget, search_query
-from bot.features.debate.rules import Compare, Evaluate, FindSources, Frame, Summarise
+from bot.features.debate.rules import (
+    AnswerFromReadings,
+    CheckQuotations,
+    Compare,
+    Evaluate,
+    FindSources,
+    Frame,
+    Summarise,
+)
 from bot.features.debate.state import DebateState
 from bot.features.debate.statement.repetition import Said
 from bot.features.debate.statement.writer import Writer, take_turn
@@ -80,11 +89,19 @@ class DebateSteps:
     async def perform(
         self, state: DebateState, step: Step, account: Account, streams: bool
     ) -> Sequence[Event]:
+        chair = self._deps.models.caller(state.chair.model)
         match step:
             case Frame():
                 return (await frame(state, self._deps.models, account),)
             case FindSources():
                 return await asyncio.gather(*(self._search(state, s, step.round) for s in step.speakers))
+            case CheckQuotations():
+                return (await chairing.check_quotations(state, step.point, chair, self._material, account),)
+            case AnswerFromReadings():
+                questions = Questions(state.sources, state.language, chair, account, self._material)
+                return (await chairing.answer_afterwards(state, step.point, state.chair.id, questions),)
+            case Speak(turns=(turn,)) if state.preset.members_argue and turn.round:
+                return (await chairing.question_sides(state, turn, chair, self._material, account),)
             case Speak():
                 return await self._speak(state, step, account, streams)
             case Evaluate():

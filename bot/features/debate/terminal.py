@@ -17,7 +17,7 @@ from bot.engine.service import Service
 from bot.features.debate.controls import check_rounds
 from bot.features.debate.events import SIDES, Opened, Side, SideTaken
 from bot.features.debate.practice import opening_side
-from bot.features.debate.service import Debates, Participation
+from bot.features.debate.service import Debates, Participation, as_debate
 from bot.features.debate.state import DebateState
 from bot.features.debate.views.members import feedback_post
 from bot.terminal.keyboard import is_interactive
@@ -46,7 +46,7 @@ class DebateRepl(Repl):
             "/thinking": lambda _: debates.reveal_thinking(discussion, member),
             "/order": lambda text: debates.order(discussion, self._actor, text),
             "/practice": self._practise,
-            "/pass": lambda _: service.of(Participation).end_turn(discussion, member),
+            "/pass": lambda _: service.of(Participation).end_turn(discussion, self._actor),
             "/feedback": self._feedback,
         }
 
@@ -86,7 +86,7 @@ class DebateRepl(Repl):
         )
         assert header
         feedback = await self._service.of(Participation).feedback(header, state, self._actor.member)
-        self._output.answer(feedback_post(self._language, feedback))
+        self._output.answer(feedback_post(as_debate(state), feedback))
 
 
 REPL = DebateRepl

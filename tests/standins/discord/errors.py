@@ -29,6 +29,7 @@ REFUSALS = {
     10015: (404, "Unknown Webhook"),
     30007: (400, "Maximum number of webhooks reached (15)"),
     50001: (403, "Missing Access"),
+    50007: (403, "Cannot send messages to this user"),
     50013: (403, "Missing Permissions"),
     50027: (401, "Invalid Webhook Token"),
     50083: (400, "Thread is archived"),

@@ -20,6 +20,9 @@ class User:
         self.name = name
         self.bot = bot
         self.mention = f"<@{self.id}>"
+        self.direct_channel_id = discord.ids.next()
+        self.allows_direct_messages = True
+        self.direct_messages = []
         discord.users[self.id] = self
 
     def payload(self):

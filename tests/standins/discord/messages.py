@@ -22,9 +22,12 @@ class Attachment:
         discord.attachments[self.id] = self
 
     def payload(self):
+        # Discord replaces a name outside ASCII, and keeps the original as the title, without its extension.
+        stem, dot, suffix = self.filename.rpartition(".")
+        names = {"filename": f"{self.id:x}{dot}{suffix}", "title": stem}
         return {
             "id": str(self.id),
-            "filename": self.filename,
+            **({"filename": self.filename} if self.filename.isascii() else names),
             "size": len(self.data),
             "url": self.url,
             "proxy_url": self.url,
@@ -69,6 +72,7 @@ class Message:
         self.thread = self.edited_at = None
         self.deleted = False
         self.attachments = []
+        self.reactions = set()
         self.versions = []
         self.pings = set()  # Names, "@Role" and "@everyone", over the send and all edits.
         self._fill(body, files)

@@ -33,6 +33,7 @@ class LoopbackDiscord:
         self.users = {}
         self.guilds = {}
         self.channels = {}  # Threads too.
+        self.direct_channels = {}
         self.webhooks = {}
         self.attachments = {}
         self.interactions = {}

@@ -9,7 +9,7 @@ from bot.core.echoes import GAP
 from bot.core.events import Contributed, Restarted, Statement
 from bot.core.language import shorten
 from bot.core.prompts import prompt_file
-from bot.evidence.marks import UNSOURCED, without_ticks
+from bot.evidence.marks import UNSOURCED
 from bot.features.debate.brief import speaker_name
 from bot.features.debate.events import SIDES
 from bot.features.debate.framing import as_asked
@@ -89,8 +89,7 @@ class _Mapper:
     def __init__(self, state: DebateState, numbered: int) -> None:
         self._state = state
         self._statements = dict(zip(state.statement_seqs, state.statements, strict=True))
-        points = {seq for seq, point in state.contributions.items() if seq > state.began_at and point.text}
-        seqs = sorted(points | self._statements.keys())
+        seqs = sorted(state.points.keys() | self._statements.keys())
         self._ids = {seq: str(number) for number, seq in enumerate(seqs, numbered + 1)}
         framed = state.framed
         self._motion = framed.motion if framed else state.topic
@@ -114,8 +113,8 @@ class _Mapper:
 
     def _statement(self, seq: int, statement: Statement) -> MapNode:
         state, role = self._state, self._role(statement)
-        # A member's marks were not put there by code.
-        doubts = () if isinstance(statement, MemberStatement) else _doubts_of(statement)
+        is_unchecked = isinstance(statement, MemberStatement) and seq not in state.checks
+        doubts = () if is_unchecked else _doubts_of(statement)
         if statement.grounded_by:
             # Google's terms forbid cutting the text that it has grounded.
             claim = say(state.language, "exports.grounded")
@@ -199,11 +198,11 @@ class _Mapper:
         return MapNode(
             self._ids[seq],
             "point",
-            self._or_erased(point.text),
+            self._or_erased(self._state.marked(seq)),
             seq,
             author_name(self._state, point),
             relations={target: "answers"} if target else {},
-            said=printable(without_ticks(point.text)),
+            said=printable(self._state.marked(seq)),
         )
 
     def _role(self, statement: Statement) -> Role:

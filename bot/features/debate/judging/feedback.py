@@ -10,17 +10,20 @@ from bot.core.language import estimate_tokens
 from bot.core.model import ModelRequest
 from bot.core.prompts import phrase, quoted
 from bot.core.replies import json_object, object_schema, text_field
-from bot.core.sentences import split_sentences
+from bot.core.sources import Citation
 from bot.evidence.figures import figures
 from bot.evidence.library import Library
+from bot.evidence.marks import is_doubted
 from bot.evidence.terms import terms
 from bot.features.debate.brief import speaker_name
 from bot.features.debate.readings import sections, system_prompt
 from bot.features.debate.state import DebateState
+from bot.features.debate.statement.argument import sentences_of
 from bot.features.debate.statement.standards import remark
 
 _REPLY_TOKENS = 300
 _MOST_SENTENCES = 60
+_MOST_MISQUOTATIONS = 2
 _LONGEST_SENTENCE = 400
 _ANSWERED_SHARE = 0.4
 _REASON = re.compile(r"\b(?:because|since|so|therefore|as a result)\b|から|ので|ため|なぜなら", re.IGNORECASE)
@@ -53,6 +56,7 @@ class Feedback:
     """The key of a stock tip, for when there is no `advice`."""
     why: str = ""
     advice: str = ""
+    misquotations: tuple[Citation, ...] = ()
     link: str = ""
     """The address of the objection's post."""
 
@@ -60,9 +64,10 @@ class Feedback:
 def exchange_of(state: DebateState, member: Member) -> list[QuotedWords]:
     """The member's sentences, and those that were set against them, in order."""
     own = {
-        seq: point.text
+        seq: state.marked(seq)
         for seq, point in state.contributions.items()
-        if seq > state.began_at and point.text and point.author and point.author.id == member.id
+        if seq > state.began_at and point.intent != "aside" and point.author and point.author.id == member.id
+        if point.text
     }
     if not own:
         raise MoothallError("feedback.nothing_said")
@@ -91,7 +96,7 @@ def exchange_of(state: DebateState, member: Member) -> list[QuotedWords]:
 def by_rule(exchange: list[QuotedWords]) -> Feedback:
     """Feedback chosen by rules, for when no model can be trusted with it."""
     own = [passage for passage in exchange if passage.is_own]
-    best = max(own, key=lambda passage: _weight(passage.text))
+    best = max(own, key=lambda passage: (not is_doubted(passage.text), _weight(passage.text)))
     unanswered = [p for p in exchange if not p.is_own and not _is_taken_up(p, own)]
     objection = max(unanswered, key=lambda passage: (passage.seq, _weight(passage.text)), default=None)
     written = " ".join(passage.text for passage in own)
@@ -131,6 +136,11 @@ def feedback_request(
 def read_feedback(state: DebateState, library: Library, exchange: list[QuotedWords], reply: str) -> Feedback:
     """Reads feedback from a model's reply. Whatever it gets wrong is filled in by rule."""
     found, feedback = json_object(reply), by_rule(exchange)
+    checks = (
+        state.checks[seq] for seq in dict.fromkeys(p.seq for p in exchange if p.is_own) if seq in state.checks
+    )
+    wrong = tuple(each for check in checks for each in check.citations if each.result == "not_found")
+    feedback = replace(feedback, misquotations=wrong[-_MOST_MISQUOTATIONS:])
     numbered = {str(number): passage for number, passage in enumerate(exchange, 1)}
     best, objection = (numbered.get(str(found.get(name))) for name in ("best_point", "objection"))
     if best and best.is_own:
@@ -141,7 +151,7 @@ def read_feedback(state: DebateState, library: Library, exchange: list[QuotedWor
 
 
 def _sentences(text: str) -> list[str]:
-    return [s if len(s) <= _LONGEST_SENTENCE else f"{s[:_LONGEST_SENTENCE]}…" for s in split_sentences(text)]
+    return [s if len(s) <= _LONGEST_SENTENCE else f"{s[:_LONGEST_SENTENCE]}…" for s in sentences_of(text)]
 
 
 def _has_support(text: str) -> bool:

@@ -4,15 +4,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bot.core.cast import Rubric
+from bot.core.echoes import GAP, without_names
 from bot.core.events import Statement
 from bot.core.language import estimate_tokens, shorten
 from bot.core.model import ModelRequest
 from bot.core.prompts import phrase, prompt_file, quoted
 from bot.core.replies import json_object, object_schema, text_field
 from bot.evidence.library import Library
-from bot.features.debate.brief import comments_answered, member_name
+from bot.features.debate.brief import comments_answered
 from bot.features.debate.events import Evaluated, Measures, Verdict
 from bot.features.debate.members import MemberStatement
+from bot.features.debate.points import POINTS_PER_STATEMENT
 from bot.features.debate.readings import sections, system_prompt
 from bot.features.debate.rules import Evaluate
 from bot.features.debate.state import DebateState
@@ -42,9 +44,8 @@ def scoring_request(
     assert state.framed
     lines = []
     for statement in _statements(state, step)[1]:
-        for point in comments_answered(state, statement):
-            text = quoted(shorten(point.text, _POINT_LENGTH))
-            lines.append(f"<member>{quoted(member_name(point))}: {text}</member>")
+        for point in comments_answered(state, statement)[:POINTS_PER_STATEMENT]:
+            lines.append(f"<member>{quoted(shorten(point.text, _POINT_LENGTH))}</member>")
         lines.append(statement_line(state, statement))
     assert state.preset.rubric
     fixed = system_prompt(state) + sources + instructions(state, state.preset.rubric) + state.framed.motion
@@ -107,14 +108,22 @@ def evaluation(
         last_round=step.last_round,
         verdict=verdict,
         scores=card.scores if card else {},
-        strength=remark(state, library, card.strength) if card else "",
-        problem=remark(state, library, card.problem) if card else "",
+        strength=_unnamed(state, remark(state, library, card.strength)) if card else "",
+        problem=_unnamed(state, remark(state, library, card.problem)) if card else "",
         measures=Measures(
             repetition=repetition([s.text for s in earlier[-_EARLIER_STATEMENTS:]], [s.text for s in judged]),
             points=len(state.points) - sum(isinstance(s, MemberStatement) for s in state.statements),
             points_answered=sum(len(comments_answered(state, s)) for s in state.statements),
         ),
     )
+
+
+def _unnamed(state: DebateState, text: str) -> str:
+    """The card is public, so it may praise or blame no member by name."""
+    subject = state.opened.subject()
+    names = [name for name in state.names.values() if without_names(subject, [name]) == subject]
+    member = phrase(f"closing_{state.language}", "verdict.member")
+    return GAP.join(without_names(part, names).replace(GAP, member) for part in text.split(GAP))
 
 
 def _statements(state: DebateState, step: Evaluate) -> tuple[list[Statement], list[Statement]]:

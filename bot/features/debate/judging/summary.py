@@ -11,13 +11,14 @@ from bot.core.model import Guide, ModelRequest
 from bot.core.prompts import phrase, quoted
 from bot.core.replies import json_object, object_schema, text_field
 from bot.core.sentences import is_question
-from bot.engine.caller import Account, Caller, Models
+from bot.engine.caller import Account, Caller
 from bot.engine.dependencies import Dependencies
 from bot.evidence.library import Library
 from bot.evidence.marks import is_doubted, without_marks
 from bot.features.debate.brief import comments_answered, member_name
 from bot.features.debate.events import SIDES, Side, Summarised
 from bot.features.debate.members import MemberStatement
+from bot.features.debate.points import POINTS_PER_STATEMENT
 from bot.features.debate.readings import Material, sections, system_prompt
 from bot.features.debate.rules import Summarise, members_points
 from bot.features.debate.state import DebateState
@@ -40,7 +41,7 @@ def summary_request(state: DebateState, context_tokens: int, sources: str) -> Mo
     instructions = " ".join((say("summary.instructions"), *[say("summary.best")] * bool(candidates)))
     lines = []
     for seq, statement in zip(state.statement_seqs, state.statements, strict=True):
-        for point in comments_answered(state, statement):
+        for point in comments_answered(state, statement)[:POINTS_PER_STATEMENT]:
             text = quoted(shorten(point.text, _POINT_LENGTH))
             lines.append(f"<member>{quoted(member_name(point))}: {text}</member>")
         lines.append(
@@ -161,12 +162,6 @@ def _quotations_found(statement: Statement) -> int:
     return sum(citation.result == "found" for citation in statement.citations)
 
 
-def secretary(models: Models, state: DebateState) -> Caller:
-    """The model for summaries and feedback: the chair's or first speaker's, as the opening card named it."""
-    speakers = state.preset.speakers
-    return models.caller(next((s for s in speakers if s.role == "chair"), speakers[0]).model)
-
-
 async def summarise(
     deps: Dependencies, state: DebateState, step: Summarise, material: Material, account: Account
 ) -> Summarised:
@@ -176,7 +171,7 @@ async def summarise(
     try:
         if not step.by_model:
             raise MoothallError("recap.stopped_early")
-        written = await _write(secretary(deps.models, state), state, material, account)
+        written = await _write(deps.models.caller(state.chair.model), state, material, account)
     except StoreError:
         raise
     except MoothallError as error:

@@ -106,7 +106,7 @@ def _anonymous(state: DebateState, statement: Statement) -> str:
         return phrase(f"closing_{state.language}", f"verdict.{key}")
 
     own = state.preset.persona(statement.speaker).role
-    stand_ins = {point.author.name: hidden("member") for point in state.points if point.author}
+    stand_ins = {point.author.name: hidden("member") for point in state.points.values() if point.author}
     for persona in state.cast:
         is_opponent = persona.role in SIDES and persona.role != own
         stand_ins[persona.name] = hidden("opponent" if is_opponent else "someone")

@@ -17,7 +17,10 @@ from bot.features.debate.brief import (
     Brief,
     chair_comments,
     comments_answered,
+    groups_of,
+    length_limit,
     member_name,
+    overheard,
     points_of,
     rebuts_members,
     speaker_name,
@@ -27,6 +30,7 @@ from bot.features.debate.brief import (
 )
 from bot.features.debate.events import SIDES
 from bot.features.debate.members import MemberStatement
+from bot.features.debate.points import POINTS_PER_STATEMENT
 from bot.features.debate.readings import Reading, attribute, passage_blocks, sections, system_prompt
 from bot.features.debate.state import DebateState
 from bot.features.debate.statement.argument import main_argument, sentences_of
@@ -89,7 +93,8 @@ class TurnPrompt:
         self, excerpts: Sequence[Excerpt] = (), retry: str = "", grounded: bool = False
     ) -> ModelRequest:
         task = [*self._task(excerpts), *[self._say("use_search")] * grounded]
-        return replace(self._request(excerpts, task, retry, _LEAN_SENTENCES), grounded=grounded)
+        sentences = max(_LEAN_SENTENCES, len(groups_of(self._state, self._turn)))
+        return replace(self._request(excerpts, task, retry, sentences), grounded=grounded)
 
     def _request(
         self, excerpts: Sequence[Excerpt], task: Sequence[str], retry: str, sentences: int, hears: bool = True
@@ -98,15 +103,18 @@ class TurnPrompt:
         state, turn, say = self._state, self._turn, self._say
         points = chair_comments(state, turn) + points_of(state, turn)
         point_lines = [self._point(p, None if p is points[-1] else _OLDER_POINT_LENGTH) for p in points]
+        # A lean model would answer whatever it is shown.
+        chat = () if self._is_lean else overheard(state, turn).values()
         has_sources = bool(self._reading.text or excerpts)
         opening = sections(self._reading.text, self._setting(has_sources))
         closing = sections(
+            self._listed("overheard", [self._point(p, _ANSWERED_POINT_LENGTH) for p in chat]),
             self._listed("points", point_lines),
             "\n".join(task),
             retry,
         )
         # A word is about a token and a half, and a Japanese character about one.
-        max_tokens = state.preset.max_length * LENGTH_MARGIN * (2 if turn.reveals else 1) * 3 // 2 + 60
+        max_tokens = length_limit(state, turn) * LENGTH_MARGIN * (2 if turn.reveals else 1) * 3 // 2 + 60
         max_tokens = min(max_tokens, self._window // 3)
         system = system_prompt(state)
         part = say(
@@ -155,7 +163,7 @@ class TurnPrompt:
         rules += [say(f"level_{state.opened.level}")] if state.opened.level != "general" else []
         return say(
             "setting",
-            speakers=", ".join(speaker.name for speaker in preset.speakers),
+            speakers=", ".join(speaker.name for speaker in preset.speakers if speaker in state.agents),
             motion=quoted(state.framed.motion),
             rules="\n".join(f"- {rule}" for rule in rules),
             # Models overshoot.
@@ -184,6 +192,8 @@ class TurnPrompt:
         lines = (
             [say("answer" if turn.round else "answer_only", names=names)] if names or not turn.round else []
         )
+        if len(turn.answers) > POINTS_PER_STATEMENT:
+            lines = [say("answer_many", limit=length_limit(state, turn))]
         lines += [say("chair_comment")] * bool(not names and chair_comments(state, turn))
         lines += [say("rebut")] if rebuts_members(state, turn) else self._replied_to()
         # An order that names this speaker replaces its routine. One for everybody only outranks it.
@@ -286,7 +296,7 @@ class TurnPrompt:
 
     def _exchange(self, statement: Statement) -> str:
         """A statement as prompt text, after the members' points that it answered."""
-        points = () if self._is_lean else comments_answered(self._state, statement)
+        points = () if self._is_lean else comments_answered(self._state, statement)[:POINTS_PER_STATEMENT]
         return "\n".join(
             (*(self._point(p, _ANSWERED_POINT_LENGTH) for p in points), self._statement(statement))
         )

@@ -24,6 +24,7 @@ from bot.features.debate.brief import (
     statement_to_answer,
 )
 from bot.features.debate.framing import as_clause
+from bot.features.debate.points import alike
 from bot.features.debate.state import DebateState
 
 _OLDER_POINT_LENGTH = 300
@@ -49,9 +50,8 @@ class Script:
             "topic": quoted(state.framed.motion),
             "claim": as_clause(claims.get(self._role, ""), state.topic),
         }
-        self._points = [
-            state.contributions[seq] for seq in turn.answers if seq not in state.member_statements
-        ]
+        comments = (seq for seq in turn.answers if seq not in state.member_statements)
+        self._points = [state.contributions[group[0]] for group in alike(state, comments)]
         self._member_statements = [
             state.contributions[seq] for seq in turn.answers if seq in state.member_statements
         ]

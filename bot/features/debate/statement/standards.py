@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from bot.core.events import Contributed, Statement
 from bot.core.sentences import split_sentences
 from bot.core.steps import Turn
 from bot.evidence.library import Library
-from bot.evidence.review import Reviewer
-from bot.features.debate.brief import member_name, points_of, visible_statements
+from bot.evidence.marks import is_doubted
+from bot.evidence.review import Reviewed, Reviewer
+from bot.features.debate.brief import length_limit, member_name, overheard, points_of, visible_statements
 from bot.features.debate.cleanup import plain
 from bot.features.debate.state import DebateState
 from bot.features.debate.statement.checks import Standards
@@ -26,10 +28,10 @@ def standards_for(
     state: DebateState, turn: Turn, library: Library, said: Said, translations: Mapping[str, str]
 ) -> Standards:
     answered = points_of(state, turn)
-    points = (*state.points[-_RECENT_POINTS:], *answered)
+    points = (*_recent_points(state), *overheard(state, turn).values(), *answered)
     return Standards(
         language=state.language,
-        max_length=state.preset.max_length,
+        max_length=length_limit(state, turn),
         speaker=turn.speaker.name,
         other_agents=tuple(other.name for other in state.preset.cast if other.id != turn.speaker.id),
         members=tuple(sorted({member_name(point) for point in points} - {""})),
@@ -43,6 +45,10 @@ def standards_for(
 
 
 def remark(state: DebateState, library: Library, text: str) -> str:
+    return review_remark(state, library, text).text
+
+
+def review_remark(state: DebateState, library: Library, text: str) -> Reviewed:
     """A sentence or two from the Evaluator, the judge, the recap or the coach, checked as a statement is."""
     limit = _REMARK_LENGTH[state.language]
     # It may speak of the marks, which must then neither vanish nor pass for code's own.
@@ -50,9 +56,23 @@ def remark(state: DebateState, library: Library, text: str) -> str:
     while len(sentences) > 1 and sum(map(len, sentences)) > limit:
         sentences.pop()
     reviewer = _reviewer(
-        state, library, state.points[-_RECENT_POINTS:], state.statements[-3 * _RECENT_STATEMENTS :], {}
+        state, library, _recent_points(state), state.statements[-3 * _RECENT_STATEMENTS :], {}
     )
-    return reviewer.review_all(("" if state.language == "ja" else " ").join(sentences)).text
+    return reviewer.review_all(("" if state.language == "ja" else " ").join(sentences))
+
+
+def reviewer_for_member(
+    state: DebateState, seq: int, library: Library, translations: Mapping[str, str]
+) -> Reviewer:
+    """Checks the quotations in a member's message, against what was said before it."""
+    points = [point for at, point in state.contributions.items() if at < seq][-_RECENT_POINTS:]
+    statements = [s for at, s in zip(state.statement_seqs, state.statements, strict=True) if at < seq]
+    reviewer = _reviewer(state, library, points, statements[-_RECENT_STATEMENTS:], translations)
+    return replace(reviewer, names=(*reviewer.names, *state.names.values()), checks_figures=False)
+
+
+def _recent_points(state: DebateState) -> list[Contributed]:
+    return list(state.points.values())[-_RECENT_POINTS:]
 
 
 def _reviewer(
@@ -68,7 +88,13 @@ def _reviewer(
         else ()
     )
     given = "\n".join((state.topic, *framing, *state.orders, *(point.text for point in points)))
+    # A member's doubted quotation keeps its mark when an agent repeats it.
+    doubted = [check.text for check in state.checks.values() if is_doubted(check.text)][-_RECENT_POINTS:]
     names = (*(persona.name for persona in state.cast), *map(member_name, points))
     return Reviewer(
-        library, given, "\n".join(statement.text for statement in statements), names, translations
+        library,
+        given,
+        "\n".join((*doubted, *(statement.text for statement in statements))),
+        names,
+        translations,
     )

@@ -1,13 +1,13 @@
 """Writes one turn: prompt, call, check, and one more try if it fell short."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from bot.core.causes import Cause
 from bot.core.errors import CapError, Fault, ModelError
-from bot.core.events import Event, Noticed, Passed, Statement
+from bot.core.events import Contributed, Event, Noticed, Passed, Statement
 from bot.core.language import shorten
 from bot.core.model import ModelRequest, Reply
 from bot.core.replies import json_object, text_field
@@ -16,7 +16,7 @@ from bot.core.steps import Retracted, Sentence, Turn
 from bot.engine.caller import Account, Caller
 from bot.evidence.library import Excerpt, Library
 from bot.evidence.marks import as_unchecked
-from bot.features.debate.brief import Brief, points_of
+from bot.features.debate.brief import Brief, chat_taken_up, overheard, points_of
 from bot.features.debate.cleanup import plain
 from bot.features.debate.readings import Material, Reading, excerpts_for, motion_query
 from bot.features.debate.rules import end_stalled
@@ -250,7 +250,7 @@ def _unpack(reply: Reply) -> tuple[Reply, str]:
 
 async def take_turn(writer: Writer) -> list[Event]:
     state, turn = writer.state, writer.turn
-    seen = state.last_seq
+    seen, chat = state.last_seq, overheard(state, turn)
     notices: list[Event] = []
     try:
         await writer.caller.prepare()
@@ -270,7 +270,7 @@ async def take_turn(writer: Writer) -> list[Event]:
             raise
         # The next speaker's model may well be up, and can take the members' points.
         return [_passed(writer, Cause.of(error), () if turn.round else turn.answers)]
-    return [*notices, _outcome(writer, written, seen)]
+    return [*notices, _outcome(writer, written, seen, chat)]
 
 
 def _is_grounded(writer: Writer) -> bool:
@@ -280,7 +280,7 @@ def _is_grounded(writer: Writer) -> bool:
     return not any(isinstance(r.event, Noticed) and r.event.cause.key == CANNOT_GROUND for r in state.records)
 
 
-def _outcome(writer: Writer, written: Written, seen: int) -> Event:
+def _outcome(writer: Writer, written: Written, seen: int, chat: Mapping[int, Contributed]) -> Event:
     state, turn, checked = writer.state, writer.turn, written.checked
     if checked.text:
         return Statement(
@@ -291,7 +291,7 @@ def _outcome(writer: Writer, written: Written, seen: int) -> Event:
             searched=bool(written.grounded_by or state.searches.get((turn.round, turn.speaker.id))),
             grounded_by=written.grounded_by,
             reasons=written.reasons,
-            answers=turn.answers,
+            answers=(*turn.answers, *chat_taken_up(state, chat, checked.text)),
             seen=seen,
             invites=turn.invites,
         )

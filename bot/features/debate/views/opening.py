@@ -8,7 +8,7 @@ from bot.features.debate.events import Framed
 from bot.features.debate.framing import is_yes_no
 from bot.features.debate.readings import fits_whole
 from bot.features.debate.state import DebateState
-from bot.features.debate.views.members import vote_buttons
+from bot.features.debate.views.members import side_buttons, vote_buttons
 from bot.views.post import Button, Card, Line, Post, display_name
 from bot.views.posts import what_is_searched, where_text_goes
 from bot.views.strings import say
@@ -17,6 +17,11 @@ from bot.views.strings import say
 def opening_card(state: DebateState, seq: int, framed: Framed, how_to_join: str) -> Post:
     text, opened = partial(say, state.language), state.opened
     lines = [Line(_cast_line(state, framed, persona)) for persona in state.preset.cast]
+    if state.preset.members_argue:
+        lines = [
+            line for line, persona in zip(lines, state.preset.cast, strict=True) if persona != state.chair
+        ]
+        how_to_join = how_to_join and text("members.how")
     if not state.preset.waits:
         lines.append(Line(text("debate.rounds", rounds=opened.rounds)))
     if opened.level != "general":
@@ -32,9 +37,11 @@ def opening_card(state: DebateState, seq: int, framed: Framed, how_to_join: str)
         lines.append(Line(text("debate.small_model")))
     if opened.weak_language:
         lines.append(Line(text("debate.weak_language")))
+    thinking = Button("thinking", text("debate.button_thinking"), row=1)
     buttons = (
         *(vote_buttons(state.language, "first") if opened.votes else ()),
-        *(Button(action, text(f"debate.button_{action}"), row=1) for action in ("thinking", "pause", "stop")),
+        *(side_buttons(state.language) if state.preset.members_argue else (thinking,)),
+        *(Button(action, text(f"debate.button_{action}"), row=1) for action in ("pause", "stop")),
     )
     origin = opened.origin
     back = [Line(text("inquiry.to_inquiry", number=origin.node), url=origin.link)] if origin else []
@@ -73,6 +80,9 @@ def _cast_line(state: DebateState, framed: Framed, persona: Persona) -> str:
     # "The answer is yes: <the question>" is for the model; members have the question above.
     if framed.motion in position and framed.motion != position and is_yes_no(framed.motion, state.language):
         position = ""
+    if persona not in state.agents:
+        role = say(state.language, f"debate.role_{persona.role}")
+        return say(state.language, "debate.quote", name=role, text=position) if position else role
     return say(
         state.language,
         "debate.cast_line_position" if position else "debate.cast_line",

@@ -13,20 +13,32 @@ from bot.features.debate.events import (
     FloorClosed,
     FloorGiven,
     Framed,
+    LeftOver,
     Ordered,
+    QuotationsChecked,
     Recapped,
     Searched,
     SideTaken,
     ThinkingRequested,
+    TimeWarned,
 )
+from bot.features.debate.points import POINTS_PER_STATEMENT, alike
 from bot.features.debate.state import DebateState
-from bot.features.debate.views.members import floor_closed_post, floor_post, side_post, vote_buttons
+from bot.features.debate.views.members import (
+    floor_closed_post,
+    floor_post,
+    misquotation_post,
+    side_post,
+    vote_buttons,
+)
 from bot.features.debate.views.opening import opening_card, with_reading_note
 from bot.features.debate.views.recap import recap_fields, recap_post
 from bot.views.post import Button, Card, Line, Post, notice, plain_text
-from bot.views.posts import author_name, cause_text, common_post, quotes, unanswered
+from bot.views.posts import author_name, cause_text, common_post, quote_of, quotes, unanswered
 from bot.views.sources import citation_fields, footnotes, grounding_notes
 from bot.views.strings import say
+
+_MOST_QUOTED = 5
 
 
 def evaluation_post(state: DebateState, evaluation: Evaluated) -> Post:
@@ -58,13 +70,18 @@ def evaluation_post(state: DebateState, evaluation: Evaluated) -> Post:
 
 def statement_post(state: DebateState, statement: Statement) -> Post:
     text, speaker = partial(say, state.language), state.preset.persona(statement.speaker)
-    lines = [*_head(state, statement.round, statement.answers, statement.searched), Line(statement.text)]
+    lines = [
+        *_head(state, statement.round, statement.answers, statement.searched, statement.seen),
+        Line(statement.text),
+    ]
     if statement.grounded_by:
         lines += grounding_notes(state.language, statement.grounded_by)
     else:
         lines += footnotes(state, statement.text, statement.citations)
     if statement.invites:
-        lines.append(Line(text("debate.invitation"), "note"))
+        lines.append(
+            Line(text("members.invitation" if state.preset.members_argue else "debate.invitation"), "note")
+        )
     card = None
     if statement.reasons or statement.round in state.thinking_rounds:
         card = Card(
@@ -77,13 +94,38 @@ def turn_head(state: DebateState, turn: Turn) -> tuple[Line, ...]:
     return _head(state, turn.round, turn.answers, bool(state.searches.get((turn.round, turn.speaker.id))))
 
 
-def _head(state: DebateState, round_number: int, answers: Sequence[int], searched: bool) -> tuple[Line, ...]:
+def _head(
+    state: DebateState, round_number: int, answers: Sequence[int], searched: bool, seen: int | None = None
+) -> tuple[Line, ...]:
+    answered = _answered(state, answers, seen)
     if not round_number:
-        return quotes(state, answers)
+        return answered
     heading = say(
         state.language, "debate.round", round=round_number, focus=state.preset.focus_of(round_number).title
     )
-    return (Line(f"{heading} 🔍" if searched else heading, "note"), *quotes(state, answers))
+    return (Line(f"{heading} 🔍" if searched else heading, "note"), *answered)
+
+
+def _answered(state: DebateState, answers: Sequence[int], seen: int | None) -> tuple[Line, ...]:
+    """The points that a statement takes up. Of many, like ones share a line."""
+    if len(answers) <= POINTS_PER_STATEMENT:
+        return quotes(state, answers, seen)
+    groups = alike(state, (seq for seq in answers if state.contributions[seq].text))
+    lines = tuple(quote_of(state, group, seen) for group in groups[:_MOST_QUOTED])
+    more = sum(map(len, groups[_MOST_QUOTED:]))
+    return (*lines, Line(f"… +{more}", "quote")) if more else lines
+
+
+def left_over_post(state: DebateState, left: LeftOver) -> Post:
+    heading = Line(say(state.language, "debate.left_over", count=len(left.points)), "note")
+    return Post((heading, *_answered(state, left.points, None)))
+
+
+def _follows_recap(state: DebateState, seq: int) -> bool:
+    earlier = (record.event for record in reversed(state.records[:seq]))
+    return isinstance(
+        next((e for e in earlier if isinstance(e, Recapped | Resumed | Restarted)), None), Recapped
+    )
 
 
 def post(state: DebateState, record: Record, how_to_join: str) -> Post | None:
@@ -97,6 +139,17 @@ def post(state: DebateState, record: Record, how_to_join: str) -> Post | None:
             return statement_post(state, event)
         case Evaluated():
             return evaluation_post(state, event)
+        case Passed() if not event.round and _follows_recap(state, record.seq):
+            return Post((*quotes(state, event.answers), Line(cause_text(state.language, event.cause))))
+        case QuotationsChecked() if event.has_note:
+            return misquotation_post(state, event)
+        case LeftOver():
+            return left_over_post(state, event)
+        case TimeWarned():
+            return Post(
+                (Line(text("members.minute_left", side=text(f"debate.role_{event.side}")), live=True),),
+                state.chair,
+            )
         case Passed():
             name = state.preset.persona(event.speaker).name
             line = Line(text("debate.passed", name=name, cause=cause_text(state.language, event.cause)))
@@ -135,7 +188,9 @@ def _rest(state: DebateState, seq: int, rounds: int) -> Post:
     more = min(state.preset.rounds, MAX_ROUNDS - rounds)
     label = text("chair.button_more") if more == 1 else text("debate.button_more", rounds=more)
     offer = [Button("continue", label, primary=True)] if more else []
-    rested = text("chair.rested" if state.preset.waits else "debate.rested", rounds=rounds)
+    area = "chair" if state.preset.waits else "members" if state.preset.members_argue else "debate"
+    rested = text(f"{area}.rested", rounds=rounds)
+    offer += [Button("feedback", text("feedback.button"))] * bool(state.member_statements)
     post = Post((Line(rested, live=True),), buttons=(*offer, Button("stop", text("debate.button_finish"))))
     asks = state.opened.votes and state.ballots.was_open_at(seq)
     return _with_vote(state, post, text("votes.ask_second")) if asks else post

@@ -9,7 +9,6 @@ from urllib.parse import quote
 
 from bot.core.events import Contributed, Statement
 from bot.core.language import shorten
-from bot.evidence.marks import without_ticks
 from bot.features.debate.events import Evaluated, Framed, Judged, Point, Recapped, Side, Summarised
 from bot.features.debate.state import DebateState
 from bot.features.debate.statement.argument import main_argument, sentences_of
@@ -118,6 +117,9 @@ def _best(state: DebateState, summary: Summarised, motion: str) -> list[Line]:
         excerpt = _excerpt(state, argument.text, motion) or text("debate.erased")
         role = text(f"debate.role_{side}")
         line = text("debate.cast_line_position", role=role, name=argument.speaker, position=excerpt)
+        if summary.best[side] in state.contributions:
+            # To name one of a team would be to rank them.
+            line = text("debate.quote", name=role, text=excerpt)
         lines.append(Line(line, url=argument.link, seq=summary.best[side]))
     return (
         [*lines, Line(text("recap.best_by_rule"), "note")] if lines and not summary.best_by_model else lines
@@ -134,7 +136,7 @@ def _excerpt(state: DebateState, text: str, motion: str) -> str:
 def _argument(state: DebateState, summary: Summarised, side: Side) -> _Argument:
     event = state.record(seq := summary.best[side]).event
     if isinstance(event, Contributed):
-        return _Argument(author_name(state, event), without_ticks(event.text), event.link)
+        return _Argument(author_name(state, event), state.marked(seq), event.link)
     assert isinstance(event, Statement)
     # Google's terms forbid cutting the text that it has grounded.
     words = say(state.language, "recap.see_statement") if event.grounded_by else event.text
@@ -159,9 +161,14 @@ def _points(state: DebateState, points: Sequence[Point], summary: Summarised, mo
     # What nobody answered is the last to be cut.
     listed = sorted(sorted(standing, key=lambda point: point.answer is not None)[:most], key=lambda p: p.seq)
     answered = sum(point.answer is not None for point in standing)
+    if state.preset.members_argue:
+        # Whether a side took a point up is not known.
+        return [*quotes(state, [point.seq for point in listed]), *_more(state, len(standing) - most)]
     lines = [Line(text("recap.answered", answered=answered, points=len(standing)), "note")]
     for point, said in zip(listed, quotes(state, [point.seq for point in listed]), strict=True):
         key = "recap.point_answered" if point.answer else "recap.point_open"
+        if point.answer and state.contributions[point.seq].edited_after >= point.answer:
+            key = "recap.point_changed"
         url = summary.links.get(point.answer or 0) or said.url
         lines.append(Line(text(key, quote=said.text), url=url, seq=point.answer or point.seq))
     return [*lines, *_more(state, len(standing) - most)]

@@ -26,6 +26,8 @@ def _require_rich_permissions(channel, body, files):
 
 @route("POST", MESSAGES)
 def create_message(request):
+    if user := request.discord.direct_channels.get(request.id("channel_id")):
+        return _send_direct(request, user)
     channel, body, discord = request.channel(), request.body, request.discord
     channel.require_can_post(channel.guild.me)
     check_bot_message(channel, body, request.files)
@@ -97,3 +99,38 @@ def delete_message(request):
     if message.author is not channel.guild.me:
         channel.require_permission(channel.guild.me, "manage_messages")
     channel.remove(message)
+
+
+@route("PUT", MESSAGE + "/reactions/{emoji_name}/@me")
+def add_reaction(request):
+    channel = request.channel("add_reactions", "read_message_history")
+    if channel.archived:
+        raise ApiError(50083)
+    channel.find(request.id("message_id")).reactions.add(request.params["emoji_name"])
+    channel.notify()
+
+
+@route("POST", "/users/@me/channels")
+def create_dm(request):
+    user = request.discord.users[int(request.body["recipient_id"])]
+    request.discord.direct_channels[user.direct_channel_id] = user
+    return {"id": str(user.direct_channel_id), "type": 1, "recipients": [user.payload()]}
+
+
+def _send_direct(request, user):
+    if not user.allows_direct_messages:
+        raise ApiError(50007)
+    check_message(request.body, request.files)
+    user.direct_messages.append(request.body["content"])
+    return {
+        "id": str(request.discord.ids.next()),
+        "channel_id": str(user.direct_channel_id),
+        "author": request.discord.bot_user.payload(),
+        "content": request.body["content"],
+        "edited_timestamp": None,
+        "type": 0,
+        "tts": False,
+        "pinned": False,
+        "mention_everyone": False,
+        **{name: [] for name in ("attachments", "embeds", "mentions", "mention_roles")},
+    }

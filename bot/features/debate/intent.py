@@ -1,0 +1,175 @@
+"""Tells what a member's message is, by its wording alone: a point, a question, chat or small talk.
+
+In doubt, a message to an agent is a question, and a message to the room is chat. Chat is not lost, since
+the next speaker sees it and may take it up.
+"""
+
+import re
+import tomllib
+import unicodedata
+from collections.abc import Collection, Iterable, Sequence
+from difflib import SequenceMatcher
+from functools import cache
+from pathlib import Path
+
+from bot.core.cast import Persona
+from bot.core.events import Intent
+from bot.core.language import language_of
+from bot.evidence.terms import terms
+
+_JAPANESE_CHARACTERS_PER_WORD = 1.9
+# In words. Small talk is mostly shorter than the first, and hardly ever reaches the last.
+_LENGTHS = (10, 14, 22, 30)
+_POINT_SCORE = 2
+_LONGEST_REACTION = 12
+_SHORTEST_NAME_PART = 3
+_NAME_LIKENESS = 0.85
+_EXAMINED = 1000
+_NO_WORDS = re.compile(r"https?://\S+|:\w+:")
+_LETTER = re.compile(r"[^\W\d_]")
+
+
+@cache
+def _patterns() -> dict[str, re.Pattern[str]]:
+    tables = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+    return {
+        name: re.compile(rf"\b(?:{'|'.join(table['en'])})(?!\w)|{'|'.join(table['ja'])}", re.ASCII)
+        for name, table in tables.items()
+    }
+
+
+def _has(kind: str, text: str) -> bool:
+    return bool(_patterns()[kind].search(text))
+
+
+def normalised(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
+def _words_of(text: str) -> str:
+    """The text in lower case, without links, custom emoji or apostrophes, which many leave out."""
+    bare = _NO_WORDS.sub(" ", normalised(text[:_EXAMINED]))
+    return " ".join(re.sub("['’]", "", bare).split())
+
+
+def _length(words: str) -> float:
+    if language_of(words) == "ja":
+        return len(words) / _JAPANESE_CHARACTERS_PER_WORD
+    return len(words.split())
+
+
+def is_question(text: str) -> bool:
+    words = _words_of(text)
+    return "?" in words or _has("question", words)
+
+
+def is_noise(text: str) -> bool:
+    """Whether it holds nothing but greetings, laughter, emoji and the like."""
+    words = _words_of(text)
+    is_number = words.isdecimal()
+    return not (is_number or "?" in words or _LETTER.search(_patterns()["noise"].sub("", words)))
+
+
+def intent_to_agent(text: str) -> Intent:
+    words = _words_of(text)
+    if is_noise(text):
+        return "aside"
+    if _wants_answer(words) or _length(words) > _LONGEST_REACTION:
+        return "point"
+    return "aside" if _has("reaction", words) or _has("small_talk", words) or _has_emoji(words) else "point"
+
+
+def intent_in_room(text: str, subject: Collection[str], has_the_floor: bool = False) -> Intent:
+    """Weighs the signs of a point against those of small talk. `subject` has the debate's own terms."""
+    words = _words_of(text)
+    if is_noise(text):
+        return "aside"
+    # In a debate about exams, "exam" is no sign of small talk.
+    is_small_talk = any(
+        not (own := terms(found[0])) or any(term not in subject for term in own)
+        for found in _patterns()["small_talk"].finditer(words)
+    )
+    shared = sum(term in subject for term in set(terms(words)))
+    shared_words = (shared + 1) // 2 if language_of(words) == "ja" else shared
+    score = (
+        sum(_length(words) >= length for length in _LENGTHS)
+        + min(shared_words, 2)
+        + 2 * _has("argument", words)
+        + _has("reasoning", words)
+        + _has("stakes", words)
+        + is_question(words)
+        + has_the_floor
+        - 3 * is_small_talk
+        - (_has("laughter", words) or _has_emoji(words))
+    )
+    if score >= _POINT_SCORE:
+        return "point"
+    return "aside" if is_small_talk else "chat"
+
+
+def agent_addressed(text: str, cast: Sequence[Persona], is_for_agents: bool) -> str:
+    """The ID of the persona that the text speaks to, as in "Curie, who pays?"; empty if there is none.
+
+    Among members, a name alone is not enough, since they also talk about the agents.
+    """
+    words = _words_of(text)
+    for name, persona in _names(cast):
+        if opening := _opening_name(words, name):
+            rest = words[opening.end() :]
+            is_called = is_for_agents or "@" in opening[0] or re.match(r"[*\s]*(?:さん|くん)?[,、:]", rest)
+            if is_called or _wants_answer(rest.strip()):
+                return persona.id
+    first, _, rest = words.partition(" ")
+    for name, persona in _names(cast):
+        is_misspelt = (
+            len(name) > 6 and SequenceMatcher(None, first.strip("@,"), name).ratio() >= _NAME_LIKENESS
+        )
+        named = re.search(rf"{_NOT_AN_ADJECTIVE}{re.escape(name)}(?![a-z])", words)
+        if (is_misspelt and _wants_answer(rest)) or (
+            named and (is_question(words) or _has("request", words))
+        ):
+            return persona.id
+    return ""
+
+
+def opens_with_a_name(text: str, names: Iterable[str]) -> bool:
+    words = _words_of(text)
+    parts = {part for name in names for part in (_words_of(name), *_words_of(name).split()[:1])}
+    # A member may be called "The Mighty Ren", or "Will".
+    return any(
+        (opening := _opening_name(words, part)) and (terms(part) or words[opening.end() :].startswith(","))
+        for part in parts
+        if len(part) > 1
+    )
+
+
+_NOT_AN_ADJECTIVE = "".join(rf"(?<!\b{word} )" for word in ("be", "more", "too", "so", "very", "a", "being"))
+_NOT_AN_ADJECTIVE += "(?<![a-z])"
+
+
+def _wants_answer(words: str) -> bool:
+    return is_question(words) or _has("request", words) or _has("objection", words)
+
+
+def _has_emoji(words: str) -> bool:
+    return any(unicodedata.category(character) == "So" for character in words)
+
+
+def _opening_name(words: str, name: str) -> re.Match[str] | None:
+    same_word = "ァ-ヺー" if re.search("[ァ-ヺー]$", name) else "a-zà-ž0-9"
+    # It may be pasted with its emoji, or in bold.
+    return re.match(rf"[^\w\"“「>]{{0,6}}{re.escape(name)}(?![{same_word}])", words)
+
+
+def _names(cast: Sequence[Persona]) -> list[tuple[str, Persona]]:
+    """Whole names, the longest first, and then each word of a name that no other persona has."""
+    whole = sorted(((_words_of(p.name), p) for p in cast), key=lambda named: -len(named[0]))
+    parts = [(part, p) for name, p in whole for part in re.split("[ ・=]", name) if part != name]
+    parts += [("mod", p) for name, p in whole if name == "moderator"]
+    own = [
+        (part, persona)
+        for part, persona in parts
+        if len(part) >= _SHORTEST_NAME_PART - (not part.isascii()) and terms(part)
+        if sum(other == part for other, _ in parts) == 1
+    ]
+    return [(name, persona) for name, persona in (*whole, *own) if name]
