@@ -26,15 +26,25 @@ _SHORTEST_NAME_PART = 3
 _NAME_LIKENESS = 0.85
 _EXAMINED = 1000
 _NO_WORDS = re.compile(r"https?://\S+|:\w+:")
+_NEAR_THE_START = 6
+_CALL = re.compile(r"[*\s]*(?:さん|くん)?[ー〜]*[,、:]")
+_NOT_AN_ADJECTIVE = (
+    "".join(rf"(?<!\b{w} )" for w in ("be", "being", "more", "too", "very", "a")) + "(?<![a-z])"
+)
 _LETTER = re.compile(r"[^\W\d_]")
 
 
 @cache
+def _tables() -> dict[str, dict[str, list[str]]]:
+    return tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
+
+
+@cache
 def _patterns() -> dict[str, re.Pattern[str]]:
-    tables = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
     return {
         name: re.compile(rf"\b(?:{'|'.join(table['en'])})(?!\w)|{'|'.join(table['ja'])}", re.ASCII)
-        for name, table in tables.items()
+        for name, table in _tables().items()
+        if "en" in table
     }
 
 
@@ -76,7 +86,7 @@ def intent_to_agent(text: str) -> Intent:
         return "aside"
     if _wants_answer(words) or _length(words) > _LONGEST_REACTION:
         return "point"
-    return "aside" if _has("reaction", words) or _has("small_talk", words) or _has_emoji(words) else "point"
+    return "aside" if _is_reaction(words) else "point"
 
 
 def intent_in_room(text: str, subject: Collection[str], has_the_floor: bool = False) -> Intent:
@@ -91,18 +101,19 @@ def intent_in_room(text: str, subject: Collection[str], has_the_floor: bool = Fa
     )
     shared = sum(term in subject for term in set(terms(words)))
     shared_words = (shared + 1) // 2 if language_of(words) == "ja" else shared
+    substance = min(shared_words, 2) + 2 * _has("argument", words) + _has("stakes", words)
+    length = sum(_length(words) >= each for each in _LENGTHS)
     score = (
-        sum(_length(words) >= length for length in _LENGTHS)
-        + min(shared_words, 2)
-        + 2 * _has("argument", words)
+        substance
+        + length
         + _has("reasoning", words)
-        + _has("stakes", words)
+        - _has("personal", words)
         + is_question(words)
         + has_the_floor
         - 3 * is_small_talk
         - (_has("laughter", words) or _has_emoji(words))
     )
-    if score >= _POINT_SCORE:
+    if score >= _POINT_SCORE and (substance or length > 1 or has_the_floor):
         return "point"
     return "aside" if is_small_talk else "chat"
 
@@ -110,26 +121,21 @@ def intent_in_room(text: str, subject: Collection[str], has_the_floor: bool = Fa
 def agent_addressed(text: str, cast: Sequence[Persona], is_for_agents: bool) -> str:
     """The ID of the persona that the text speaks to, as in "Curie, who pays?"; empty if there is none.
 
-    Among members, a name alone is not enough, since they also talk about the agents.
+    Members also talk about the agents, so a remark on one is not put to it.
     """
-    words = _words_of(text)
-    for name, persona in _names(cast):
-        if opening := _opening_name(words, name):
-            rest = words[opening.end() :]
-            is_called = is_for_agents or "@" in opening[0] or re.match(r"[*\s]*(?:さん|くん)?[,、:]", rest)
-            if is_called or _wants_answer(rest.strip()):
-                return persona.id
-    first, _, rest = words.partition(" ")
-    for name, persona in _names(cast):
-        is_misspelt = (
-            len(name) > 6 and SequenceMatcher(None, first.strip("@,"), name).ratio() >= _NAME_LIKENESS
-        )
-        named = re.search(rf"{_NOT_AN_ADJECTIVE}{re.escape(name)}(?![a-z])", words)
-        if (is_misspelt and _wants_answer(rest)) or (
-            named and (is_question(words) or _has("request", words))
-        ):
-            return persona.id
-    return ""
+    words, names = _words_of(text), _names(cast)
+    places = [(found, persona) for name, persona in names if (found := _place_of(name, words))]
+    if not places:
+        return ""
+    (start, end), persona = min(places, key=lambda place: place[0][0])
+    before, after = words[:start], words[end:]
+    opens = not re.search(r'[\w"“「>]', before)
+    is_called = before.endswith("@") or (opens and (is_for_agents or _CALL.match(after)))
+    if is_called or _wants_answer(f"{before}, {after.strip()}", objects=opens):
+        return persona.id
+    is_about = _has("about", f"{before}AGENT{after}") and not re.search(r"\byou\b", before)
+    is_near_start = len(before) < _NEAR_THE_START or before.endswith(", ")
+    return persona.id if is_near_start and not (is_about or _is_reaction(words)) else ""
 
 
 def opens_with_a_name(text: str, names: Iterable[str]) -> bool:
@@ -143,12 +149,24 @@ def opens_with_a_name(text: str, names: Iterable[str]) -> bool:
     )
 
 
-_NOT_AN_ADJECTIVE = "".join(rf"(?<!\b{word} )" for word in ("be", "more", "too", "so", "very", "a", "being"))
-_NOT_AN_ADJECTIVE += "(?<![a-z])"
+def _wants_answer(words: str, objects: bool = True) -> bool:
+    return is_question(words) or _has("request", words) or (objects and _has("objection", words))
 
 
-def _wants_answer(words: str) -> bool:
-    return is_question(words) or _has("request", words) or _has("objection", words)
+def _is_reaction(words: str) -> bool:
+    return _has("reaction", words) or _has("small_talk", words) or _has_emoji(words)
+
+
+def _place_of(name: str, words: str) -> tuple[int, int] | None:
+    """Where the name first stands as a word, be it slightly misspelt."""
+    same_word = "ァ-ヺ" if re.search("[ァ-ヺー]$", name) else "a-zà-ž0-9"
+    if found := re.search(rf"{_NOT_AN_ADJECTIVE}{re.escape(name)}(?![{same_word}])", words):
+        return found.span()
+    first = re.match(r"@?([a-z]{7,})", words)
+    is_misspelt = (
+        first and first[1] != f"{name}s" and SequenceMatcher(None, first[1], name).ratio() >= _NAME_LIKENESS
+    )
+    return first.span(1) if first and is_misspelt and len(first[1]) <= len(name) + 1 else None
 
 
 def _has_emoji(words: str) -> bool:
@@ -165,11 +183,11 @@ def _names(cast: Sequence[Persona]) -> list[tuple[str, Persona]]:
     """Whole names, the longest first, and then each word of a name that no other persona has."""
     whole = sorted(((_words_of(p.name), p) for p in cast), key=lambda named: -len(named[0]))
     parts = [(part, p) for name, p in whole for part in re.split("[ ・=]", name) if part != name]
-    parts += [("mod", p) for name, p in whole if name == "moderator"]
+    parts += [(short, p) for name, p in whole for short in _tables()["nicknames"].get(name, ())]
     own = [
         (part, persona)
         for part, persona in parts
-        if len(part) >= _SHORTEST_NAME_PART - (not part.isascii()) and terms(part)
+        if len(part) >= _SHORTEST_NAME_PART - (not part.isascii()) and (terms(part) or not part.isascii())
         if sum(other == part for other, _ in parts) == 1
     ]
     return [(name, persona) for name, persona in (*whole, *own) if name]
