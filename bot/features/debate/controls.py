@@ -98,7 +98,7 @@ def sort(state: DebateState, message: Contributed) -> Contributed:
     else:
         addressee = message.addressee or named
     sorted_ = message.model_copy(update={"addressee": addressee})
-    return sorted_.model_copy(update={"intent": _intent(state, sorted_, has_the_floor)})
+    return sorted_.model_copy(update={"intent": _intent(state, sorted_, bool(named), has_the_floor)})
 
 
 def reread(state: DebateState, edited: Contributed) -> Contributed:
@@ -115,12 +115,13 @@ def without_answer(state: DebateState, event: Event) -> Event | None:
     return None if state.ended else event.model_copy(update={"intent": "chat", "audience": "members"})
 
 
-def _intent(state: DebateState, message: Contributed, has_the_floor: bool) -> Intent:
+def _intent(state: DebateState, message: Contributed, is_named: bool, has_the_floor: bool) -> Intent:
     text = message.text
     if message.audience == "agents":
         return "aside" if intent.is_noise(text) else "point"
     if message.addressee:
-        return intent.intent_to_agent(text)
+        found = intent.intent_to_agent(text)
+        return "point" if is_named and found == "chat" else found
     found = intent.intent_in_room(text, _subject(state), has_the_floor or message.from_chair)
     others = {
         name for member, name in state.names.items() if not message.author or member != message.author.id

@@ -1,7 +1,6 @@
 """Tells what a member's message is, by its wording alone: a point, a question, chat or small talk.
 
-In doubt, a message to an agent is a question, and a message to the room is chat. Chat is not lost, since
-the next speaker sees it and may take it up.
+In doubt a message is chat, which is not lost: the next speaker sees it, and may take it up.
 """
 
 import re
@@ -21,7 +20,7 @@ _JAPANESE_CHARACTERS_PER_WORD = 1.9
 # In words. Small talk is mostly shorter than the first, and hardly ever reaches the last.
 _LENGTHS = (10, 14, 22, 30)
 _POINT_SCORE = 2
-_LONGEST_REACTION = 12
+_LONGEST_REACTION, _LONGEST_REMARK = 12, 6.5
 _SHORTEST_NAME_PART = 3
 _NAME_LIKENESS = 0.85
 _EXAMINED = 1000
@@ -81,12 +80,16 @@ def is_noise(text: str) -> bool:
 
 
 def intent_to_agent(text: str) -> Intent:
+    """Nearly every question or challenge has a word that shows it, or is longer than a reaction."""
     words = _words_of(text)
     if is_noise(text):
         return "aside"
-    if _wants_answer(words) or _length(words) > _LONGEST_REACTION:
+    is_joke = _has("laughter", words) or _has_emoji(words)
+    if is_question(words) or (_wants_answer(words) and not is_joke) or _length(words) > _LONGEST_REACTION:
         return "point"
-    return "aside" if _is_reaction(words) else "point"
+    if _is_reaction(words):
+        return "aside"
+    return "point" if _length(words) > _LONGEST_REMARK else "chat"
 
 
 def intent_in_room(text: str, subject: Collection[str], has_the_floor: bool = False) -> Intent:
@@ -131,7 +134,9 @@ def agent_addressed(text: str, cast: Sequence[Persona], is_for_agents: bool) -> 
     before, after = words[:start], words[end:]
     opens = not re.search(r'[\w"“「>]', before)
     is_called = before.endswith("@") or (opens and (is_for_agents or _CALL.match(after)))
-    if is_called or _wants_answer(f"{before}, {after.strip()}", objects=opens):
+    # A name that calls on someone begins a clause, which may be a question.
+    rest = words if before.endswith("the ") else f"{before}, {after.strip()}"
+    if is_called or _wants_answer(rest, objects=opens):
         return persona.id
     is_about = _has("about", f"{before}AGENT{after}") and not re.search(r"\byou\b", before)
     is_near_start = len(before) < _NEAR_THE_START or before.endswith(", ")
@@ -183,7 +188,12 @@ def _names(cast: Sequence[Persona]) -> list[tuple[str, Persona]]:
     """Whole names, the longest first, and then each word of a name that no other persona has."""
     whole = sorted(((_words_of(p.name), p) for p in cast), key=lambda named: -len(named[0]))
     parts = [(part, p) for name, p in whole for part in re.split("[ ・=]", name) if part != name]
-    parts += [(short, p) for name, p in whole for short in _tables()["nicknames"].get(name, ())]
+    parts += [
+        (short, p)
+        for name, p in whole
+        for key in (name, p.role)
+        for short in _tables()["nicknames"].get(key, ())
+    ]
     own = [
         (part, persona)
         for part, persona in parts

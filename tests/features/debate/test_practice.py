@@ -8,7 +8,7 @@ from bot.core.errors import Fault, ModelError, MoothallError
 from bot.core.events import Member, Statement
 from bot.core.feature import next_step
 from bot.engine.discussions import Actor
-from bot.features.debate.events import FloorClosed, FloorGiven, Judged
+from bot.features.debate.events import Evaluated, FloorClosed, FloorGiven, Judged, TimeWarned
 from bot.features.debate.exports.argument_map import argument_maps
 from bot.features.debate.practice import opening_side
 from bot.features.debate.service import Debates, Participation
@@ -96,12 +96,12 @@ async def test_a_team_can_finish_early_but_nobody_else_can_end_its_turn(table):
     end_turn = table.service.of(Participation).end_turn
 
     with pytest.raises(MoothallError, match="not_your_turn"):
-        await end_turn(table.id, SORA, 1)
-    await end_turn(table.id, REN, 1)
+        await end_turn(table.id, Actor(SORA), "1")
+    await end_turn(table.id, Actor(REN), "1")
 
     assert turns(await waiting(table)) == [(1, "cautious"), (1, "moderator")]
     with pytest.raises(MoothallError, match="turn_over"):
-        await end_turn(table.id, REN, 1)
+        await end_turn(table.id, Actor(REN), "1")
 
 
 async def test_the_agent_takes_a_missed_turn_and_after_two_the_side(table):
@@ -136,13 +136,13 @@ async def test_the_turn_and_its_clock_survive_a_restart(table):
     assert turns(await argue(table, CASE))[0] == (1, "cautious")
 
 
-async def test_others_and_questions_to_the_chair_are_answered_while_the_turn_stays_open(table):
+async def test_a_question_to_the_chair_is_answered_while_the_turn_stays_open(table):
     await practise(table)
 
     await argue(table, "What about cost?", REN)
     state = await argue(table, "Moderator, may I cite a newspaper?")
 
-    assert turns(state) == [(0, "cautious"), (0, "moderator")]
+    assert turns(state) == [(0, "moderator")] and len(state.pending) == 0
     assert state.floor and not state.floor.parts
 
 
@@ -167,7 +167,7 @@ async def test_members_on_both_sides_are_chaired_and_never_ranked(table):
 
     assert events(state, Judged)[0].outcome == "not_judged"
     assert "members are never ranked" in shown(state)[-1]
-    assert "Against · Ren: Cheating would spread." in shown(state)[-1]
+    assert "Against: Cheating would spread." in shown(state)[-1]
 
 
 async def test_taking_a_side_cancels_the_statement_in_flight_for_it(table):
@@ -233,7 +233,7 @@ async def test_feedback_quotes_the_log_and_asking_again_costs_nothing(table):
 
     assert given.best.text == "Graduates will use these tools daily, so exams must test that skill."
     assert (given.objection.speaker, given.objection.text) == ("Cautious", "Marking becomes guesswork.")
-    assert "Give one example." in plain_text(feedback_post("en", given))
+    assert "Give one example." in plain_text(feedback_post(await table.settled(), given))
     asked = len(table.model.requests)
     assert await feedback(table, MIKA) == given
     assert (len(table.model.requests), (await table.settled()).last_seq) == (asked, length)
@@ -255,7 +255,7 @@ async def test_feedback_never_takes_another_speakers_words_for_the_members(table
 
     assert given.best.text.startswith("Graduates") and not given.why
     assert given.objection.text == "Poorer pupils get weaker subscriptions."
-    assert "Simple rules" in plain_text(feedback_post("en", given))
+    assert "Simple rules" in plain_text(feedback_post(await table.settled(), given))
 
 
 async def test_feedback_needs_words_of_ones_own(table):
@@ -301,7 +301,7 @@ async def test_feedback_comes_by_rule_when_the_model_cannot_be_started(table):
 
     table.model.prepare = fail
 
-    assert "Simple rules" in plain_text(feedback_post("en", await feedback(table, MIKA)))
+    assert "Simple rules" in plain_text(feedback_post(await table.settled(), await feedback(table, MIKA)))
 
 
 @pytest.mark.parametrize(("fault", "calls"), [(Fault.BLOCKED, 1), (Fault.EMPTY, 1), (Fault.BAD_KEY, 3)])
@@ -342,7 +342,50 @@ async def test_a_member_cannot_give_their_own_quotation_the_mark_of_one_that_was
 
     state = await table.settled()
 
-    assert 'these tools" [1].' in chairing and 'these tools" [1].' in shown(state)[-1]
+    assert 'these tools" [?].' in chairing and 'these tools" [?].' in shown(state)[-1]
     assert [n.text[-11:] for n in argument_maps(state)[0].nodes.values() if n.speaker == "Mika"] == [
-        'tools" [1].'
+        'tools" [?].'
     ]
+
+
+async def test_an_aside_is_no_speech_and_a_point_to_the_room_waits_for_the_next_turn(table):
+    await practise(table)
+    await argue(table, "ok one sec")
+    state = await argue(table, "What about cost?", REN)
+    assert state.floor and not state.floor.parts and not turns(state)
+    assert len((await argue(table, CASE)).statements[-1:]) == 1
+    assert not (await table.service.state(table.id)).pending
+
+
+async def test_rounds_in_which_a_member_argued_are_not_scored(table):
+    await practise(table, rounds=3)
+    for _ in range(3):
+        state = await argue(table, CASE)
+    assert state.status == "resting" and not events(state, Evaluated)
+
+
+async def test_the_evaluator_s_card_names_no_member(table):
+    await table.debate(rounds=2)
+    await table.say("What about cost?")
+    debater = table.model.respond
+    table.model.respond = lambda request: debater(request).replace("Nobody names a cost.", "Ren misread it.")
+    assert events(await table.more(1), Evaluated)[0].problem == "a member misread it."
+
+
+async def test_a_members_debate_needs_a_server(table):
+    with pytest.raises(MoothallError, match="needs_discord"):
+        await table.begin(preset="members")
+
+
+async def test_the_chair_warns_before_time_is_up_and_an_empty_side_pauses_the_debate(table):
+    table.open_service()
+    opened = await table.service.of(Debates).plan("server", MIKA, TOPIC, preset="members")
+    table.id = await table.service.discussions.start(opened, Place("test"))
+    await join(table, MIKA, "for")
+    assert (await let_pass(table, 1801)).paused.cause.key == "members.side_empty"
+
+    await join(table, REN, "against")
+    assert not events(await let_pass(table, 200), TimeWarned)
+    state = await let_pass(table, 41)
+    assert events(state, TimeWarned) and not events(state, FloorClosed)
+    assert (await let_pass(table, 61)).floor.side == "against"

@@ -97,7 +97,7 @@ async def test_a_new_debate_forgets_statements_and_orders(seated, lines, topic):
 )
 async def test_a_comment_that_begins_like_a_command_is_a_comment(seated, typed):
     state = await seated.say(typed, by=MIKA)
-    assert ([point.text for point in state.points], state.began_at, state.orders) == ([typed], 1, [])
+    assert ([point.text for point in state.points.values()], state.began_at, state.orders) == ([typed], 1, [])
 
 
 @pytest.mark.parametrize("typed", ["3", "Order: be brief"])

@@ -15,7 +15,16 @@ from bot.core.feature import next_step, replay
 from bot.core.steps import Announce, Speak
 from bot.features.debate import controls, rules
 from bot.features.debate.controls import hear
-from bot.features.debate.events import Evaluated, Framed, Judged, Measures, Opened, Searched, Summarised
+from bot.features.debate.events import (
+    Evaluated,
+    Framed,
+    Judged,
+    LeftOver,
+    Measures,
+    Opened,
+    Searched,
+    Summarised,
+)
 from bot.features.debate.rules import Compare, Evaluate, FindSources, Frame, Summarise
 from bot.features.debate.state import DebateState
 
@@ -67,8 +76,9 @@ def log(state, events):
 ACTIONS = {
     "step": lambda state: results(state, next_step(state)),
     "write": lambda state: [Contributed(text="a point")],
+    "flood": lambda state: [Contributed(text=f"point {state.last_seq + n}") for n in range(15)],
     "reply": lambda state: [Contributed(text="why?", addressee=state.preset.cast[-1].id)],
-    "chair": lambda state: [hear(state, Contributed(text="hm"), True)],
+    "chair": lambda state: [hear(state, Contributed(text="cost"), True)],
     "pause": lambda state: [pause(state, None)],
     "stop": lambda state: [rules.end(state, None)],
     "continue": lambda state: [controls.resume(state, None, None)],
@@ -92,7 +102,29 @@ def test_every_turn_is_taken_once_and_every_point_answered_once(name, actions):
     assert (next_step(state), state.status) == (None, "resting")
     in_turn = [(statement.round, statement.speaker) for statement in state.statements if statement.round]
     assert in_turn == [(n + 1, speaker.id) for n in range(state.rounds) for speaker in state.preset.speakers]
-    assert sorted(seq for statement in state.statements for seq in statement.answers) == list(
-        state.contributions
-    )
+    answered = [seq for statement in state.statements for seq in statement.answers]
+    listed = [
+        seq for record in state.records if isinstance(record.event, LeftOver) for seq in record.event.points
+    ]
+    assert sorted(answered + listed) == list(state.contributions)
+    assert not any(state.contributions[seq].addressee for seq in listed)
     assert vars(replay("id", state.records)) == vars(state)
+
+
+@given(
+    st.lists(
+        st.tuples(st.sampled_from(["promoter", "cautious", "moderator", ""]), st.integers(0, 3)),
+        min_size=40,
+        max_size=60,
+    )
+)
+def test_however_much_members_ask_an_agent_that_is_due_is_at_most_the_third_to_speak(messages):
+    opened = Opened(topic="t", language="en", preset=preset("panel"), rounds=30, history_depth=6)
+    state = DebateState("id", Record(1, 0, opened))
+    for addressee, count in messages:
+        log(
+            state, [Contributed(text=f"why {state.last_seq + n}?", addressee=addressee) for n in range(count)]
+        )
+        log(state, results(state, next_step(state))[:1])
+    order = "".join("T" if statement.round else "a" for statement in state.statements)
+    assert "T" in order and "aaa" not in order

@@ -68,7 +68,7 @@ class Debate:
             case "write" if not state.ended:
                 self.log(controls.hear(state, Contributed(author=member, text="A point."), False))
             case "done":
-                self.log(practice.end_turn(state, member))
+                self.log(practice.end_turn(state, member, False))
             case "stop":
                 self.log(rules.end(state, member))
             case "continue":

@@ -10,10 +10,10 @@ from bot.core.cast import Preset
 from bot.core.events import Contributed, Member, Record, ReferenceAdded, Statement
 from bot.core.feature import next_step, replay
 from bot.core.sources import Citation
-from bot.features.debate.events import Framed, Opened
+from bot.features.debate.events import Framed, Opened, QuotationsChecked
 from bot.features.debate.exports.argument_map import argument_maps
 from bot.features.debate.judging.summary import from_log
-from bot.features.debate.rules import end
+from bot.features.debate.rules import CheckQuotations, end
 from bot.views.exports.files import export
 from bot.views.exports.page import ExportContext
 
@@ -69,7 +69,10 @@ class Log:
     def finish(self):
         self.add(end(self.state, MIKA))
         while step := next_step(self.state):
-            self.add(getattr(step, "event", None) or from_log(self.state, None))
+            if isinstance(step, CheckQuotations):
+                self.add(QuotationsChecked(author=REN, point=step.point, text=self.state.marked(step.point)))
+            else:
+                self.add(getattr(step, "event", None) or from_log(self.state, None))
 
     def nodes(self):
         return argument_maps(self.state)[-1].nodes

@@ -66,7 +66,7 @@ def test_each_claim_has_what_answered_it_and_asides_are_nowhere():
 def test_three_rounds_show_every_side_s_claim_in_whole_sentences_as_the_page_does(debate):
     log = debate()
     boxes, _ = drawn(log.state)
-    spoken = " ".join(each.text for each in (*log.state.statements, *log.state.points))
+    spoken = " ".join(each.text for each in (*log.state.statements, *log.state.points.values()))
     page = BeautifulSoup(log.export("html"), "lxml")
     claims = [p.text for p in page.select(":is(.for, .against) > ul > li > div > p")]
     assert [box.text for box in boxes if box.parent is None] == claims and len(claims) == 6

@@ -1,0 +1,110 @@
+"""Members hold both sides, and the bot chairs."""
+
+from tests.standins.hall import has, is_rest
+from tests.standins.models.script import Refuse
+
+READING = b"Exam tools\n\nIn the pilot, marking took twice as long as before. Nobody was caught cheating."
+MISQUOTED = 'The handout says "marking took half as long as before", so exams would cost less.'
+AGAINST = "Exams would stop measuring what students know, because the tools would answer for them."
+
+
+async def begun(hall, **options):
+    thread = await hall.debate(preset="members", **options)
+    card = await thread.wait_for(has("Take a side"))
+    await hall.press(hall.ren, card, "Argue for")
+    await hall.press(hall.organiser, card, "Argue against")
+    await thread.wait_for(has("🎤 For: Ren"))
+    return thread, card
+
+
+async def test_a_whole_debate_with_a_misquotation_and_a_restart(hall):
+    await hall.start_bot()
+    hall.model.queue(
+        '{"position_for": "Allow them.", "position_against": "Ban them."}', "Who pays?", "Who checks?"
+    )
+    thread, card = await begun(hall, rounds=1, file=("handout.txt", READING))
+    assert (
+        "Promoter" not in card.text
+        and "For: Who pays?\nAgainst: Who checks?" in thread.transcript().replace("    ", "")
+    )
+
+    await hall.ren.say(thread, "ok one sec")
+    await hall.stop_bot()
+    await hall.start_bot()
+    speech = await hall.ren.say(thread, MISQUOTED)
+    note = await thread.wait_for(has("The reading says"))
+    await thread.wait_for(has("🎤 Against"))
+    await hall.mika.say(thread, "What about students who cannot pay?")
+    await hall.organiser.say(thread, AGAINST)
+    rest = await thread.wait_for(is_rest)
+
+    assert "✗" in note.text and "twice as long" in note.text and speech.jump_url in note.text
+    assert "Ren" not in note.text
+    feedback = await hall.press(hall.ren, rest, "Private feedback")
+    assert "A quotation to check" in feedback and "twice as long" in feedback
+    await hall.press(hall.mika, rest, "Finish")
+    recap = await thread.wait_for(has("Recap"))
+    assert "✗" in recap.text and "Ren" not in recap.text and "never ranked" in recap.text
+    assert "cannot pay" in recap.text and "one sec" not in recap.text
+    assert {message.author_name for message in thread.messages if message.webhook} == {"🟢 Moderator"}
+    for kind in ("md", "html", "json", "argdown", "png"):
+        export = await (await hall.mika.command(thread, "debate export", format=kind)).reply()
+        assert kind == "png" or b"half as long" in export.attachments[0].data
+
+    await hall.press(hall.ren, await (await hall.ren.command(thread, "moothall forget")).reply(), "Erase")
+    await thread.wait_for(has("changed or erased"))
+    assert not hall.on_disk("half as long") and "half as long" not in note.text
+
+
+async def test_the_chair_sees_sides_and_no_names_and_invites_the_quiet(hall):
+    await hall.start_bot()
+    thread, _ = await begun(hall, rounds=2)
+    await hall.ren.say(thread, "Exams should allow the tools, because every workplace does.")
+    await thread.wait_for(has("🎤 Against"))
+    await hall.organiser.say(thread, AGAINST)
+
+    invitation = await thread.wait_for(has("Not spoken yet"))
+
+    prompt = hall.model.requests[-1].user
+    assert AGAINST in prompt and "Ren" not in prompt and "Organiser" not in prompt
+    assert "Mika" not in invitation.text
+
+
+async def test_a_corrected_quotation_loses_its_note(hall):
+    await hall.start_bot()
+    thread = await hall.rested_debate(rounds=1, file=("handout.txt", READING))
+    message, _ = await hall.answered(hall.ren, thread, MISQUOTED)
+    assert "✗]" in hall.model.requests[-1].user
+
+    await message.edit(MISQUOTED.replace("half", "twice"))
+    await thread.wait_for(has("changed or erased"))
+    await hall.answered(hall.ren, thread, "What about cost?")
+
+    assert "✗" not in thread.transcript() and "✓" in "".join(
+        c.text for c in (await hall.state(thread)).checks.values()
+    )
+
+
+async def test_whoever_controls_the_debate_can_end_a_turn_but_an_old_button_ends_no_later_one(hall):
+    await hall.start_bot()
+    thread, _ = await begun(hall, rounds=1)
+    call = await thread.wait_for(has("🎤 For"))
+    assert "can be ended by" in await hall.press(hall.guild.add_member("Sora"), call, "End this turn")
+
+    await hall.press(hall.mika, call, "End this turn")
+    await thread.wait_for(has("🎤 Against"))
+
+    assert "Nothing from For" in thread.transcript()
+    assert "is over" in await hall.press(hall.mika, call, "End this turn")
+    assert (await hall.state(thread)).floor.side == "against"
+
+
+async def test_members_go_on_when_the_chair_s_model_fails(hall):
+    await hall.start_bot()
+    thread = await hall.debate("We should allow AI tools in exams", preset="members")
+    card = await thread.wait_for(has("Take a side"))
+    hall.model.queue(Refuse("bad_key"))
+    await hall.press(hall.ren, card, "Argue for")
+    await hall.press(hall.mika, card, "Argue against")
+    await thread.wait_for(has("🎤 For: Ren"))
+    assert "gives up this turn" in thread.transcript()
