@@ -19,7 +19,6 @@ async def recap_of(hall, thread):
 
 
 async def test_small_talk_gets_nothing_and_is_not_in_the_recap(hall):
-    await hall.start_bot()
     thread = await hall.rested_debate(rounds=1)
     calls, statement = hall.model.count, await thread.wait_for(is_statement)
 
@@ -35,7 +34,6 @@ async def test_small_talk_gets_nothing_and_is_not_in_the_recap(hall):
 
 
 async def test_members_who_talk_to_each_other_are_left_to_it_and_the_next_speaker_may_use_it(hall):
-    await hall.start_bot()
     thread = await hall.rested_debate(rounds=1)
     calls = hall.model.count
     first = await hall.ren.say(thread, f"{hall.mika.mention} my tutor marks essays by candlelight")
@@ -51,7 +49,8 @@ async def test_members_who_talk_to_each_other_are_left_to_it_and_the_next_speake
     assert "Round 2" in used.text and first.jump_url in used.text and "candles" not in used.text
 
 
-async def test_the_next_statement_waits_while_members_chat(hall, monkeypatch):
+async def test_the_next_statement_waits_while_members_chat(empty_hall, monkeypatch):
+    hall = empty_hall
     held = []
     monkeypatch.setattr(
         "bot.engine.outbox.Outbox._hold_back", lambda _, seconds, for_chat: held.append(for_chat)
@@ -65,7 +64,6 @@ async def test_the_next_statement_waits_while_members_chat(hall, monkeypatch):
 
 
 async def test_a_bare_why_is_answered_by_that_agent_about_that_statement(hall):
-    await hall.start_bot()
     thread = await hall.rested_debate(rounds=2)
     first = await thread.wait_for(is_statement)
 
@@ -76,7 +74,6 @@ async def test_a_bare_why_is_answered_by_that_agent_about_that_statement(hall):
 
 
 async def test_in_a_flood_like_points_share_an_answer_and_the_rest_are_listed(hall):
-    await hall.start_bot()
     thread = await hall.rested_debate(rounds=1)
     members = [hall.guild.add_member(f"Member{n}") for n in range(6)]
     await hall.ask(hall.mika, thread, "debate pause")
@@ -96,7 +93,6 @@ async def test_in_a_flood_like_points_share_an_answer_and_the_rest_are_listed(ha
 
 async def test_an_edited_question_is_shown_as_changed_and_further_edits_are_gathered(hall, monkeypatch):
     monkeypatch.setattr(Listener, "edit_seconds", 0.7)
-    await hall.start_bot()
     thread = await hall.rested_debate(rounds=1)
     question, answer = await hall.answered(hall.ren, thread, "What about cost?")
 
@@ -111,7 +107,6 @@ async def test_an_edited_question_is_shown_as_changed_and_further_edits_are_gath
 
 
 async def test_an_edit_can_make_a_point_of_small_talk(hall):
-    await hall.start_bot()
     thread = await hall.rested_debate(rounds=1)
     message = await hall.ren.say(thread, "one sec")
     await message.edit("What about cost?")
@@ -119,7 +114,8 @@ async def test_an_edit_can_make_a_point_of_small_talk(hall):
 
 
 @pytest.mark.parametrize("allows_direct_messages", [True, False])
-async def test_one_member_cannot_spend_the_day_and_is_told_once(hall, allows_direct_messages):
+async def test_one_member_cannot_spend_the_day_and_is_told_once(empty_hall, allows_direct_messages):
+    hall = empty_hall
     hall.ren.user.allows_direct_messages = allows_direct_messages
     await hall.start_bot(MOOTHALL_CAP_MEMBER_DAY_CALLS="6")
     thread = await hall.rested_debate(rounds=1)
@@ -141,7 +137,8 @@ async def test_one_member_cannot_spend_the_day_and_is_told_once(hall, allows_dir
     assert "Your first vote" in await hall.press(hall.ren, await thread.wait_for(has("Rounds: 1")), "Unsure")
 
 
-async def test_the_rounds_count_against_their_starter_but_are_not_cut_short(hall):
+async def test_the_rounds_count_against_their_starter_but_are_not_cut_short(empty_hall):
+    hall = empty_hall
     await hall.start_bot(MOOTHALL_CAP_MEMBER_DAY_CALLS="2")
     thread = await hall.rested_debate(rounds=1)
     assert "allowance" in await hall.ask(hall.mika, thread, "debate continue")
@@ -149,7 +146,8 @@ async def test_the_rounds_count_against_their_starter_but_are_not_cut_short(hall
     await thread.wait_for_count(2, is_rest)
 
 
-async def test_a_start_that_would_pause_at_once_is_refused(hall):
+async def test_a_start_that_would_pause_at_once_is_refused(empty_hall):
+    hall = empty_hall
     await hall.start_bot(MOOTHALL_CAP_SERVER_DAY_CALLS="6")
     await hall.rested_debate(rounds=1)
     assert "model calls per day (6)" in await hall.ask(hall.ren, hall.channel, "debate start", topic=TOPIC)
@@ -157,7 +155,6 @@ async def test_a_start_that_would_pause_at_once_is_refused(hall):
 
 
 async def test_a_long_post_that_discord_made_a_file_is_a_point(hall):
-    await hall.start_bot()
     thread = await hall.rested_debate(rounds=1)
     text = "Exams would cost more because of licences. " * 60
     _, answer = await hall.answered(hall.ren, thread, "", attachments={"message.txt": text.encode()})
@@ -165,7 +162,6 @@ async def test_a_long_post_that_discord_made_a_file_is_a_point(hall):
 
 
 async def test_a_question_after_the_recap_is_answered_from_the_readings_and_other_talk_is_not_kept(hall):
-    await hall.start_bot()
     thread = await hall.rested_debate(rounds=1, file=("pilot.txt", READING))
     await recap_of(hall, thread)
     hall.model.queue('{"passage": 1, "answer": "It took twice as long.", "disagreeing_passage": 0}')
@@ -191,7 +187,6 @@ async def test_a_question_after_the_recap_is_answered_from_the_readings_and_othe
     ],
 )
 async def test_a_claim_is_checked_in_private_and_can_be_shared(hall, reply, claim, title):
-    await hall.start_bot()
     thread = await hall.rested_debate(rounds=1, file=("pilot.txt", READING))
     message = await hall.ren.say(thread, f"{hall.mika.mention} {claim}")
     hall.model.queue(reply)
@@ -205,7 +200,6 @@ async def test_a_claim_is_checked_in_private_and_can_be_shared(hall, reply, clai
 
 
 async def test_checking_where_there_are_no_readings_says_how_to_add_one(hall):
-    await hall.start_bot()
     message = await hall.ren.say(hall.channel, "Marking took longer.")
     call = await hall.mika.message_command(message, "Check against the readings")
     assert "no readings here" in (await call.reply()).text

@@ -18,7 +18,6 @@ async def begun(hall, **options):
 
 
 async def test_a_whole_debate_with_a_misquotation_and_a_restart(hall):
-    await hall.start_bot()
     hall.model.queue(
         '{"position_for": "Allow them.", "position_against": "Ban them."}', "Who pays?", "Who checks?"
     )
@@ -57,7 +56,6 @@ async def test_a_whole_debate_with_a_misquotation_and_a_restart(hall):
 
 
 async def test_the_chair_sees_sides_and_no_names_and_invites_the_quiet(hall):
-    await hall.start_bot()
     thread, _ = await begun(hall, rounds=2)
     await hall.ren.say(thread, "Exams should allow the tools, because every workplace does.")
     await thread.wait_for(has("🎤 Against"))
@@ -71,7 +69,6 @@ async def test_the_chair_sees_sides_and_no_names_and_invites_the_quiet(hall):
 
 
 async def test_a_corrected_quotation_loses_its_note(hall):
-    await hall.start_bot()
     thread = await hall.rested_debate(rounds=1, file=("handout.txt", READING))
     message, _ = await hall.answered(hall.ren, thread, MISQUOTED)
     assert "✗]" in hall.model.requests[-1].user
@@ -86,7 +83,6 @@ async def test_a_corrected_quotation_loses_its_note(hall):
 
 
 async def test_whoever_controls_the_debate_can_end_a_turn_but_an_old_button_ends_no_later_one(hall):
-    await hall.start_bot()
     thread, _ = await begun(hall, rounds=1)
     call = await thread.wait_for(has("🎤 For"))
     assert "can be ended by" in await hall.press(hall.guild.add_member("Sora"), call, "End this turn")
@@ -100,7 +96,6 @@ async def test_whoever_controls_the_debate_can_end_a_turn_but_an_old_button_ends
 
 
 async def test_members_go_on_when_the_chair_s_model_fails(hall):
-    await hall.start_bot()
     thread = await hall.debate("We should allow AI tools in exams", preset="members")
     card = await thread.wait_for(has("Take a side"))
     hall.model.queue(Refuse("bad_key"))
