@@ -18,7 +18,7 @@ from bot.discord_ui.access import actor_of, member_of, require_role, visible_his
 from bot.discord_ui.client import Moothall
 from bot.discord_ui.commands import LANGUAGES, choice, described
 from bot.discord_ui.markup import to_messages
-from bot.discord_ui.message_readings import read
+from bot.discord_ui.message_readings import read_for
 from bot.discord_ui.opening import home_for
 from bot.discord_ui.options import FRONT
 from bot.discord_ui.replies import (
@@ -97,7 +97,7 @@ class Debate(commands.GroupCog, group_name="debate", group_description=described
             readings_only=sources == "readings",
             level=cast(Level, level),
         )
-        references = [await read(self.service, each) for each in (file, url) if each]
+        references = [await read_for(interaction, self.service, each) for each in (file, url) if each]
         if research:
             references += await self.service.findings((await self.bot.discussion(interaction, research)).id)
         _, place = await self.bot.starter.start(channel, opened, references)
@@ -152,7 +152,7 @@ class Debate(commands.GroupCog, group_name="debate", group_description=described
     async def fetch_url(self, interaction: Interaction, url: str) -> None:
         header = await self.bot.enter(interaction)
         await require_open(self.bot, interaction, header)
-        document = await self.service.read_url(url)
+        document = await read_for(interaction, self.service, url)
         await self.service.discussions.add_reference(header.id, member_of(interaction.user), document)
         await reply_with(interaction, "discord.reference_added", title=document.title)
 

@@ -1,17 +1,14 @@
-"""Commands that look at a reference. They need no model."""
+"""Commands that look at a reference."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bot.cli.options import AsJson
+from bot.cli.options import AsJson, ModelOption
 
 if TYPE_CHECKING:
     from bot.cli.launch import Context
-    from bot.core.sources import Document, OnProgress
+    from bot.core.sources import Document
 
 Reference = Annotated[str, typer.Argument(metavar="URL_OR_FILE")]
 
@@ -41,17 +38,27 @@ def read(source: Reference, as_json: AsJson = False) -> None:
 
 def check(
     source: Reference,
-    quote: Annotated[str, typer.Option(help="The exact words.")],
+    quote: Annotated[str | None, typer.Option(help="The exact words.")] = None,
+    claim: Annotated[str | None, typer.Option(help="A claim, which the model compares with it.")] = None,
+    model: ModelOption = None,
     as_json: AsJson = False,
 ) -> None:
-    """Look for a quotation in a reference. The exit status is 1 when it is not found."""
+    """Look for a quotation in a reference, or check a claim against it.
+
+    The exit status is 1 unless the quotation is found, or the claim supported.
+    """
     from bot.cli.launch import FAILURE, launch
+    from bot.core.errors import SetupError
     from bot.core.sources import Source
     from bot.engine.source_index import check_quote
     from bot.terminal.screen import Screen, print_json
     from bot.views.sources import check_post, place_name
 
     async def work(context: "Context") -> int:
+        if quote is None and claim is not None:
+            return await _check_claim(context, source, claim, as_json)
+        if quote is None or claim is not None:
+            raise SetupError("questions.quote_or_claim")
         document = await _document(context, source)
         sources = [Source.of(document)]
         citation = await check_quote(sources, quote)
@@ -71,7 +78,7 @@ def check(
         _warn(context, document)
         return 0 if found else FAILURE
 
-    launch(work)
+    launch(work, model=model)
 
 
 def _warn(context: "Context", document: "Document") -> None:
@@ -84,24 +91,33 @@ def _warn(context: "Context", document: "Document") -> None:
 
 async def _document(context: "Context", source: str) -> "Document":
     from bot.adapters.references import ReferenceReader
+    from bot.terminal.repl import read_source
 
-    with _progress(context.language) as show:
-        async with ReferenceReader(context.settings.allow_hosts) as reader:
-            return await (
-                reader.read_url(source, show) if "://" in source else reader.read_file(Path(source), show)
-            )
+    async with ReferenceReader(context.settings.allow_hosts) as reader:
+        return await read_source(reader, source, context.language)
 
 
-@contextmanager
-def _progress(language: str) -> Iterator["OnProgress"]:
-    """A bar of the pages read so far, if standard error is a terminal. It goes when the read ends."""
-    from rich.console import Console
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
+async def _check_claim(context: "Context", source: str, claim: str, as_json: bool) -> int:
+    from bot.cli.launch import FAILURE
+    from bot.cli.terminal import open_terminal
+    from bot.core.sources import Source
+    from bot.engine.caller import Account
+    from bot.engine.questions import check_question
+    from bot.terminal.screen import Screen, print_json
+    from bot.views.questions import claim_post
+    from bot.views.sources import place_name
 
-    from bot.views.strings import say
-
-    console = Console(stderr=True)
-    columns = say(language, "sources.reading_pages"), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
-    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bars:
-        task = bars.add_task("", visible=False)
-        yield lambda done, total: bars.update(task, completed=done, total=total, visible=True)
+    claim, document = check_question(claim), await _document(context, source)
+    sources = [Source.of(document)]
+    async with open_terminal(context, as_json) as terminal:
+        with terminal.progress:
+            found = await terminal.service.questions(sources, context.language, Account()).check_claim(claim)
+    page = found.passage.page if found.passage else None
+    if as_json:
+        place = place_name(context.language, sources[0], page) if found.passage else ""
+        passage = found.passage.context if found.passage else ""
+        print_json({"result": found.result, "context": passage, "page": page, "place": place or None})
+    else:
+        Screen().post(claim_post(context.language, sources, found))
+    _warn(context, document)
+    return 0 if found.result == "supported" else FAILURE

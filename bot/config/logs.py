@@ -20,7 +20,6 @@ _LIBRARY_FLOORS = {
     "trafilatura": logging.CRITICAL,
     "htmldate": logging.CRITICAL,
     "courlan": logging.CRITICAL,
-    "pdfminer": logging.CRITICAL,
 }
 
 # The first group of each is kept.

@@ -1,8 +1,8 @@
 """Reads the files and links in members' messages, apart from their text, which never waits for them."""
 
 import asyncio
-from collections.abc import Callable, Sequence
-from contextlib import AbstractAsyncContextManager
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import AbstractAsyncContextManager, suppress
 from dataclasses import dataclass
 from functools import partial
 
@@ -16,17 +16,49 @@ from bot.core.sources import Document
 from bot.discord_ui.attachments import upload_of
 from bot.discord_ui.messages import Reading, is_picture
 from bot.discord_ui.refusals import Refusals
+from bot.discord_ui.replies import Interaction, language_for, reply
+from bot.discord_ui.sending import DEADLINE, DISCORD_ERRORS
+from bot.discord_ui.typing_indicator import TypingIndicator
 from bot.engine.service import Service
 from bot.engine.tasks import Tasks, cancel_and_wait
+from bot.views.post import notice
+from bot.views.strings import say
 
 # With fewer characters, a picture is a joke or a snapshot, and no page.
 _LEAST_PAGE_TEXT = 150
+_PROGRESS_SECONDS = 4.0
 
 
-async def read(service: Service, reading: Reading) -> Document:
-    if isinstance(reading, str):
-        return await service.read_url(reading)
-    return await service.read_upload(await upload_of(service, reading))
+async def read(
+    service: Service, reading: Reading, language: str, show: Callable[[str], Awaitable[object]]
+) -> Document:
+    """Reads a file or a link. While that takes long, `show` is told every few seconds how far it is."""
+    pages = {"done": 0, "total": 0}
+
+    async def report() -> None:
+        while True:
+            await asyncio.sleep(_PROGRESS_SECONDS)
+            text = say(language, "discord.reading_pages" if pages["total"] else "discord.reading", **pages)
+            with suppress(*DISCORD_ERRORS):
+                await asyncio.wait_for(show(text), DEADLINE)
+
+    def on_progress(done: int, total: int) -> None:
+        pages.update(done=done, total=total)
+
+    reporting = asyncio.create_task(report())
+    try:
+        if isinstance(reading, str):
+            return await service.read_url(reading, on_progress)
+        return await service.read_upload(await upload_of(service, reading), on_progress)
+    finally:
+        await cancel_and_wait(reporting)
+
+
+async def read_for(interaction: Interaction, service: Service, reading: Reading) -> Document:
+    """Reads what a command was given, and shows the progress in the command's answer."""
+    return await read(
+        service, reading, language_for(interaction), lambda text: reply(interaction, notice(text))
+    )
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,9 +111,7 @@ class MessageReadings:
     ) -> None:
         for reading in readings:
             try:
-                document = await read(self._service, reading)
-                if is_picture(reading) and len(document.text) < _LEAST_PAGE_TEXT:
-                    raise FetchError("discord.media")
+                document = await self._read(header, message, reading)
                 add = partial(
                     self._service.discussions.add_reference, header.id, by, document, str(message.id)
                 )
@@ -89,3 +119,20 @@ class MessageReadings:
                     await self._service.retrying(add)
             except MoothallError as error:
                 await self._refusals.tell(header, message, error)
+
+    async def _read(self, header: Header, message: discord.Message, reading: Reading) -> Document:
+        language, note = (await self._service.state(header.id)).language, TypingIndicator(message.channel)
+
+        async def show(text: str) -> None:
+            note.waiting(text)
+
+        try:
+            document = await read(self._service, reading, language, show)
+        except FetchError as error:
+            has_no_text = is_picture(reading) and error.key == "references.nothing_recognised"
+            raise (FetchError("discord.media") if has_no_text else error) from None
+        finally:
+            await note.close()
+        if is_picture(reading) and len(document.text) < _LEAST_PAGE_TEXT:
+            raise FetchError("discord.media")
+        return document

@@ -18,7 +18,7 @@ _SHORTEST_NOTED_WAIT = 2.0
 
 
 class TypingIndicator:
-    def __init__(self, thread: discord.PartialMessageable) -> None:
+    def __init__(self, thread: discord.abc.Messageable) -> None:
         self._thread = thread
         self._tasks = Tasks()
         self._typing: asyncio.Task[None] | None = None

@@ -14,7 +14,7 @@ from bot.core.events import Opening, Record
 from bot.core.feature import features, format_of, formats, replay
 from bot.core.language import Language
 from bot.core.model import ModelInfo, ModelRequest
-from bot.core.sources import Citation, Document, Source, Upload
+from bot.core.sources import Citation, Document, OnProgress, Source, Upload
 from bot.core.spending import Standing, UsageReport
 from bot.core.state import State
 from bot.engine.caller import Account
@@ -111,12 +111,12 @@ class Service:
 
     # References and files.
 
-    async def read_url(self, url: str) -> Document:
-        return await self._deps.reader.read_url(url)
+    async def read_url(self, url: str, on_progress: OnProgress | None = None) -> Document:
+        return await self._deps.reader.read_url(url, on_progress)
 
-    async def read_file(self, path: Path) -> Document:
+    async def read_file(self, path: Path, on_progress: OnProgress | None = None) -> Document:
         """Reads a local file as a reference. Never pass a path that a member or a model chose."""
-        return await self._deps.reader.read_file(path)
+        return await self._deps.reader.read_file(path, on_progress)
 
     def check_file_size(self, format: str, size: int) -> None:
         """Refuses a file that is too large, before it is downloaded."""
@@ -125,8 +125,8 @@ class Service:
         else:
             self._deps.reader.check_size(size)
 
-    async def read_upload(self, upload: Upload) -> Document:
-        return await self._deps.reader.read_bytes(upload.content, upload.name)
+    async def read_upload(self, upload: Upload, on_progress: OnProgress | None = None) -> Document:
+        return await self._deps.reader.read_bytes(upload.content, upload.name, on_progress)
 
     async def findings(self, discussion: str) -> list[Document]:
         state = await self.state(discussion)

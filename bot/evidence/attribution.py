@@ -20,9 +20,9 @@ def _cue(english: str, japanese: str) -> re.Pattern[str]:
 
 
 _READING = _cue(
-    r"(?:the|this|our|that) (?:\w+ )?(?:article|reading|source|report|paper|piece|study|author|text)"
-    r"|source \d+",
-    "記事|資料|筆者|著者|本文",
+    r"(?:the|this|our|that) (?:\w+ )?(?:article|reading|source|report|paper|piece|study|author|text"
+    r"|handout|slides?|chapter|book|pdf|document|essay|notes)|(?:source|page|slide|chapter|p\.) ?\d+",
+    r"記事|資料|筆者|著者|本文|プリント|レジュメ|スライド|教科書|テキスト|\d+ ?(?:ページ|頁)",
 )
 _RESEARCH = _cue(
     r"stud(?:y|ies)|surveys?|polls?|research\w*|reports?|analys[ie]s|data|trials?|statistics|according to",

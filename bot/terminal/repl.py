@@ -19,6 +19,7 @@ from bot.engine.service import Service
 from bot.engine.tasks import cancel_and_wait
 from bot.terminal.keyboard import QUIT
 from bot.terminal.output import TerminalOutput
+from bot.terminal.screen import pages_bar
 from bot.views.post import notice
 from bot.views.sources import check_post, sources_post
 from bot.views.status import status_post
@@ -32,11 +33,12 @@ def operator(language: Language) -> Actor:
     return Actor(Member(id=FRONT, name=say(language, "terminal.you")), manages=True)
 
 
-async def read_source(reader: Reader | Service, source: str) -> Document:
+async def read_source(reader: Reader | Service, source: str, language: Language) -> Document:
     """Read a URL or a local file. The person at the terminal, unlike a member, may name a file."""
-    if "://" in source:
-        return await reader.read_url(source)
-    return await reader.read_file(Path(source))
+    with pages_bar(language) as show:
+        return await (
+            reader.read_url(source, show) if "://" in source else reader.read_file(Path(source), show)
+        )
 
 
 class Repl:
@@ -161,7 +163,7 @@ class Repl:
     async def _add_reference(self, source: str) -> None:
         if not source:
             raise MoothallError("terminal.needs_source", command="/url")
-        document = await read_source(self._service, source.strip("\"'"))
+        document = await read_source(self._service, source.strip("\"'"), self._language)
         await self._service.discussions.add_reference(self._id, self._actor.member, document)
 
     async def _help(self, _: str) -> None:

@@ -11,10 +11,20 @@ from typing import Any, Self
 from rich.console import Console, Group
 from rich.padding import Padding
 from rich.panel import Panel
-from rich.progress import BarColumn, Progress, TaskID, TaskProgressColumn, TextColumn, TimeRemainingColumn
+from rich.progress import (
+    BarColumn,
+    MofNCompleteColumn,
+    Progress,
+    TaskID,
+    TaskProgressColumn,
+    TextColumn,
+    TimeElapsedColumn,
+    TimeRemainingColumn,
+)
 from rich.text import Text
 
 from bot.core.cast import Persona
+from bot.core.sources import OnProgress
 from bot.engine.outbox import PlaceClosed
 from bot.views.post import Card, Line, Post, display_name
 from bot.views.strings import say
@@ -134,3 +144,13 @@ class ModelProgress:
             if not total or not self._bars.live.is_started:
                 self._console.print(f"{description}…" if total else description, soft_wrap=True)
         self._bars.update(self._stages[stage, total], completed=done, total=total)
+
+
+@contextmanager
+def pages_bar(language: str) -> Iterator[OnProgress]:
+    """A bar of the pages read so far, if standard error is a terminal. It goes when the read ends."""
+    console = Console(stderr=True)
+    columns = say(language, "sources.reading_pages"), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn()
+    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bars:
+        task = bars.add_task("", visible=False)
+        yield lambda done, total: bars.update(task, completed=done, total=total, visible=True)

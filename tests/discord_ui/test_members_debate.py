@@ -18,9 +18,7 @@ async def begun(hall, **options):
 
 
 async def test_a_whole_debate_with_a_misquotation_and_a_restart(hall):
-    hall.model.queue(
-        '{"position_for": "Allow them.", "position_against": "Ban them."}', "Who pays?", "Who checks?"
-    )
+    hall.model.queue("Who pays?", "Who checks?")
     thread, card = await begun(hall, rounds=1, file=("handout.txt", READING))
     assert (
         "Promoter" not in card.text

@@ -91,6 +91,9 @@ def sort(state: DebateState, message: Contributed) -> Contributed:
     """The message with its intent, and with the agent that it speaks to, if any."""
     has_the_floor = message.author is not None and state.has_the_floor(message.author)
     named = intent.agent_addressed(message.text, state.agents, message.audience == "agents")
+    # One member may well tell another what an agent has said.
+    if intent.opens_with_a_name(message.text, _others(state, message)) and message.audience == "anyone":
+        named, message = "", message.model_copy(update={"audience": "members"})
     # A member's turn comes just after the chair's question, and may well be sent as a reply to it.
     if has_the_floor:
         is_speech = length_of(message.text, state.language) > state.preset.max_length // 3
@@ -123,12 +126,16 @@ def _intent(state: DebateState, message: Contributed, is_named: bool, has_the_fl
         found = intent.intent_to_agent(text)
         return "point" if is_named and found == "chat" else found
     found = intent.intent_in_room(text, _subject(state), has_the_floor or message.from_chair)
-    others = {
+    # A speech may well be addressed to the other side.
+    return "chat" if found == "point" and message.audience == "members" and not has_the_floor else found
+
+
+def _others(state: DebateState, message: Contributed) -> set[str]:
+    """The other members' names, but for any that an agent has too."""
+    names = {
         name for member, name in state.names.items() if not message.author or member != message.author.id
     }
-    is_to_members = message.audience == "members" or intent.opens_with_a_name(text, others)
-    # A speech may well be addressed to the other side.
-    return "chat" if found == "point" and is_to_members and not has_the_floor else found
+    return names - {persona.name for persona in state.cast}
 
 
 def _subject(state: DebateState) -> set[str]:

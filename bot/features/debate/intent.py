@@ -20,7 +20,7 @@ _JAPANESE_CHARACTERS_PER_WORD = 1.9
 # In words. Small talk is mostly shorter than the first, and hardly ever reaches the last.
 _LENGTHS = (10, 14, 22, 30)
 _POINT_SCORE = 2
-_LONGEST_REACTION, _LONGEST_REMARK = 12, 6.5
+_LONGEST_REACTION, _LONGEST_REMARK = 12, 5.5
 _SHORTEST_NAME_PART = 3
 _NAME_LIKENESS = 0.85
 _EXAMINED = 1000
@@ -84,8 +84,8 @@ def intent_to_agent(text: str) -> Intent:
     words = _words_of(text)
     if is_noise(text):
         return "aside"
-    is_joke = _has("laughter", words) or _has_emoji(words)
-    if is_question(words) or (_wants_answer(words) and not is_joke) or _length(words) > _LONGEST_REACTION:
+    may_ask = (_wants_answer(words) or _has("asking_word", words)) and not _is_joke(words)
+    if is_question(words) or may_ask or _length(words) > _LONGEST_REACTION:
         return "point"
     if _is_reaction(words):
         return "aside"
@@ -114,11 +114,11 @@ def intent_in_room(text: str, subject: Collection[str], has_the_floor: bool = Fa
         + is_question(words)
         + has_the_floor
         - 3 * is_small_talk
-        - (_has("laughter", words) or _has_emoji(words))
+        - _is_joke(words)
     )
     if score >= _POINT_SCORE and (substance or length > 1 or has_the_floor):
         return "point"
-    return "aside" if is_small_talk else "chat"
+    return "aside" if is_small_talk and length < 2 else "chat"
 
 
 def agent_addressed(text: str, cast: Sequence[Persona], is_for_agents: bool) -> str:
@@ -129,14 +129,18 @@ def agent_addressed(text: str, cast: Sequence[Persona], is_for_agents: bool) -> 
     words, names = _words_of(text), _names(cast)
     places = [(found, persona) for name, persona in names if (found := _place_of(name, words))]
     if not places:
-        return ""
+        return _agent_described(words, cast)
     (start, end), persona = min(places, key=lambda place: place[0][0])
     before, after = words[:start], words[end:]
     opens = not re.search(r'[\w"“「>]', before)
     is_called = before.endswith("@") or (opens and (is_for_agents or _CALL.match(after)))
     # A name that calls on someone begins a clause, which may be a question.
     rest = words if before.endswith("the ") else f"{before}, {after.strip()}"
-    if is_called or _wants_answer(rest, objects=opens):
+    if (
+        is_called
+        or _wants_answer(rest, objects=opens)
+        or (_has("asking_word", after) and not _is_joke(words))
+    ):
         return persona.id
     is_about = _has("about", f"{before}AGENT{after}") and not re.search(r"\byou\b", before)
     is_near_start = len(before) < _NEAR_THE_START or before.endswith(", ")
@@ -156,6 +160,23 @@ def opens_with_a_name(text: str, names: Iterable[str]) -> bool:
 
 def _wants_answer(words: str, objects: bool = True) -> bool:
     return is_question(words) or _has("request", words) or (objects and _has("objection", words))
+
+
+def _agent_described(words: str, cast: Sequence[Persona]) -> str:
+    """The agent that is asked something as "the one arguing against", or as one of "the bots"."""
+    found = _patterns()["agents"].search(words)
+    if not (
+        found and _wants_answer(f"{words[: found.start()]}, {words[found.end() :].strip()}", objects=False)
+    ):
+        return ""
+    role = next(
+        (side for side in ("against", "for") if _has(f"side_{side}", words[: found.end() + 12])), "chair"
+    )
+    return next((persona.id for persona in cast if persona.role == role), cast[0].id)
+
+
+def _is_joke(words: str) -> bool:
+    return _has("laughter", words) or _has_emoji(words)
 
 
 def _is_reaction(words: str) -> bool:
@@ -188,12 +209,7 @@ def _names(cast: Sequence[Persona]) -> list[tuple[str, Persona]]:
     """Whole names, the longest first, and then each word of a name that no other persona has."""
     whole = sorted(((_words_of(p.name), p) for p in cast), key=lambda named: -len(named[0]))
     parts = [(part, p) for name, p in whole for part in re.split("[ ・=]", name) if part != name]
-    parts += [
-        (short, p)
-        for name, p in whole
-        for key in (name, p.role)
-        for short in _tables()["nicknames"].get(key, ())
-    ]
+    parts += [(short, p) for name, p in whole for short in _tables()["nicknames"].get(name, ())]
     own = [
         (part, persona)
         for part, persona in parts

@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import groupby, pairwise
+from weakref import WeakKeyDictionary, ref
 
 from bot.core.cast import Persona
 from bot.core.language import estimate_tokens, shorten
@@ -12,15 +13,16 @@ from bot.core.model import ModelInfo
 from bot.core.prompts import phrase, quoted
 from bot.core.search import Query
 from bot.core.sentences import is_complete
-from bot.core.sources import PAGE_BREAK
+from bot.core.sources import PAGE_BREAK, Source
 from bot.core.steps import Turn
 from bot.engine.caller import Account, Caller
 from bot.engine.source_index import SourceIndex
 from bot.evidence.keywords import topic_query
-from bot.evidence.library import Excerpt, Library
+from bot.evidence.library import Excerpt, IndexedSource, Library
 from bot.evidence.terms import keywords, shared_keywords
 from bot.features.debate.brief import points_of, statement_to_answer, statements_replied_to
 from bot.features.debate.state import DebateState
+from bot.views.sources import place_name
 
 # Kept free for the rules, the debate so far and the reply. A small window gives the reading a quarter.
 _OTHER_TOKENS = 4000
@@ -38,6 +40,11 @@ class Reading:
     is_whole: bool = False
     passages: frozenset[Excerpt] = frozenset()
     """The passages that the text holds, unless it is whole."""
+
+
+# Kept for as long as their first source's index is, so that an answer at rest need not make one again.
+_READINGS: WeakKeyDictionary[IndexedSource, dict[Hashable, Reading]] = WeakKeyDictionary()
+_READINGS_PER_SOURCE = 8
 
 
 def reading_budget(model: ModelInfo, language: str, window: int = 0) -> int:
@@ -59,7 +66,7 @@ def whole_reading(library: Library, language: str) -> Reading:
             line
             for page, text in enumerate(pages, 1)
             for line in (
-                *_page_line(page if len(pages) > 1 else None, language),
+                *_page_line(library[number].source, page if len(pages) > 1 else None, language),
                 *map(quoted, text.splitlines()),
             )
         ]
@@ -75,14 +82,19 @@ def abridged_reading(library: Library, language: str, query: str, budget: int) -
     blocks = []
     for number in numbers:
         outline = _outline(library, number, language, int(room * _OUTLINE_SHARE / len(numbers)))
-        own = _passage_lines([passage for passage in passages if passage.source == number], language)
+        own = _passage_lines(
+            library[number].source, [passage for passage in passages if passage.source == number], language
+        )
         blocks.append(_source_block(library, number, (*outline, *own)))
     return Reading("\n".join((phrase(language, "reading.abridged"), *blocks)), passages=frozenset(passages))
 
 
 def passage_blocks(library: Library, passages: Iterable[Excerpt], language: str) -> list[str]:
     by_source = groupby(sorted(passages, key=lambda passage: passage.source), lambda passage: passage.source)
-    return [_source_block(library, number, _passage_lines(list(own), language)) for number, own in by_source]
+    return [
+        _source_block(library, number, _passage_lines(library[number].source, list(own), language))
+        for number, own in by_source
+    ]
 
 
 def system_prompt(state: DebateState) -> str:
@@ -112,16 +124,18 @@ def _source_block(library: Library, number: int, lines: Iterable[str]) -> str:
     )
 
 
-def _page_line(page: int | None, language: str) -> list[str]:
+def _page_line(source: Source, page: int | None, language: str) -> list[str]:
+    if page and source.pages.unit != "page":
+        return [f"({quoted(place_name(language, source, page))})"]
     return [phrase(language, "reading.page", page=page)] if page else []
 
 
-def _passage_lines(passages: Sequence[Excerpt], language: str) -> list[str]:
+def _passage_lines(source: Source, passages: Sequence[Excerpt], language: str) -> list[str]:
     lines: list[str] = []
     for page, own in groupby(
         sorted(passages, key=lambda passage: passage.offset), lambda passage: passage.page
     ):
-        lines += (*_page_line(page, language), *(quoted(passage.text) for passage in own))
+        lines += (*_page_line(source, page, language), *(quoted(passage.text) for passage in own))
     return lines
 
 
@@ -142,7 +156,7 @@ def _outline(library: Library, number: int, language: str, room: int) -> list[st
         " ".join(
             (
                 quoted(shorten(line, _OUTLINE_ENTRY_LENGTH)),
-                *_page_line(page if len(pages) > 1 else None, language),
+                *_page_line(library[number].source, page if len(pages) > 1 else None, language),
             )
         )
         for page, line in chosen
@@ -223,10 +237,6 @@ def _asked_about(state: DebateState, turn: Turn, library: Library) -> list[Excer
 class Material(SourceIndex):
     """A debate's source index, which also makes and caches the reading for its prompts."""
 
-    def __init__(self) -> None:
-        super().__init__()
-        self._latest: tuple[Hashable, Reading] = None, Reading()
-
     async def reading(self, state: DebateState, caller: Caller, account: Account, window: int = 0) -> Reading:
         """The reading that all calls to a model share. A smaller `window` is for an overlong prompt."""
         library = await self.library(state.sources)
@@ -239,16 +249,18 @@ class Material(SourceIndex):
             if is_whole
             else await self.query_for(library, library.readings, [motion_query(state)], caller, account)
         )
-        key = tuple(library[number] for number in library.readings), not is_whole and budget, query
-        if key != self._latest[0]:
+        first, *others = (library[number] for number in library.readings)
+        key = tuple(library.readings), tuple(map(ref, others)), not is_whole and budget, query, state.language
+        made = _READINGS.setdefault(first, {})
+        if key not in made:
             if is_whole:
-                self._latest = key, await asyncio.to_thread(whole_reading, library, state.language)
+                made[key] = await asyncio.to_thread(whole_reading, library, state.language)
             else:
-                self._latest = (
-                    key,
-                    await asyncio.to_thread(abridged_reading, library, state.language, query, budget),
-                )
-        return self._latest[1]
+                made[key] = await asyncio.to_thread(abridged_reading, library, state.language, query, budget)
+        reading = made[key]
+        while len(made) > _READINGS_PER_SOURCE:
+            del made[next(iter(made))]
+        return reading
 
     async def for_review(self, state: DebateState, caller: Caller, account: Account) -> tuple[Library, str]:
         """The library, and the sources as text, for the Evaluator, the judge, the recap and the coach."""

@@ -120,7 +120,7 @@ async def hold_debate(context: Context, request: Request, as_json: bool) -> int:
             level=request.level,
         )
         inputs = [_side_to_practise(opened, request.practice)] if request.practice else []
-        references = [await read_source(service, source) for source in request.sources]
+        references = [await read_source(service, source, context.language) for source in request.sources]
         if request.research:
             references += await service.findings(request.research.strip().lower())
         await terminal.prepare_models(opened.preset.speakers)

@@ -171,7 +171,7 @@ async def run_inquiry(
         raise SetupError("inquiry.bad_feed")
     async with open_terminal(context, as_json) as terminal:
         service = terminal.service
-        references = [await read_source(service, source) for source in urls]
+        references = [await read_source(service, source, context.language) for source in urls]
         topic = topic or (references[0].title if references and not feeds else "")
         spoken = await service.discussions.language("", topic, language, context.language)
         opened = await service.of(Inquiries).plan("", operator(spoken).member, topic, spoken)

@@ -102,7 +102,9 @@ def fields(state: InquiryState, node: Node) -> dict[str, Any]:
         "asked_by": asker,
     }
     if node.kind in ("point", "case"):
-        citations = [citation_fields(state.sources, citation) for citation in content.citations]
+        citations = [
+            citation_fields(state.sources, citation, state.language) for citation in content.citations
+        ]
         found |= {"unsourced": node.is_unsourced, "citations": citations}
     extras = {
         "side": node.action if node.kind == "case" else None,

@@ -213,7 +213,9 @@ def json_fields(state: DebateState, record: Record) -> dict[str, Any] | None:
                 "answers": event.answers,
                 "reasons": event.reasons or None,
                 "searched": event.searched,
-                "citations": [citation_fields(state.sources, citation) for citation in event.citations],
+                "citations": [
+                    citation_fields(state.sources, citation, state.language) for citation in event.citations
+                ],
                 "grounded_by": event.grounded_by.model_dump() if event.grounded_by else None,
             }
         case Evaluated() if state.preset.judge:
