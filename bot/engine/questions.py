@@ -18,7 +18,7 @@ from bot.evidence.figures import figures
 from bot.evidence.library import Excerpt, Library
 from bot.evidence.marks import mark
 from bot.evidence.review import Reviewer
-from bot.evidence.terms import terms
+from bot.evidence.terms import NEGATION, terms
 
 LONGEST_QUESTION = 1000
 # On a CPU every word of a prompt is waited for.
@@ -54,7 +54,12 @@ class Questions:
             return ClaimCheck("unclear")
         wanted = set(terms(query))
         bears_on_it = len(wanted.intersection(terms(passage.text))) >= min(_LEAST_SHARED_TERMS, len(wanted))
-        if bears_on_it and result == "contradicted":
+        # A lean model says "contradicted" of whatever it cannot find.
+        if (
+            bears_on_it
+            and result == "contradicted"
+            and not (self.caller.info.lean and _may_agree(passage, claim))
+        ):
             return ClaimCheck("contradicted", _shown(passage))
         is_supported = bears_on_it and result == "supported" and _have_its_figures(passages, claim)
         return ClaimCheck("supported" if is_supported else "unclear", _shown(passage))
@@ -141,3 +146,13 @@ def _have_its_figures(passages: Sequence[Excerpt], claim: str) -> bool:
     """Whether the passages give every figure of the claim. Models overlook a wrong one."""
     given = [figure for passage in passages for figure in figures(passage.text)]
     return all(any(map(each.stands_for, given)) for each in figures(claim) if not each.is_casual)
+
+
+def _may_agree(passage: Excerpt, claim: str) -> bool:
+    """Whether code sees no conflict: neither a denial in only one of them, nor another figure of the kind."""
+    given = figures(passage.text)
+    has_rival = any(
+        not any(map(figure.stands_for, given)) and any(other.unit == figure.unit for other in given)
+        for figure in figures(claim)
+    )
+    return not has_rival and bool(NEGATION.search(passage.text)) == bool(NEGATION.search(claim))

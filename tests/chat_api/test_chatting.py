@@ -12,7 +12,7 @@ HISTORY = f"\n<chat_history>\nUSER: {TOPIC}\nASSISTANT: The first round.\n</chat
 
 async def test_each_preset_is_a_model(endpoint):
     names = [model.id async for model in endpoint.client.models.list()]
-    assert names == ["ai-debate", *await endpoint.deps.presets.names(), "research"]
+    assert names == ["ai-debate", "oxford", "panel", "roundtable", "research"]
     assert (await endpoint.client.models.retrieve("oxford")).id == "oxford"
 
 

@@ -39,7 +39,7 @@ async def test_the_chairs_commands_are_obeyed_once_across_restarts(hall):
 
 async def test_a_deleted_point_leaves_the_list_that_a_new_debate_left_unanswered(hall):
     thread = await hall.rested_debate("the future of libraries", preset="roundtable")
-    point = await hall.ren.say(thread, "My aunt keeps a quokka behind her bakery")
+    point = await hall.ren.say(thread, "What about the quokka behind her bakery?")
     await hall.mika.say(thread, "New debate: the future of museums")
     notice = await thread.wait_for(has(point.jump_url))
     assert "quokka" in notice.text and not is_statement(notice)

@@ -29,7 +29,7 @@ async def test_nothing_crosses_to_another_server_even_for_the_same_person(hall):
         other.add_member("Mika", user=hall.mika.user, permissions=["administrator"]),
     )
     thread = await hall.rested_debate(SECRET, rounds=1)
-    await hall.answered(hall.ren, thread, "My zeppelin is new.")
+    await hall.answered(hall.ren, thread, "What about my zeppelin?")
     await hall.ask(hall.organiser, hall.channel, "moothall settings", cap="debate_calls", limit=1)
     discussion, asked = (await hall.state(thread)).id, hall.model.count
 

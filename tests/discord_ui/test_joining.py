@@ -20,11 +20,11 @@ def replies_to(thread, message):
 
 async def test_a_point_is_taken_up_with_name_quote_and_link(hall, thread):
     _, answer = await hall.answered(
-        hall.ren, thread, f"<:wave:123456789012345678> {hall.mika.mention} who pays?"
+        hall.ren, thread, f"Promoter, <:wave:123456789012345678> {hall.mika.mention} who pays?"
     )
 
     assert is_statement(answer)
-    assert answer.content.startswith("> Ren: :wave: @Mika who pays?")
+    assert answer.content.startswith("> Ren: Promoter, :wave: @Mika who pays?")
     assert "who pays?" in hall.model.requests[-1].user
 
 
@@ -38,7 +38,7 @@ async def test_no_point_of_a_burst_is_dropped(hall):
     thread = await hall.hanging_debate(rounds=1)
     await hall.ask(hall.mika, thread, "debate pause")
     points = [
-        await hall.ren.say(thread, f"Consider {word}.") for word in ("cost", "time", "trust", "law", "art")
+        await hall.ren.say(thread, f"What about {word}?") for word in ("cost", "time", "trust", "law", "art")
     ]
     await hall.ask(hall.mika, thread, "debate say", text="And the staff.")
     await hall.ask(hall.mika, thread, "debate continue")
@@ -54,14 +54,14 @@ async def test_bots_webhooks_system_messages_and_other_threads_are_ignored(hall,
     thread.system_message(4, "A new name")
     await hall.ren.say(hall.channel, "In the channel")
     await hall.ren.say(hall.channel.add_thread("Chat"), "In another thread")
-    await hall.answered(hall.ren, thread, "A real point")
+    await hall.answered(hall.ren, thread, "What about a real point?")
 
-    assert await hall.points(thread) == ["A real point"]
+    assert await hall.points(thread) == ["What about a real point?"]
     assert hall.model.count == calls + 1
 
 
 async def test_a_forwarded_message_is_a_point(hall, thread):
-    message = await hall.ren.forward(thread, await hall.mika.say(hall.channel, "Fees went up last year."))
+    message = await hall.ren.forward(thread, await hall.mika.say(hall.channel, "Fees went up, for example."))
     assert "Fees went up" in (await thread.wait_for(has(message.jump_url))).text
 
 
@@ -101,7 +101,7 @@ async def test_a_fetched_page_gets_a_card_and_reaches_the_agents(hall, thread):
     assert card.embeds[0]["url"] == site.url()
     assert "Northfield College allowed" in card.text
 
-    await hall.answered(hall.ren, thread, "Did average marks rise at Northfield?")
+    await hall.answered(hall.ren, thread, "Promoter, did average marks rise at Northfield?")
     assert "4.5 percent" in hall.model.requests[-1].system + hall.model.requests[-1].user
 
 
@@ -129,7 +129,10 @@ async def test_a_private_host_is_not_fetched_unless_the_operator_allows_it(empty
 
 async def test_an_attachment_is_a_reference_and_an_unreadable_one_loses_no_words(hall, thread):
     message, _ = await hall.answered(
-        hall.ren, thread, "See my notes.", attachments=NOTES | {"sheet.zip": b"PK\x03\x04\0\0\0\0" * 9}
+        hall.ren,
+        thread,
+        "Are my notes any use?",
+        attachments=NOTES | {"sheet.zip": b"PK\x03\x04\0\0\0\0" * 9},
     )
 
     await thread.wait_for(has("notes.txt"))
@@ -137,10 +140,10 @@ async def test_an_attachment_is_a_reference_and_an_unreadable_one_loses_no_words
 
 
 async def test_a_member_hears_once_that_pictures_are_not_seen(hall, thread):
-    first = await hall.ren.say(thread, attachments={"a.png": b"\x89PNG"})
-    second, _ = await hall.answered(hall.ren, thread, "Look at this.", attachments={"b.png": b"\x89PNG"})
+    first = await hall.ren.say(thread, attachments={"a.gif": b"GIF89a"})
+    second, _ = await hall.answered(hall.ren, thread, "What about this?", attachments={"b.mp4": b"\0"})
 
-    assert "cannot see pictures" in replies_to(thread, first)[0].text
+    assert "cannot see other pictures" in replies_to(thread, first)[0].text
     assert not replies_to(thread, second)
 
 
@@ -152,7 +155,7 @@ async def test_nobody_is_pinged_by_a_topic_a_name_a_title_a_reply_or_an_edit(hal
     async with Site() as site:
         await hall.ask(crier, thread, "debate fetch-url", url=site.page("/loud", title=loud))
     await hall.ask(crier, thread, "debate say", text=loud)
-    message, answer = await hall.answered(crier, thread, loud)
+    message, answer = await hall.answered(crier, thread, f"Promoter, why {loud}?")
     await message.edit(f"Again {loud}")
     await hall.discord.until(lambda: "Again" in answer.text)
     await hall.ask(crier, thread, "debate history")

@@ -9,10 +9,6 @@ from tests.standins.hall import TOPIC, has, is_rest, is_statement
 READING = b"Exam tools\n\nIn the pilot, marking took twice as long as before. Nobody was caught cheating."
 
 
-async def until(hall, condition):
-    await hall.discord.changed.until(condition, 10, lambda: "a condition")
-
-
 async def recap_of(hall, thread):
     await hall.ask(hall.mika, thread, "debate stop")
     return await thread.wait_for(has("Recap"))
@@ -25,7 +21,7 @@ async def test_small_talk_gets_nothing_and_is_not_in_the_recap(hall):
     asides = [await hall.ren.say(thread, text) for text in ("lol", "+1", "😂", "brb")]
     asides.append(await hall.ren.say(thread, "lol true", reply_to=statement))
     point, _ = await hall.answered(hall.ren, thread, "What about students who cannot pay?")
-    await until(hall, lambda: point.reactions)
+    await hall.discord.until(lambda: point.reactions)
 
     assert hall.model.count == calls + 1
     assert point.reactions == {HEARD} and not any(aside.reactions for aside in asides)
@@ -81,7 +77,7 @@ async def test_in_a_flood_like_points_share_an_answer_and_the_rest_are_listed(ha
         await hall.ren.say(thread, f"What about the cost of item{'abcdefghijklmn'[n] * 3}?")
     for member in members:
         last = await member.say(thread, "What about students who cannot afford laptops?")
-    await until(hall, lambda: last.reactions)
+    await hall.discord.until(lambda: last.reactions)
 
     await hall.ask(hall.mika, thread, "debate continue", rounds=1)
     listed = await thread.wait_for(has("Not taken up"))
@@ -124,7 +120,7 @@ async def test_one_member_cannot_spend_the_day_and_is_told_once(empty_hall, allo
     calls = hall.model.count
 
     await hall.ren.say(thread, "why")
-    await until(hall, lambda: hall.ren.user.direct_messages or "allowance" in thread.transcript())
+    await hall.discord.until(lambda: hall.ren.user.direct_messages or "allowance" in thread.transcript())
     await hall.stop_bot()
     await hall.start_bot()
     await hall.ren.say(thread, "why")

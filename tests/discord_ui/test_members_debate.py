@@ -68,7 +68,8 @@ async def test_the_chair_sees_sides_and_no_names_and_invites_the_quiet(hall):
 
 async def test_a_corrected_quotation_loses_its_note(hall):
     thread = await hall.rested_debate(rounds=1, file=("handout.txt", READING))
-    message, _ = await hall.answered(hall.ren, thread, MISQUOTED)
+    message = await hall.ren.say(thread, MISQUOTED)
+    await thread.wait_for(has("Ren: The handout"))
     assert "✗]" in hall.model.requests[-1].user
 
     await message.edit(MISQUOTED.replace("half", "twice"))

@@ -98,7 +98,7 @@ async def test_the_doctor_names_a_bad_key_a_poor_judge_and_an_optional_permissio
     hall.debater.can_judge = False
     hall.channel.deny(hall.discord.bot_user, "manage_webhooks")
     report = await hall.ask(hall.organiser, hall.channel, "moothall doctor")
-    assert "cannot tell a good debate" in report
+    assert "so debates get measures instead of scores" in report
     assert "! The bot lacks Manage Webhooks in #general" in report
 
 

@@ -9,7 +9,7 @@ from bot.engine.ports import Clock
 from tests.standins.hall import TOPIC, has, is_statement
 from tests.standins.models.script import Refuse
 
-POINT = "My aunt keeps a quokka behind her bakery"
+POINT = "My aunt keeps a quokka behind her bakery, because exams cost"
 DIARY = {"diary.txt": b"On Sundays the wombat sleeps under our stairs until noon.\n"}
 
 
@@ -19,7 +19,7 @@ async def thread(hall):
 
 
 async def next_prompt(hall, thread):
-    await hall.answered(hall.organiser, thread, "And what follows?")
+    await hall.answered(hall.organiser, thread, "And what about the rest?")
     return hall.model.requests[-1].system + hall.model.requests[-1].user
 
 
@@ -101,7 +101,7 @@ async def test_a_proxy_bots_repost_is_one_point_that_its_member_can_erase(
 
     assert f"> Kit: {POINT}" in (await thread.wait_for(has(repost.jump_url))).text
     await next_prompt(hall, thread)
-    assert await hall.points(thread) == [POINT, "And what follows?"]
+    assert await hall.points(thread) == [POINT, "And what about the rest?"]
     assert len(list(filter(has("> Kit"), thread.messages))) == 1
     await forget(hall, hall.ren, thread)
     assert not hall.on_disk("quokka")
@@ -114,19 +114,21 @@ async def test_forget_erases_words_name_and_id_on_every_server(hall, thread):
     japanese = await hall.rested_debate(
         "制服は必要か", by=other.add_member("葵"), channel=other.add_channel(), rounds=1
     )
-    hall.model.queue("瑠璃子さんは「祖母は金沢で和菓子屋を営んでいます」と言います。学校は別です。")
-    await hall.answered(abroad, japanese, "祖母は金沢で和菓子屋を営んでいます")
+    hall.model.queue(
+        "瑠璃子さんは「祖母は金沢で和菓子屋を営んでいます。たとえば制服の費用です」と言います。学校は別です。"
+    )
+    await hall.answered(abroad, japanese, "祖母は金沢で和菓子屋を営んでいます。たとえば制服の費用です")
     await hall.answered(member, thread, POINT, attachments=DIARY)
-    relayed = await (await member.command(thread, "debate say", text="I own a narwhal.")).reply()
+    relayed = await (await member.command(thread, "debate say", text="What about my narwhal?")).reply()
     await thread.wait_for(has(relayed.jump_url))
-    await hall.answered(hall.ren, thread, "Fees matter.")
+    await hall.answered(hall.ren, thread, "Fees matter, because they add up.")
     traces = ("quokka", "wombat", "narwhal", "Zebedee", "瑠璃子", "和菓子屋", str(member.id))
     assert all(map(hall.on_disk, traces))
 
     assert "discussions: 2" in await forget(hall, member, hall.channel)
 
     assert not list(filter(hall.on_disk, traces))
-    assert await hall.points(thread) == ["Fees matter."]
+    assert await hall.points(thread) == ["Fees matter, because they add up."]
 
     def still_posted():
         ours = "".join(m.text for m in (*thread.messages, *japanese.messages) if m.from_bot)
@@ -161,18 +163,18 @@ async def test_members_text_is_erased_after_ninety_days_and_the_rest_remains(hal
     now = Clock.now
     monkeypatch.setattr(Clock, "now", lambda clock: now(clock) + 2 * 86_400)
     recent = await hall.rested_debate(rounds=1)
-    await hall.answered(hall.ren, recent, "I own a narwhal.")
+    await hall.answered(hall.ren, recent, "What about my narwhal?")
     await hall.stop_bot()
 
     monkeypatch.setattr(Clock, "now", lambda clock: now(clock) + 91 * 86_400)
     await hall.start_bot()
     await hall.discord.until(lambda: not hall.on_disk("quokka"))
-    await hall.answered(hall.mika, thread, "Still here?")
+    await hall.answered(hall.mika, thread, "What about now?")
 
     state = await hall.state(thread)
     assert (state.opened.topic, len(state.statements)) == (TOPIC, 5)
-    assert await hall.points(thread) == ["Still here?"]
-    assert await hall.points(recent) == ["I own a narwhal."]
+    assert await hall.points(thread) == ["What about now?"]
+    assert await hall.points(recent) == ["What about my narwhal?"]
 
 
 async def test_the_privacy_notice_says_what_where_how_long_and_the_limits(hall):

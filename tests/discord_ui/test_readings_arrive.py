@@ -7,6 +7,7 @@ import pytest
 from bot.adapters.references import ReferenceReader
 from bot.evidence.library import IndexedSource
 from tests.standins.hall import has
+from tests.standins.web import PARAGRAPHS, Site
 
 TEXT = b"In the pilot, marking took twice as long as before. Nobody was caught cheating."
 
@@ -62,7 +63,7 @@ async def test_text_never_waits_for_a_file_but_its_own_question_does(hall, slow_
     note = await thread.wait_for(has("3 of 400 pages"))
 
     asked = await hall.ren.say(thread, "Promoter, what does this say?", attachments={"pilot.txt": TEXT})
-    await hall.discord.changed.until(lambda: asked.reactions, 10, lambda: "a reaction")
+    await hall.discord.until(lambda: asked.reactions)
     slow_reader.set()
     await thread.wait_for(has(asked.jump_url))
 
@@ -81,7 +82,7 @@ async def test_a_file_that_is_still_being_read_is_not_stored_after_its_erasure(h
         await hall.press(hall.ren, await (await hall.ren.command(thread, "moothall forget")).reply(), "Erase")
     else:
         await message.delete()
-    await hall.discord.changed.until(lambda: note.deleted, 10, lambda: "the note to go")
+    await hall.discord.until(lambda: note.deleted)
     slow_reader.set()
 
     await hall.answered(hall.mika, thread, "What about cost?")

@@ -89,16 +89,17 @@ async def test_the_operator_can_limit_the_bot_to_listed_servers(empty_hall):
 async def test_a_cap_stops_the_call_that_would_pass_it_and_is_named(empty_hall, cap, limit, words, calls):
     prices = {} if calls else {"MOOTHALL_PRICES": "scripted=100/100"}
     await empty_hall.start_bot(**{f"MOOTHALL_CAP_{cap}": limit}, **prices)
-    thread = await empty_hall.debate()
-
-    await thread.wait_for(has(words))
+    if calls:
+        await (await empty_hall.debate()).wait_for(has(words))
+    else:
+        assert words in await empty_hall.ask(empty_hall.mika, empty_hall.channel, "debate start", topic=TOPIC)
     assert empty_hall.model.count + empty_hall.model.positions_asked == calls
 
 
 async def test_raising_a_servers_own_cap_lets_the_debate_go_on(hall):
-    await configure(hall, cap="debate_calls", limit=2)
+    await configure(hall, cap="debate_calls", limit=3)
     thread = await hall.debate(rounds=1)
-    notice = await thread.wait_for(has("per debate (2)"))
+    notice = await thread.wait_for(has("per debate (3)"))
 
     await configure(hall, reset="caps")
     await hall.press(hall.mika, notice, "Continue")

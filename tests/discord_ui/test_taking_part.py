@@ -118,7 +118,7 @@ async def test_a_member_practises_and_gets_private_feedback(hall):
     thread = await hall.channel.next_thread()
     turn = await thread.wait_for(has("Your turn, Mika (Against)"))
     assert "within 3 min" in turn.text and hall.model.count == 0
-    assert "whose turn it is" in await hall.press(hall.ren, turn, "Pass this turn")
+    assert "can be ended by" in await hall.press(hall.ren, turn, "Pass this turn")
 
     _, rebuttal = await hall.answered(hall.mika, thread, "They hide who cannot reason, because tools think.")
     await thread.wait_for(lambda message: has("Your turn, Mika")(message) and message is not turn)
@@ -181,7 +181,7 @@ async def test_a_turn_written_while_the_bot_was_down_counts_though_its_time_has_
 async def test_erasure_reaches_the_summary_the_verdicts_reason_and_every_export(hall, how):
     words = "my aunt keeps a quokka behind her bakery"
     thread = await hall.rested_debate(rounds=1)
-    point, _ = await hall.answered(hall.ren, thread, f"Well, {words}.")
+    point, _ = await hall.answered(hall.ren, thread, f"For example, {words}.")
     closing_reply = hall.debater._closing
 
     def echo(request, fields, japanese):

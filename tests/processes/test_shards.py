@@ -16,8 +16,8 @@ async def test_two_shards_share_budget_and_quota_and_one_is_replaced(postgres, t
         discord, model = hall.discord, hall.model
         guilds = [discord.add_guild(shard=shard) for shard in (0, 1)]
         places = [{"channel": guild.add_channel(), "by": guild.add_member("Mika")} for guild in guilds]
-        # Framing takes one call and a round three, so the seventh statement is the day's last call.
-        settings = hall.environment | {"MOOTHALL_DATABASE_URL": url, "MOOTHALL_CAP_DAY_CALLS": "10"}
+        # Framing takes one call and a round three, so the eighth statement is the day's last call.
+        settings = hall.environment | {"MOOTHALL_DATABASE_URL": url, "MOOTHALL_CAP_DAY_CALLS": "11"}
         async with (
             BotProcess(discord, settings, tmp_path, shard=0) as first,
             BotProcess(discord, settings, tmp_path, shard=1) as second,
@@ -36,17 +36,17 @@ async def test_two_shards_share_budget_and_quota_and_one_is_replaced(postgres, t
             assert model.count == 6
 
             capped = await hall.debate(rounds=1, **places[0])
-            await capped.wait_for(has("overall cap on model calls per day (10)"), PATIENCE)
-            assert model.count == 7
+            await capped.wait_for(has("overall cap on model calls per day (11)"), PATIENCE)
+            assert model.count == 8
 
-            # This shard has made four calls of the ten. They are dated ahead, so that none slides out.
+            # This shard has made four calls of the eleven. They are dated ahead, so that none slides out.
             postgres.sql("UPDATE calls SET at = at + 1000", url)
             assert await second.stop() == 0
             second.environment |= {"MOOTHALL_RPM": "5"}
             await second.start()
             waiting = await hall.debate(rounds=1, **places[1])
             assert "limit on requests a minute" in (await waiting.wait_for(is_hint, PATIENCE)).text
-            assert model.count == 7
+            assert model.count == 8
             assert await asyncio.gather(first.stop(), second.stop()) == [0, 0]
             assert "Traceback" not in first.output + second.output
 

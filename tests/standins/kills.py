@@ -67,7 +67,7 @@ class _Trial:
         await bot.stop(signal.SIGKILL)
         self._kills += 1
         thread = self._chance.choice(self.threads[-DEBATES_AT_ONCE:])
-        self._messages.append(await self._hall.ren.say(thread, f"And what of case {self._kills}?"))
+        self._messages.append(await self._hall.ren.say(thread, f"And what about case {self._kills}?"))
 
     def is_finished(self):
         answered = (any(m.content in post.content for post in posts_in(m.channel)) for m in self._messages)

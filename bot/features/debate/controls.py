@@ -125,6 +125,8 @@ def _intent(state: DebateState, message: Contributed, is_named: bool, has_the_fl
     if message.addressee:
         found = intent.intent_to_agent(text)
         return "point" if is_named and found == "chat" else found
+    if message.awaits_file and message.audience == "anyone" and intent.is_question(text):
+        return "point"
     found = intent.intent_in_room(text, _subject(state), has_the_floor or message.from_chair)
     # A speech may well be addressed to the other side.
     return "chat" if found == "point" and message.audience == "members" and not has_the_floor else found

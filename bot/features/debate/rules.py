@@ -69,16 +69,15 @@ def next_step(state: DebateState) -> Step | None:
         return CheckQuotations(next(iter(state.unchecked)))
     if points := left_over(state):
         return Announce(LeftOver(points=points))
-    due = _next_in_rounds(state)
+    due = _next_in_rounds(state) or _after_the_rounds(state)
     if isinstance(due, Announce) and state.floor and due.not_before <= state.records[-1].at:
         return due
     next_speaker = due.turns[0].speaker if isinstance(due, Speak) and not state.preset.members_argue else None
     is_waiting = isinstance(due, Announce) and due.not_before > 0
     if due and not is_waiting and state.answers_in_a_row >= _MOST_ANSWERS_IN_A_ROW:
         return due
-    if answer := answer_out_of_turn(state, next_speaker, rounds_go_on=due is not None):
-        return Speak((answer,))
-    return due or _after_the_rounds(state)
+    answer = answer_out_of_turn(state, next_speaker, rounds_go_on=state.rounds_done < state.rounds)
+    return Speak((answer,)) if answer else due
 
 
 def payers(state: DebateState, step: Step) -> list[Member | None]:

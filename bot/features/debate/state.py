@@ -206,6 +206,7 @@ class DebateState(State):
                 self.thinking_rounds.add(event.round)
             case Resumed():
                 self.rounds, self.sponsor = event.rounds, event.author or self.sponsor
+                self.answers_in_a_row = 0
                 if self.floor:
                     self.floor.deadline, self.floor.is_warned = record.at + self.floor.given.seconds, False
             case _:

@@ -26,16 +26,19 @@ def points(state):
 @pytest.mark.parametrize("absence", ["restart", "resume", "identify"])
 async def test_messages_edits_and_deletions_are_caught_up_with(hall, crash, absence):
     thread = await hall.rested_debate(rounds=1)
-    edited, deleted = await hall.ren.say(thread, "Pears?"), await hall.mika.say(thread, "Plums?")
-    for text in ("Pears?", "Plums?"):
+    edited, deleted = (
+        await hall.ren.say(thread, "Pears, for example?"),
+        await hall.mika.say(thread, "Plums, for example?"),
+    )
+    for text in ("Pears, for example?", "Plums, for example?"):
         await thread.wait_for(quoting(text))
 
     async def meanwhile():
         await edited.edit("Peaches?")
         await deleted.delete()
-        await hall.ren.say(thread, "First?")
+        await hall.ren.say(thread, "First, for example?")
         await hall.guild.add_member("Echo", bot=True).say(thread, "Beep?")
-        await hall.mika.say(thread, "Second?")
+        await hall.mika.say(thread, "Second, for example?")
 
     if absence == "restart":
         await crash()
@@ -44,8 +47,13 @@ async def test_messages_edits_and_deletions_are_caught_up_with(hall, crash, abse
     else:
         async with hall.discord.gateway.outage(resumable=absence == "resume"):
             await meanwhile()
-    await thread.wait_for(quoting("Second?"), 30)
-    assert points(await finish(hall, thread)) == ["Peaches?", "", "First?", "Second?"]
+    await thread.wait_for(quoting("Second, for example?"), 30)
+    assert points(await finish(hall, thread)) == [
+        "Peaches?",
+        "",
+        "First, for example?",
+        "Second, for example?",
+    ]
     assert "Pears" not in thread.transcript() and "Plums" not in thread.transcript()
     assert hall.discord.gateway.resumes == (absence == "resume")
 
@@ -73,11 +81,13 @@ async def test_a_message_cut_off_between_its_attachment_and_its_text(hall, crash
         return await append(self, header, record, *rest, **options)
 
     monkeypatch.setattr(SqlLog, "append", stop_at_the_text)
-    await hall.ren.say(thread, "See my notes?", attachments={"notes.txt": b"The canteen seats ninety."})
+    await hall.ren.say(
+        thread, "See my notes, for example?", attachments={"notes.txt": b"The canteen seats ninety."}
+    )
     await hall.discord.until(lambda: stuck, 30)
     await crash()
     await hall.start_bot()
-    await thread.wait_for(quoting("See my notes?"))
+    await thread.wait_for(quoting("See my notes, for example?"))
     assert len((await finish(hall, thread)).references) == 1
     assert not any(message.reply_to for message in thread.messages)
 
@@ -86,8 +96,8 @@ async def test_a_message_cut_off_between_its_attachment_and_its_text(hall, crash
 async def test_an_unrecorded_post_stops_quoting_a_deleted_message(hall, crash, restart):
     thread = await hall.rested_debate(rounds=1)
     unanswered = hall.discord.faults.add("execute_webhook", hold=True, after_storing=True)
-    message = await hall.ren.say(thread, "Plums?")
-    post = await thread.wait_for(quoting("Plums?"))
+    message = await hall.ren.say(thread, "Plums, for example?")
+    post = await thread.wait_for(quoting("Plums, for example?"))
     if restart:
         await crash()
         await message.delete()
@@ -123,14 +133,14 @@ async def test_a_message_during_shutdown_is_answered_after_the_restart(hall, mon
     async def close_slowly(sessions):
         monkeypatch.setattr(Sessions, "close", close)
         await close(sessions)
-        await hall.ren.say(thread, "Too late?")
+        await hall.ren.say(thread, "Too late, for example?")
         # Events come in order, so an answer to this shows that the message has been seen.
         await hall.ask(hall.ren, thread, "debate status")
 
     monkeypatch.setattr(Sessions, "close", close_slowly)
     await hall.stop_bot()
     await hall.start_bot()
-    await thread.wait_for(quoting("Too late?"))
+    await thread.wait_for(quoting("Too late, for example?"))
     assert not any(message.reply_to for message in thread.messages)
 
 

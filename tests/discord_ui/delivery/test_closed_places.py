@@ -75,7 +75,7 @@ async def test_threads_that_went_while_it_was_down_are_closed_a_few_at_a_time(ha
 async def test_a_message_in_a_resting_thread_that_was_then_locked_costs_nothing(hall, crash):
     thread = await hall.rested_debate(rounds=1)
     await crash()
-    await hall.ren.say(thread, "One more thing?")
+    await hall.ren.say(thread, "What about one more thing?")
     thread.lock()
     await hall.start_bot()
     await assert_halted(hall, thread, "paused", "locked")

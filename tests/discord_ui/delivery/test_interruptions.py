@@ -35,7 +35,7 @@ async def test_at_every_write(empty_hall, crash, monkeypatch, write, took_effect
         await crash()
         await hall.start_bot()
     if write == "mark_delivered":
-        await hall.mika.say(thread, "Is anyone still there?")
+        await hall.mika.say(thread, "What about those still there?")
         seen += [14, 15]
         await thread.wait_for(lambda message: message.from_bot and "still there" in message.text)
     state = await finish(hall, thread, rounds=3)
@@ -69,7 +69,7 @@ async def test_at_every_send(empty_hall, crash, three_parts, message_content, to
         await fault.reached(30, hits=count)
         await crash()
         await hall.start_bot()
-    await hall.mika.command(thread, "debate say", text="Is anyone still there?")
+    await hall.mika.command(thread, "debate say", text="What about those still there?")
     fault.count = 0
     await thread.wait_for_count(3, after=await thread.wait_for(is_rest), predicate=lambda m: m.webhook)
     state = await finish(hall, thread)

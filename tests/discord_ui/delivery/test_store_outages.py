@@ -12,7 +12,7 @@ async def note_in(thread):
 
 
 async def assert_nothing_lost(hall, thread):
-    await thread.wait_for(lambda message: message.from_bot and "Still there?" in message.text, 30)
+    await thread.wait_for(lambda message: message.from_bot and "What about now?" in message.text, 30)
     state = await finish(hall, thread)
     assert hall.debater.statements == len(state.statements)
     assert not any(map(is_hint, thread.messages))
@@ -32,7 +32,7 @@ async def test_a_full_disk(hall):
     released.set()
     note = await note_in(thread)
     assert say("en", "waits.store") in note and say("en", "store.full") in note
-    await hall.ren.say(thread, "Still there?")
+    await hall.ren.say(thread, "What about now?")
     await write(lambda connection: connection.scalar(text("PRAGMA max_page_count = 999999")))
     await assert_nothing_lost(hall, thread)
 
@@ -45,7 +45,7 @@ async def test_a_lost_database(empty_hall, postgres):
     try:
         released.set()
         assert say("en", "store.unreachable") in await note_in(thread)
-        await hall.ren.say(thread, "Still there?")
+        await hall.ren.say(thread, "What about now?")
         assert "database" in await hall.ask(hall.mika, thread, "debate status")
     finally:
         await asyncio.to_thread(postgres.start)
