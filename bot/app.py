@@ -10,6 +10,7 @@ FEATURES: tuple[str, ...] = (
     "bot.features.inquiry",
     "bot.features.research",
     "bot.features.schedule",
+    "bot.features.course",
     "bot.features.experiment",
 )
 

@@ -8,10 +8,9 @@ from discord import app_commands
 from bot.discord_ui.access import account_of
 from bot.discord_ui.client import Moothall
 from bot.discord_ui.commands import described
-from bot.discord_ui.messages import words_of
+from bot.discord_ui.messages import own_words, words_of
 from bot.discord_ui.opening import place_of
 from bot.discord_ui.replies import Interaction, acknowledge, language_for, reply, share
-from bot.evidence.marks import without_marks
 from bot.views.post import Button
 from bot.views.questions import claim_post
 from bot.views.strings import say
@@ -22,17 +21,10 @@ async def setup(bot: Moothall) -> None:
         await acknowledge(interaction)
         await bot.admit(interaction)
         place, language = place_of(interaction), language_for(interaction)
-        claim, account = _claim_in(await words_of(message)), account_of(interaction)
-        sources = await bot.service.sources_at(place, claim, account)
-        found = await bot.service.questions(sources, language, account).check_claim(claim)
-        post = claim_post(language, sources, found, message.jump_url)
+        claim, account = own_words(await words_of(message)), account_of(interaction)
+        questions = await bot.service.questions_at(place, claim, language, account)
+        post = claim_post(language, questions.sources, await questions.check_claim(claim), message.jump_url)
         await reply(interaction, replace(post, buttons=(Button("share", say(language, "questions.share")),)))
 
     bot.tree.add_command(app_commands.ContextMenu(name=described("questions.menu_check"), callback=check))
     bot.buttons["share"] = share
-
-
-def _claim_in(text: str) -> str:
-    """A message's own words, without what it quotes or the small print of an agent's post."""
-    own = [line for line in text.splitlines() if not line.startswith(("-# ", "> "))]
-    return without_marks(("\n".join(own).strip() or text).replace("\\", ""))

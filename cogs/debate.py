@@ -3,23 +3,24 @@
 import asyncio
 import logging
 from contextlib import suppress
-from typing import cast
+from zlib import crc32
 
 import discord
 from discord import app_commands
 from discord.app_commands import Choice, Range
 from discord.ext import commands
 
-from bot.core.cast import LEVELS, MAX_ROUNDS, Level
-from bot.core.errors import StoreError
+from bot.core.cast import LEVELS, MAX_ROUNDS
+from bot.core.errors import MoothallError, StoreError
 from bot.core.feature import formats
-from bot.core.language import Language, language_of_locale
+from bot.core.language import shorten
+from bot.core.sources import Document
 from bot.discord_ui.access import actor_of, member_of, require_role, visible_history
 from bot.discord_ui.client import Moothall
 from bot.discord_ui.commands import LANGUAGES, choice, described
 from bot.discord_ui.markup import to_messages
 from bot.discord_ui.message_readings import read_for
-from bot.discord_ui.opening import home_for
+from bot.discord_ui.opening import place_of
 from bot.discord_ui.options import FRONT
 from bot.discord_ui.replies import (
     Interaction,
@@ -32,8 +33,9 @@ from bot.discord_ui.replies import (
 from bot.discord_ui.say_command import LONGEST_SAID, require_open, say_for_member
 from bot.discord_ui.sending import DEADLINE, DISCORD_ERRORS, arguments
 from bot.discord_ui.threads import closure
-from bot.features.debate.discord import TakingPart
+from bot.features.debate.discord import TakingPart, start_debate
 from bot.features.debate.events import MAX_TURN_MINUTES, SIDES
+from bot.features.debate.practice import opening_side
 from bot.features.debate.service import Debates
 from bot.views.exports.files import export_kinds
 from bot.views.post import Line, Post, notice
@@ -43,6 +45,13 @@ from bot.views.strings import say
 
 log = logging.getLogger(__name__)
 _IDLE_INTERVAL = 600
+_LONGEST_CHOICE = 100
+_LONG_TOPIC = "moothall:question:"
+
+
+def _choice_value(topic: str) -> str:
+    """The topic itself, or a token for one that is too long for a choice."""
+    return topic if len(topic) <= _LONGEST_CHOICE else f"{_LONG_TOPIC}{crc32(topic.encode(errors='replace'))}"
 
 
 class Debate(commands.GroupCog, group_name="debate", group_description=described("debate")):
@@ -83,35 +92,42 @@ class Debate(commands.GroupCog, group_name="debate", group_description=described
         level: str = "general",
         file: discord.Attachment | None = None,
     ) -> None:
-        await acknowledge(interaction)
-        server, starter = await self.bot.admit(interaction), member_of(interaction.user)
-        channel = home_for(interaction, await self.service.policies.settings(server))
-        opened = await self.service.of(Debates).plan(
-            server,
-            starter,
+        async def read() -> list[Document]:
+            references = [await read_for(interaction, self.service, each) for each in (file, url) if each]
+            if research:
+                references += await self.service.findings(
+                    (await self.bot.discussion(interaction, research)).id
+                )
+            return references
+
+        if topic.startswith(_LONG_TOPIC):
+            await acknowledge(interaction)
+            offered = await self.service.of(Debates).open_questions(place_of(interaction))
+            if not (topic := {_choice_value(each): each for each in offered}.get(topic, "")):
+                raise MoothallError("debate.question_gone")
+        await start_debate(
+            self.bot,
+            interaction,
             topic,
+            read,
             rounds=rounds,
             preset=preset,
-            language=cast(Language | None, language),
-            locale=language_of_locale(channel.guild.preferred_locale.value),
+            language=language,
             readings_only=sources == "readings",
-            level=cast(Level, level),
-        )
-        references = [await read_for(interaction, self.service, each) for each in (file, url) if each]
-        if research:
-            references += await self.service.findings((await self.bot.discussion(interaction, research)).id)
-        _, place = await self.bot.starter.start(channel, opened, references)
-        await reply(
-            interaction, Post((Line(say(language_for(interaction), "discord.started"), url=place.link()),))
+            level=level,
         )
 
     @start.autocomplete("topic")
     async def suggest_topics(self, interaction: Interaction, typed: str) -> list[Choice[str]]:
         topics = say(language_for(interaction), "discord.topics").splitlines()
+        with suppress(MoothallError):
+            self.bot.server_of(interaction)
+            topics[:0] = await self.service.of(Debates).open_questions(place_of(interaction))
         matching = [topic for topic in topics if typed.strip().casefold() in topic.casefold()]
         # First, so that Enter sends what was typed. One too long for a choice matches none, and is sent too.
-        own = [typed.strip()] if typed.strip() and len(typed) <= 100 and typed.strip() not in matching else []
-        return [Choice(name=topic, value=topic) for topic in (*own, *matching)]
+        fits = typed.strip() and len(typed) <= _LONGEST_CHOICE
+        own = [typed.strip()] if fits and typed.strip() not in matching else []
+        return [Choice(name=shorten(t, _LONGEST_CHOICE), value=_choice_value(t)) for t in (*own, *matching)]
 
     @start.autocomplete("research")
     async def suggest_tasks(self, interaction: Interaction, typed: str) -> list[Choice[str]]:
@@ -211,7 +227,13 @@ class Debate(commands.GroupCog, group_name="debate", group_description=described
         if topic is None:
             await self._taking_part.take_side(interaction, taken, minutes)
         else:
-            await self._taking_part.start(interaction, topic, taken, minutes)
+            await start_debate(
+                self.bot,
+                interaction,
+                topic,
+                inputs=lambda opened: [opening_side(opened, taken, minutes)],
+                needs_sides=True,
+            )
 
     @app_commands.command(description=described("feedback.command"))
     async def feedback(self, interaction: Interaction) -> None:

@@ -8,7 +8,6 @@ from discord.app_commands import Choice, Range
 from discord.ext import commands
 
 from bot.core.causes import finding
-from bot.core.feature import features
 from bot.discord_ui.access import is_organiser, require_organiser, visible
 from bot.discord_ui.client import Moothall
 from bot.discord_ui.commands import LANGUAGES, ChannelId, choice, described
@@ -146,10 +145,9 @@ class General(commands.GroupCog, group_name="moothall", group_description=descri
         await interaction.response.defer()
         member, language = str(interaction.user.id), language_for(interaction)
         await self.bot.listener.readings.drop(member=member)
-        others = [await feature.on_forget(self.service, member) for feature in features()]
-        erased = await self.service.privacy.forget(member)
+        erased, others = await self.service.forget(member)
         said = [say(language, "discord.forgotten", count=len(erased))] if erased else []
-        said += [cause_text(language, cause) for cause in others if cause]
+        said += [cause_text(language, cause) for cause in others]
         await reply(interaction, notice("\n".join(said) or say(language, "discord.nothing_to_forget")))
         for rewritten in erased:
             if rewritten.header.place.front == FRONT:

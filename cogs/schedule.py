@@ -35,7 +35,7 @@ from bot.views.strings import say
 
 _OPTIONS = (
     *("channel", "day", "time", "timezone", "vote_hours", "action"),
-    *("add_motion", "add_motions", "remove_motion", "add_feed", "remove_feed"),
+    *("add_motion", "add_motions", "remove_motion", "add_feed", "remove_feed", "source"),
 )
 
 
@@ -54,6 +54,7 @@ class ScheduleCommands(commands.Cog):
     @app_commands.describe(**{name: described(f"schedule.option_{name}") for name in _OPTIONS})
     @app_commands.choices(
         day=[choice(f"schedule.{day}", day) for day in DAYS],
+        source=[choice(f"schedule.source_{name}", name) for name in ("news", "readings")],
         action=[choice(f"schedule.{name}", name) for name in ("off", "resume", "clear_motions")],
     )
     async def schedule(
@@ -70,12 +71,13 @@ class ScheduleCommands(commands.Cog):
         remove_motion: Range[int, 1] = 0,
         add_feed: Range[str, 1, 500] = "",
         remove_feed: Range[int, 1] = 0,
+        source: str = "",
     ) -> None:
         await acknowledge(interaction)
         self.bot.server_of(interaction)
         require_organiser(interaction)
         added = (add_motion, *await _motions_in(add_motions))
-        edit = Edit(str(channel or ""), day, time, timezone, vote_hours, added, remove_motion, action)
+        edit = Edit(str(channel or ""), day, time, timezone, vote_hours, added, remove_motion, action, source)
         post = await self._apply(interaction, edit, add_feed.strip(), remove_feed)
         self.scheduler.wake()
         await reply(interaction, post)

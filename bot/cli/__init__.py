@@ -36,6 +36,7 @@ def build_app() -> typer.Typer:
         serving.serve,
         records.history,
         records.delete,
+        records.forget,
         records.export,
         records.usage,
         references.read,
@@ -43,7 +44,10 @@ def build_app() -> typer.Typer:
         personas.personas,
         doctor.doctor,
     ):
-        app.command()(command)
+        if isinstance(command, typer.Typer):
+            app.add_typer(command)
+        else:
+            app.command()(command)
     return app
 
 

@@ -24,3 +24,6 @@ Sources = Annotated[
     list[str] | None,
     typer.Option("--url", metavar="URL_OR_FILE", help="A reference for the agents. May be repeated."),
 ]
+Course = Annotated[
+    str, typer.Option(metavar="NAME", callback=_as_id, help="The course whose readings are meant.")
+]

@@ -63,6 +63,27 @@ def delete(discussion: Id) -> None:
     launch(work)
 
 
+def forget(
+    member: Annotated[str, typer.Argument(metavar="MEMBER_ID", help="Their Discord user ID.")],
+) -> None:
+    """Erase the words of a member who has left the server."""
+    from bot.cli.launch import launch, print_stderr
+    from bot.cli.terminal import open_terminal
+    from bot.core.errors import SetupError
+    from bot.views.posts import cause_text
+
+    async def work(context: "Context") -> None:
+        if not (member.isascii() and member.isdecimal()):
+            raise SetupError("terminal.bad_member")
+        async with open_terminal(context, as_json=False) as terminal:
+            erased, others = await terminal.service.forget(member)
+        context.report("terminal.forgotten", count=len(erased))
+        for cause in others:
+            print_stderr(cause_text(context.language, cause))
+
+    launch(work)
+
+
 def usage() -> None:
     """Show calls, tokens and cost, by day and by debate."""
     import time

@@ -100,6 +100,7 @@ async def _document(context: "Context", source: str) -> "Document":
 async def _check_claim(context: "Context", source: str, claim: str, as_json: bool) -> int:
     from bot.cli.launch import FAILURE
     from bot.cli.terminal import open_terminal
+    from bot.core.discussion import Place
     from bot.core.sources import Source
     from bot.engine.caller import Account
     from bot.engine.questions import check_question
@@ -111,7 +112,9 @@ async def _check_claim(context: "Context", source: str, claim: str, as_json: boo
     sources = [Source.of(document)]
     async with open_terminal(context, as_json) as terminal:
         with terminal.progress:
-            found = await terminal.service.questions(sources, context.language, Account()).check_claim(claim)
+            service, nowhere = terminal.service, Place("terminal")
+            questions = await service.questions_at(nowhere, claim, context.language, Account(), [document])
+            found = await questions.check_claim(claim)
     page = found.passage.page if found.passage else None
     if as_json:
         place = place_name(context.language, sources[0], page) if found.passage else ""

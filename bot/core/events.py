@@ -128,6 +128,8 @@ class ReferenceAdded(Authored):
     date: str = ""
     pages: Pages = Pages()
     warnings: tuple[Cause, ...] = ()
+    from_channel: bool = False
+    """It is one of the channel's readings. Its author is whoever may erase it, and has no name."""
     uploaded: bool = False
     """It is a member's own file, though it came in no message."""
     kept: ClassVar[tuple[str, ...]] = ("warnings",)

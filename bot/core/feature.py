@@ -11,7 +11,17 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 from bot import app
 from bot.core import controls
 from bot.core.causes import Cause
-from bot.core.events import COMMON_EVENTS, Contributed, Ended, Event, Member, Opening, Record, Resumed
+from bot.core.events import (
+    COMMON_EVENTS,
+    Contributed,
+    Ended,
+    Event,
+    Member,
+    Opening,
+    Record,
+    ReferenceAdded,
+    Resumed,
+)
 from bot.core.state import State
 
 if TYPE_CHECKING:
@@ -21,7 +31,6 @@ if TYPE_CHECKING:
     from bot.core.language import Language
     from bot.core.sources import Document, MadeFile, Upload
     from bot.core.steps import Step, Turn
-    from bot.engine.caller import Account
     from bot.engine.dependencies import Resources
     from bot.engine.privacy import Change
     from bot.engine.runner import StepHandler
@@ -31,6 +40,8 @@ if TYPE_CHECKING:
     from bot.views.post import Line, Post
 
 S = TypeVar("S", bound=State)
+Translate = Callable[[str], Awaitable[str]]
+"""Puts a text into the other language, or gives "" if it cannot."""
 
 
 async def _nothing(*_: object) -> None:
@@ -49,8 +60,14 @@ class Feature:
     """Gives its line in the doctor's report for a server."""
     before_delivery: Callable[[Service, Place, State, Record], Awaitable[None]] = _nothing
     """Sees each event of every discussion. Delivery waits until it returns, so a call may be repeated."""
-    readings: Callable[[Service, Place, str, Account], Awaitable[Sequence[Document] | None]] = _nothing
-    """The readings that it keeps for a channel, cut down to what bears on a text."""
+    readings: Callable[[Service, Place, str, Translate | None], Awaitable[Sequence[Document] | None]] = (
+        _nothing
+    )
+    """The parts of a channel's readings that bear on a text; with no text, parts of the newest reading."""
+    references: Callable[[Service, Place, str], Awaitable[Sequence[ReferenceAdded] | None]] = _nothing
+    """What a discussion of that topic starts with in that place, besides its own references."""
+    on_expire: Callable[[Service, float], Awaitable[None]] = _nothing
+    """Erases what it keeps in Discord's servers that has not been used since that time."""
     on_forget: Callable[[Service, str], Awaitable[Cause | None]] = _nothing
     """Erases what it keeps about a member outside the logs, and says so if there was anything."""
 

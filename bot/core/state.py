@@ -67,7 +67,7 @@ class State(ABC):
         return self.records[seq - 1]
 
     def latest_author(self) -> Member | None:
-        events = (record.event for record in reversed(self.records))
+        events = (r.event for r in reversed(self.records) if not isinstance(r.event, ReferenceAdded))
         return next((e.author for e in events if isinstance(e, Authored) and e.author), None)
 
     def apply(self, record: Record) -> None:

@@ -40,6 +40,14 @@ def actor_of(interaction: Interaction, header: Header) -> Actor:
     return Actor(member_of(interaction.user), manages=held.manage_threads or held.administrator)
 
 
+def moderator_of(interaction: Interaction) -> Actor:
+    """The member, who manages others' things here if they moderate the channel."""
+    held = interaction.permissions
+    return Actor(
+        member_of(interaction.user), held.manage_messages or held.manage_threads or held.administrator
+    )
+
+
 def manages_threads(message: discord.Message) -> bool:
     parent = message.channel.parent if isinstance(message.channel, discord.Thread) else None
     author = message.author

@@ -158,7 +158,7 @@ class Moothall(commands.AutoShardedBot):
     async def _expire_text(self) -> None:
         while True:
             try:
-                await self.service.privacy.expire(FRONT, self.options.retention_days)
+                await self.service.expire(FRONT, self.options.retention_days)
             except StoreError as error:
                 log.warning("Old text could not be erased yet: %s", error.key)
             await asyncio.sleep(_RETENTION_INTERVAL)

@@ -9,7 +9,7 @@ import discord
 
 from bot.core.discussion import Header
 from bot.core.errors import CapError, MoothallError
-from bot.core.events import Contributed, ReferenceAdded
+from bot.core.events import Contributed, Member, ReferenceAdded
 from bot.core.feature import formats
 from bot.discord_ui.access import has_role, manages_threads, member_of, require_role
 from bot.discord_ui.edit_posts import revise_posts, until_delivered
@@ -90,11 +90,15 @@ class Listener:
     async def follow_edit(self, header: Header, message: discord.Message) -> None:
         privacy, message_id, text = self._service.privacy, str(message.id), await edited_words(message)
         await self.apply(lambda: privacy.edit_message(header.id, message_id, text))
+        cut_off = await self.readings.drop([message.id])
         state = await self._service.retrying(lambda: self._service.state(header.id))
         added = (r.event for r in state.records if isinstance(r.event, ReferenceAdded))
         attached = [each for each in added if each.message_id == message_id and each.author]
         readings = readings_of(message, header.format)
-        if len(attached) > len(readings) and (author := attached[0].author):
+        if cut_off or len(attached) > len(readings):
+            owner = cut_off[0] if cut_off else None
+            author = Member(id=owner, name=message.author.display_name) if owner else attached[0].author
+            assert author
             # The log does not say which file was removed, so those that remain are read again.
             await self.apply(lambda: privacy.erase_attachments(header.id, message_id))
             await self.readings.add(header, message, author, readings)

@@ -15,6 +15,7 @@ _FENCE = re.compile(r"```(?:([\w+#.-]{1,20})(?=\n))?")
 _OPEN_ADDRESS = re.compile(r"<[^\s<>]*\Z")
 _CLOSE = "\n```"
 _MARKUP = re.compile(r"(https?://[\w%/:?&=#~+,;.!$-]{0,500}[\w/=])|[\\*_~|`<\[\]]|(?<=:)/(?=/)", re.ASCII)
+_ESCAPED = re.compile(r"\\(.)|<(https?://[^\s>]+)>|(@)\u200b")
 _LINE_START = re.compile(r"^([ \t]*)([>#+-])", re.MULTILINE)
 _LIST_NUMBER = re.compile(r"^([ \t]*\d+)\.(?= )", re.MULTILINE)
 _MASS_MENTION = re.compile(r"@(?=everyone|here)")
@@ -66,6 +67,11 @@ class Part:
 def escape(text: str) -> str:
     text = _MARKUP.sub(_disarmed, _SURROGATE.sub("\ufffd", text))
     return _MASS_MENTION.sub("@\u200b", _escape_line_starts(text))
+
+
+def unescape(text: str) -> str:
+    """The text that `escape` was given."""
+    return _ESCAPED.sub(lambda found: found[found.lastindex or 0], text)
 
 
 def to_messages(post: Post) -> list[Part]:

@@ -1,8 +1,8 @@
 """Reads the files and links in members' messages, apart from their text, which never waits for them."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
-from contextlib import AbstractAsyncContextManager, suppress
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import AbstractAsyncContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 
@@ -81,6 +81,7 @@ class MessageReadings:
         self._refusals = refusals
         self._lock = lock
         self._jobs: set[_Job] = set()
+        self._watched: list[dict[str, bool]] = []
 
     async def add(
         self, header: Header, message: discord.Message, by: Member, readings: Sequence[Reading]
@@ -100,11 +101,28 @@ class MessageReadings:
             self._jobs.add(job)
             job.task.add_done_callback(lambda _: self._jobs.discard(job))
 
-    async def drop(self, message_ids: Sequence[int] = (), member: str = "") -> None:
-        """Stops reading for deleted messages or an erased member, so that nothing is stored afterwards."""
+    async def drop(self, message_ids: Sequence[int] = (), member: str = "") -> list[str]:
+        """Stops reading for deleted messages or an erased member, so that nothing is stored afterwards.
+
+        Returns the IDs of the members whose files were still being read.
+        """
         jobs = [job for job in self._jobs if job.message_id in message_ids or job.member == member]
         self._jobs.difference_update(jobs)
+        for erased in self._watched:
+            if member in erased:
+                erased[member] = True
         await cancel_and_wait(*(job.task for job in jobs))
+        return [job.member for job in jobs]
+
+    @contextmanager
+    def watching(self, *members: str) -> Iterator[Callable[[], bool]]:
+        """For a command that reads members' files. What it yields says whether one has been erased since."""
+        erased = dict.fromkeys(filter(None, members), False)
+        self._watched.append(erased)
+        try:
+            yield lambda: any(erased.values())
+        finally:
+            self._watched = [each for each in self._watched if each is not erased]
 
     async def _read_all(
         self, header: Header, message: discord.Message, by: Member, readings: Sequence[Reading]

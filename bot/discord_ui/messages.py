@@ -10,6 +10,8 @@ from bot.core.errors import MoothallError
 from bot.core.feature import formats
 from bot.core.text_files import decode_text
 from bot.discord_ui.attachments import download
+from bot.discord_ui.markup import unescape
+from bot.evidence.marks import without_marks
 
 Reading = discord.Attachment | str
 """A file, or an address."""
@@ -51,6 +53,19 @@ async def edited_words(message: discord.Message) -> str:
         return text_of(message)
 
 
+def own_words(text: str) -> str:
+    """A message's text without its links, what it quotes, or the small print and marks of an agent's post."""
+    own = "\n".join(line for line in text.splitlines() if not line.startswith(("-# ", "> "))).strip()
+    return without_marks(_LINK.sub("", unescape(own or text))).strip()
+
+
+def links_in(message: discord.Message) -> list[str]:
+    links = (link.rstrip(".,;!?。、") for link in _LINK.findall(text_of(message)))
+    # A bracket closes the sentence, unless the address opened it.
+    links = (link if "(" in link else link.rstrip(")") for link in links)
+    return [link for link in links if not _NO_READING.match(link)]
+
+
 def audience_of(message: discord.Message) -> Literal["agents", "anyone", "members"]:
     """Whom it is for, going by its reply and its mentions."""
     assert message.guild
@@ -59,7 +74,7 @@ def audience_of(message: discord.Message) -> Literal["agents", "anyone", "member
     if f"<@{message.guild.me.id}>" in message.content:
         return "agents"
     is_to_others = any(not user.bot and user.id != message.author.id for user in named)
-    return "members" if is_to_others or message.role_mentions or message.mention_everyone else "anyone"
+    return "members" if is_to_others else "anyone"
 
 
 def attachments_of(message: discord.Message) -> list[discord.Attachment]:

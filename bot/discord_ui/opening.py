@@ -65,6 +65,12 @@ def require_listed(channel: Parent, settings: ServerSettings) -> None:
         raise MoothallError("discord.channel_not_allowed")
 
 
+def require_public(interaction: Interaction) -> None:
+    """Refuses what would carry a private thread's words out into its channel."""
+    if isinstance(interaction.channel, discord.Thread) and interaction.channel.is_private():
+        raise MoothallError("discord.private_thread")
+
+
 def announcement(opened: Opening) -> Part:
     """The message that the thread hangs from. It has the thread's ID."""
     return to_messages(notice(announcement_text(opened)))[0]

@@ -5,12 +5,11 @@ import re
 import discord
 
 from bot.core.events import Contributed, Member
-from bot.discord_ui.markup import Part, to_messages
+from bot.discord_ui.markup import Part, to_messages, unescape
 from bot.views.post import notice
 from bot.views.strings import say
 
 _NAME_AND_TEXT = re.compile(r"(.+?)(?:: |：)(.+)", re.DOTALL)
-_ESCAPED = re.compile(r"\\(.)|<(https?://[^\s>]+)>|(@)\u200b")
 
 
 def relayed_post(language: str, author: Member, text: str) -> Part:
@@ -21,7 +20,7 @@ def relayed_point(message: discord.Message) -> Contributed | None:
     """Reads a `/debate say` point back from our message. No other command of ours answers in public."""
     if not (message.guild and message.author == message.guild.me and message.interaction_metadata):
         return None
-    said = _NAME_AND_TEXT.fullmatch(_ESCAPED.sub(lambda found: found[found.lastindex or 0], message.content))
+    said = _NAME_AND_TEXT.fullmatch(unescape(message.content))
     if said is None:
         return None
     author = Member(id=str(message.interaction_metadata.user.id), name=said[1])

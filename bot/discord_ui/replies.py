@@ -63,10 +63,14 @@ async def reply_with_error(interaction: Interaction, error: Exception) -> None:
         await reply(interaction, notice(explain(language_for(interaction), cause)))
 
 
+def may_post(interaction: Interaction) -> bool:
+    held, is_thread = interaction.permissions, isinstance(interaction.channel, discord.Thread)
+    return held.send_messages_in_threads if is_thread else held.send_messages
+
+
 async def share(interaction: Interaction, _: str) -> None:
     """Posts, for all to see, the private card whose button was pressed."""
-    held, is_thread = interaction.permissions, isinstance(interaction.channel, discord.Thread)
-    if not (held.send_messages_in_threads if is_thread else held.send_messages):
+    if not may_post(interaction):
         raise MoothallError("questions.cannot_share")
     assert interaction.message
     await interaction.response.send_message(embeds=interaction.message.embeds, allowed_mentions=NO_PINGS)

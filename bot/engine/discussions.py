@@ -1,6 +1,6 @@
 """What people can do with a discussion of any format, whichever front end they use."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -8,7 +8,7 @@ from bot.core import controls
 from bot.core.discussion import Place, Stored, new_id
 from bot.core.errors import CapError, MoothallError, SetupError
 from bot.core.events import Contributed, Event, Member, Opening, Record, ReferenceAdded
-from bot.core.feature import format_of
+from bot.core.feature import format_of, formats
 from bot.core.language import Language, language_of
 from bot.core.model import ModelInfo, Usage
 from bot.core.sources import Document
@@ -37,7 +37,13 @@ class Actor:
 
 
 class Discussions:
-    def __init__(self, sessions: Sessions, deps: Dependencies) -> None:
+    def __init__(
+        self,
+        sessions: Sessions,
+        deps: Dependencies,
+        channel_references: Callable[[Place, str], Awaitable[list[ReferenceAdded]]],
+    ) -> None:
+        self._channel_references = channel_references
         self._sessions = sessions
         self._deps = deps
 
@@ -86,6 +92,13 @@ class Discussions:
         distinct: dict[str, Event] = {}
         for document in references:
             distinct.setdefault(document.text, ReferenceAdded.of(document, opening.author))
+        for added in (each for each in inputs if isinstance(each, ReferenceAdded)):
+            distinct.setdefault(added.text, added)
+        inputs = [each for each in inputs if not isinstance(each, ReferenceAdded)]
+        # A format with files of its own works on those alone.
+        if place.channel and not formats()[opening.format].files:
+            for added in await self._channel_references(place, opening.topic):
+                distinct.setdefault(added.text, added)
         now, events = self._deps.clock.now(), (opening, *distinct.values(), *inputs)
         first, *rest = (Record(seq, now, event) for seq, event in enumerate(events, 1))
         caps = await self._deps.policies.caps(place.server)

@@ -10,8 +10,8 @@ from bot.core.causes import Cause, Finding, finding
 from bot.core.diagram import Diagram, Slide
 from bot.core.discussion import Header, Place, Receipt, Stored, new_branch_id, new_id
 from bot.core.errors import Fault, MoothallError
-from bot.core.events import Opening, Record
-from bot.core.feature import features, format_of, formats, replay
+from bot.core.events import Event, Opening, Record, ReferenceAdded
+from bot.core.feature import Translate, features, format_of, formats, replay
 from bot.core.language import Language
 from bot.core.model import ModelInfo, ModelRequest
 from bot.core.sources import Citation, Document, OnProgress, Source, Upload
@@ -23,8 +23,8 @@ from bot.engine.discussions import Discussions
 from bot.engine.feeds import ServerFeeds
 from bot.engine.outbox import Output, PlaceClosed
 from bot.engine.personas import ServerPersonas
-from bot.engine.privacy import Privacy
-from bot.engine.questions import Questions
+from bot.engine.privacy import Privacy, Rewritten
+from bot.engine.questions import Questions, check_question
 from bot.engine.sessions import Sessions
 from bot.engine.source_index import SourceIndex, check_quote
 from bot.engine.store_port import Store
@@ -59,7 +59,7 @@ class Service:
             self._before_delivery,
         )
         self._feature_services: dict[type, Any] = {}
-        self.discussions = Discussions(self._sessions, deps)
+        self.discussions = Discussions(self._sessions, deps, self._channel_references)
         self.privacy = Privacy(self._sessions, deps.store, deps.clock, deps.resources)
         self.policies = deps.policies
         self.personas = ServerPersonas(deps.store.key_values, deps.models)
@@ -88,6 +88,11 @@ class Service:
 
     async def history(self, server: str, limit: int, offset: int = 0) -> list[Header]:
         return await self._store.catalogue.history(server, limit, offset)
+
+    async def latest_in_channel(self, place: Place, kind: str, limit: int) -> list[tuple[Header, Event]]:
+        """The last event of this kind in each of the channel's latest ended, public discussions."""
+        found = await self._store.catalogue.latest_in_channel(place, kind, limit) if place.channel else []
+        return [each for each in found if not await self.is_private(each[0].place.thread)]
 
     async def stored(self, discussion: str) -> Stored:
         if stored := await self._store.log.load(discussion):
@@ -177,26 +182,47 @@ class Service:
             raise MoothallError("sources.none")
         return await check_quote(state.sources, quote)
 
-    async def readings(self, place: Place, about: str, account: Account) -> list[Document]:
-        """The channel's own readings, cut down to what bears on the text."""
+    async def readings(self, place: Place, about: str, translate: Translate | None = None) -> list[Document]:
+        """The parts of the channel's readings that bear on the text; with none, parts of the newest."""
         return [
             each
             for feature in features()
-            for each in await feature.readings(self, place, about, account) or ()
+            for each in await feature.readings(self, place, about, translate) or ()
         ]
 
-    async def sources_at(self, place: Place, about: str, account: Account) -> list[Source]:
-        """The sources of the thread's discussion, if there is one, and then the channel's readings."""
-        headers = await self.in_threads([place.thread]) if place.thread else []
-        sources = [source for header in headers for source in (await self.state(header.id)).sources]
-        known = {source.text for source in sources}
-        sources += (Source.of(d) for d in await self.readings(place, about, account) if d.text not in known)
-        if not any(source.text for source in sources):
-            raise MoothallError("questions.no_readings")
-        return sources
+    async def questions_at(
+        self, place: Place, about: str, language: Language, account: Account, given: Sequence[Document] = ()
+    ) -> Questions:
+        """For a question to what is `given`, to the sources of the thread, and to the channel's readings."""
+        about, index = check_question(about), SourceIndex()
 
-    def questions(self, sources: Sequence[Source], language: Language, account: Account) -> Questions:
-        return Questions(sources, language, self._deps.speaker, account, SourceIndex())
+        async def translate(text: str) -> str:
+            await index.translate([text], self._deps.speaker, account)
+            return index.translations[text]
+
+        sources = [Source.of(document) for document in given]
+        for header in await self.in_threads([place.thread]) if place.thread else ():
+            sources += (await self.state(header.id)).sources
+        whole = {(source.title, source.url) for source in sources if source.text}
+        found = await self.readings(place, about, translate) if place.channel else ()
+        sources += (Source.of(each) for each in found if (each.title, each.url) not in whole)
+        if not any(source.text for source in sources):
+            raise MoothallError("questions.no_readings" if place.server else "questions.no_course")
+        return Questions(sources, language, self._deps.speaker, account, index)
+
+    async def forget(self, member: str) -> tuple[list[Rewritten], list[Cause]]:
+        """Erases a member everywhere. Gives the discussions that changed, and what else was erased."""
+        others = [await feature.on_forget(self, member) for feature in features()]
+        return await self.privacy.forget(member), [cause for cause in others if cause]
+
+    async def expire(self, front: str, days: float) -> None:
+        """Erases members' words from whatever has not been used for so many days."""
+        await self.privacy.expire(front, days)
+        for feature in features():
+            await feature.on_expire(self, self.now() - days * 86_400)
+
+    async def _channel_references(self, place: Place, topic: str) -> list[ReferenceAdded]:
+        return [each for feature in features() for each in await feature.references(self, place, topic) or ()]
 
     async def usage(self, server: str) -> UsageReport:
         return await usage_report(self._store, server, self._deps.clock.now())

@@ -5,9 +5,10 @@ from dataclasses import asdict, fields
 
 from sqlalchemy import Connection, Executable, select
 
-from bot.core.discussion import Exchange, Header
+from bot.core.discussion import Exchange, Header, Place
+from bot.core.events import Event
 from bot.store.database import Database
-from bot.store.rows import HEADER, header_from
+from bot.store.rows import HEADER, event_from, header_from
 from bot.store.schema import (
     HAS_AUTHOR,
     IS_AUTHORED,
@@ -46,6 +47,24 @@ class SqlCatalogue:
     async def history(self, server: str | None, limit: int, offset: int = 0) -> list[Header]:
         query = _HEADERS if server is None else _HEADERS.where(_own.server == server)
         return await self._headers(query.order_by(_own.active_at.desc(), _own.id).limit(limit).offset(offset))
+
+    async def latest_in_channel(self, place: Place, kind: str, limit: int) -> list[tuple[Header, Event]]:
+        recent = (
+            _HEADERS.where(_own.server == place.server, _own.channel == place.channel, _own.status == "ended")
+            .order_by(_own.active_at.desc())
+            .limit(limit)
+        )
+        of_kind = select(events.c.version, events.c.body).order_by(events.c.seq.desc()).limit(1)
+        of_kind = of_kind.where(events.c.body.startswith(f'{{"kind":"{kind}"', autoescape=True))
+
+        def work(connection: Connection) -> list[tuple[Header, Event]]:
+            return [
+                (header, event_from(*row))
+                for header in map(header_from, connection.execute(recent).all())
+                for row in connection.execute(of_kind.where(events.c.discussion == header.id))
+            ]
+
+        return await self._database.read(work)
 
     async def involving(self, member: str) -> list[str]:
         query = select(events.c.discussion).distinct().where(HAS_AUTHOR, events.c.author == member)

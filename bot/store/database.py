@@ -12,7 +12,7 @@ from bot.store.schema import VERSION_TABLE, metadata
 
 T = TypeVar("T")
 Work = Callable[[Connection], T]
-REVISIONS = ("0001",)
+REVISIONS = ("0001", "0002")
 """Every file in `migrations/versions`, oldest first."""
 _ADVISORY_LOCK = select(func.pg_advisory_xact_lock(bindparam("key", type_=BigInteger)))
 

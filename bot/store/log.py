@@ -17,7 +17,16 @@ from bot.core.events import Event, Record
 from bot.core.spending import Caps
 from bot.store import rows
 from bot.store.database import Database, replace_into, take_lock
-from bot.store.schema import HAS_AUTHOR, IS_RUNNING, AnyText, discussions, events, exchanges, receipts
+from bot.store.schema import (
+    HAS_AUTHOR,
+    IS_RUNNING,
+    AnyText,
+    discussions,
+    events,
+    exchanges,
+    quiz_questions,
+    receipts,
+)
 
 _STARTERS = select(discussions.c.starter).where(
     IS_RUNNING, discussions.c.server == bindparam("server"), discussions.c.id != bindparam("besides")
@@ -190,6 +199,7 @@ class SqlLog:
                 key = {"target": header.id, "target_seq": record.seq}
                 connection.execute(_REPLACE_EVENT, key | rows.event_columns(record.event))
             connection.execute(_RECOUNT_AUTHORS, {"target": header.id})
+            connection.execute(quiz_questions.delete().where(quiz_questions.c.discussion == header.id))
             return changed
 
         return await self._database.write(work)
@@ -225,7 +235,7 @@ class SqlLog:
                 return False
             for each in ids:
                 connection.execute(discussions.delete().where(_own.id == each))
-                for table in (events, receipts, exchanges):
+                for table in (events, receipts, exchanges, quiz_questions):
                     connection.execute(table.delete().where(table.c.discussion == each))
             return True
 

@@ -164,6 +164,60 @@ schedule_votes = Table(
     Index("schedule_votes_by_server", "server"),
 )
 
+# A course is a channel's readings. Its key is "server:channel", or ":name" in the terminal.
+readings = Table(
+    "readings",
+    metadata,
+    Column("id", AnyText, primary_key=True),
+    *_required(AnyText, "course"),
+    *_required(Integer, "number"),
+    *_required(Double, "used_at"),
+    _padding(),
+    *_required(AnyText, "adder", "owner", "body"),
+    Index("readings_by_course", "course"),
+)
+
+reading_parts = Table(
+    "reading_parts",
+    metadata,
+    Column("reading", AnyText, primary_key=True),
+    Column("part", Integer, primary_key=True),
+    *_required(Integer, "page"),
+    _padding(),
+    *_required(AnyText, "text"),
+)
+
+reading_terms = Table(
+    "reading_terms",
+    metadata,
+    Column("reading", AnyText, primary_key=True),
+    Column("bucket", Integer, primary_key=True),
+    _padding(),
+    *_required(LargeBinary, "postings"),
+)
+
+# A question is on a reading or on a discussion, and goes when that is deleted or any of it erased.
+quiz_questions = Table(
+    "quiz_questions",
+    metadata,
+    Column("id", AnyText, primary_key=True),
+    *_required(AnyText, "course", "reading", "discussion"),
+    _padding(),
+    *_required(AnyText, "body"),
+    Index("quiz_questions_by_course", "course"),
+    Index("quiz_questions_by_discussion", "discussion"),
+)
+
+quiz_progress = Table(
+    "quiz_progress",
+    metadata,
+    *_required(AnyText, "course"),
+    *_required(Double, "used_at"),
+    _padding(),
+    *_required(AnyText, "member", "body"),
+    Index("quiz_progress_by_course", "course"),
+)
+
 memory = Table("memory", metadata, Column("key", AnyText, primary_key=True), *_required(AnyText, "value"))
 
 server_settings = Table(

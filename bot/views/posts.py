@@ -106,7 +106,8 @@ def quote_of(state: State, like_points: Sequence[int], seen: int | None = None) 
 
 def _reference(state: State, seq: int, added: ReferenceAdded) -> Post:
     length, [number] = _PREVIEW_LENGTH[state.language], state.source_numbers[seq]
-    credit = say(state.language, "debate.reference", number=number, name=author_name(state, added))
+    key = "debate.channel_reference" if added.from_channel else "debate.reference"
+    credit = say(state.language, key, number=number, name=author_name(state, added))
     preview = Line(shorten(added.text[: length * 4].removeprefix(added.title), length))
     warnings = (Line(f"⚠ {cause_text(state.language, each)}", "note") for each in added.warnings)
     return Post(card=Card(f"📎 {added.title}", (preview, *warnings, Line(credit, "note")), url=added.url))

@@ -16,17 +16,17 @@ _QUOTE_LENGTH = 120
 _QUOTES_PER_SOURCE = 5
 
 
-def footnotes(state: State, text: str, citations: Sequence[Citation]) -> list[Line]:
+def footnotes(
+    language: str, sources: Sequence[Source], text: str, citations: Sequence[Citation]
+) -> list[Line]:
     lines = []
     # A source's number alone needs no footnote of its own beside a quotation from that source.
     quoted = {citation.source for citation in citations if citation.result != "cited"}
     for citation in (each for each in citations if each.result != "cited" or each.source not in quoted):
-        lines += _citation(state.language, state.sources, citation)
+        lines += _citation(language, sources, citation)
     if UNSOURCED in text.replace(f"⇄]{UNSOURCED}", ""):
-        has_sources = any(source.text for source in state.sources)
-        lines.append(
-            Line(say(state.language, "sources.unsourced" if has_sources else "sources.no_source"), "note")
-        )
+        has_sources = any(source.text for source in sources)
+        lines.append(Line(say(language, "sources.unsourced" if has_sources else "sources.no_source"), "note"))
     return [line for index, line in enumerate(lines) if line not in lines[:index]]
 
 

@@ -40,6 +40,19 @@ def said(text="What about the cost?", author=REN):
 
 
 def every_kind():
+    return [*first_kinds(), *later_kinds()]
+
+
+def later_kinds():
+    """Those that format 1 did not have."""
+    return [
+        debate.TimeWarned(side="for"),
+        debate.QuotationsChecked(author=REN, point=3, text='"Three" [✗]', has_note=True),
+        debate.LeftOver(points=(3,)),
+    ]
+
+
+def first_kinds():
     cause = Cause(key="caps.debate_cost", values={"limit": 0.5, "calls": 3, "model": "m"})
     measures = debate.Measures(repetition=0.25, points=2, points_answered=1)
     found = Source(title="Exams", text="Exams test.", url="https://example.org/exams", credit="Wikipedia")

@@ -205,3 +205,13 @@ async def test_a_database_of_format_1_opens_whole(tmp_path):
     async with open_store("", tmp_path) as stored, open_store("", tmp_path / "new") as new:
         await regenerate.fill(new)
         assert await regenerate.contents(stored) == await regenerate.contents(new)
+
+
+async def test_a_database_of_format_2_opens_whole_and_one_of_format_1_can_hold_a_course(tmp_path):
+    for version in (1, 2):
+        (tmp_path / str(version)).mkdir()
+        shutil.copy(regenerate.FOLDER / f"version-{version}.db", tmp_path / str(version) / "moothall.db")
+    async with open_store("", tmp_path / "1") as migrated, open_store("", tmp_path / "2") as stored:
+        await regenerate.fill_course(migrated)
+        assert await regenerate.contents(stored) == await regenerate.contents(migrated)
+        assert await regenerate.course_contents(stored) == await regenerate.course_contents(migrated)

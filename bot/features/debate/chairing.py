@@ -38,6 +38,7 @@ async def question_sides(
     try:
         await caller.prepare()
         library, reading = await material.for_review(state, caller, account)
+        reading = sections(reading, material.memory)
         for side in SIDES:
             reply = await caller.call(
                 account, "question", _question_request(state, turn, side, reading, caller)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from bot.cli.options import AsJson, LanguageOption, ModelOption, Sources, Topic
+from bot.cli.options import AsJson, Course, LanguageOption, ModelOption, Sources, Topic
 
 if TYPE_CHECKING:
     from bot.cli.launch import Context
@@ -30,6 +30,7 @@ def debate(
     level: Annotated[
         Literal["school", "university", "general"], typer.Option(help="The agents' vocabulary and depth.")
     ] = "general",
+    course: Course = "",
     model: ModelOption = None,
     as_json: AsJson = False,
 ) -> None:
@@ -42,7 +43,7 @@ def debate(
     from bot.features.debate.terminal import Request, hold_debate
 
     request = Request(
-        topic, rounds, preset, tuple(url or ()), language, readings_only, research, practice, level
+        topic, rounds, preset, tuple(url or ()), language, readings_only, research, practice, level, course
     )
     work = partial(hold_debate, request=request, as_json=as_json)
     launch(work, model=model, language=language or language_of(topic))

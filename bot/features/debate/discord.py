@@ -1,15 +1,21 @@
 """Votes, practice and feedback: what a member's button or command does."""
 
-from typing import get_args
+from collections.abc import Awaitable, Callable, Sequence
+from functools import partial
+from typing import Any, get_args
 
+from bot.core.controls import MAX_TOPIC
+from bot.core.echoes import GAP
 from bot.core.errors import MoothallError
-from bot.core.language import language_of_locale
+from bot.core.events import Event
+from bot.core.language import language_of_locale, shorten
+from bot.core.sources import Document
 from bot.discord_ui.access import actor_of, member_of
 from bot.discord_ui.client import Moothall
-from bot.discord_ui.opening import home_for
+from bot.discord_ui.opening import home_for, require_public
 from bot.discord_ui.replies import Interaction, acknowledge, language_for, reply, reply_with
-from bot.features.debate.events import STANCES, Side, VoteRound
-from bot.features.debate.practice import opening_side
+from bot.evidence.marks import without_marks
+from bot.features.debate.events import STANCES, Opened, Side, Summarised, VoteRound
 from bot.features.debate.service import Debates, Participation, as_debate
 from bot.features.debate.views.members import feedback_post
 from bot.views.post import Line, Post
@@ -18,12 +24,40 @@ from bot.views.strings import say
 _VOTES = {f"{ballot}:{stance}": (ballot, stance) for ballot in get_args(VoteRound) for stance in STANCES}
 
 
+async def start_debate(
+    bot: Moothall,
+    interaction: Interaction,
+    topic: str,
+    read: Callable[[], Awaitable[Sequence[Document]]] | None = None,
+    inputs: Callable[[Opened], Sequence[Event]] = lambda opened: (),
+    **options: Any,
+) -> None:
+    """Opens a debate in the channel. `read` gives its references, once nothing else has refused it."""
+    await acknowledge(interaction)
+    service, server = bot.service, await bot.admit(interaction)
+    channel = home_for(interaction, await service.policies.settings(server))
+    locale = language_of_locale(channel.guild.preferred_locale.value)
+    opened = await service.of(Debates).plan(
+        server, member_of(interaction.user), topic, locale=locale, **options
+    )
+    first_inputs, references = inputs(opened), await read() if read else ()
+    begin = partial(service.discussions.start, opened, references=references, inputs=first_inputs)
+    _, place = await bot.starter.start(channel, opened, begin=begin)
+    await reply(
+        interaction, Post((Line(say(language_for(interaction), "discord.started"), url=place.link()),))
+    )
+
+
 class TakingPart:
     def __init__(self, bot: Moothall) -> None:
         self._bot = bot
         self._service = bot.service
         bot.buttons.update(
-            vote=self._vote, done=self._end_turn, side=self._press_side, feedback=self.give_feedback
+            vote=self._vote,
+            done=self._end_turn,
+            side=self._press_side,
+            feedback=self.give_feedback,
+            debate_next=self._debate_next,
         )
 
     async def take_side(self, interaction: Interaction, side: Side | None, minutes: int | None) -> None:
@@ -36,25 +70,6 @@ class TakingPart:
         turn_comes = await self._service.of(Participation).take_side(headers[0].id, actor, side, minutes)
         joined = "practice.joined" if turn_comes else "practice.joined_later"
         await reply_with(interaction, joined if side else "practice.given_back")
-
-    async def start(
-        self, interaction: Interaction, topic: str, side: Side | None, minutes: int | None
-    ) -> None:
-        await acknowledge(interaction)
-        service, server, starter = (
-            self._service,
-            await self._bot.admit(interaction),
-            member_of(interaction.user),
-        )
-        channel = home_for(interaction, await service.policies.settings(server))
-        locale = language_of_locale(channel.guild.preferred_locale.value)
-        opened = await service.of(Debates).plan(server, starter, topic, locale=locale, needs_sides=True)
-        taken = opening_side(opened, side, minutes)
-        _, place = await self._bot.starter.start(
-            channel, opened, begin=lambda place: service.discussions.start(opened, place, inputs=[taken])
-        )
-        started = Line(say(language_for(interaction), "discord.started"), url=place.link())
-        await reply(interaction, Post((started,)))
 
     async def give_feedback(self, interaction: Interaction, discussion: str = "") -> None:
         header = await self._bot.enter(interaction, discussion)
@@ -81,3 +96,13 @@ class TakingPart:
 
     async def _press_side(self, interaction: Interaction, subject: str) -> None:
         await self.take_side(interaction, "for" if subject.endswith(":for") else "against", None)
+
+    async def _debate_next(self, interaction: Interaction, subject: str) -> None:
+        discussion, seq, number = subject.split(":")
+        header = await self._bot.enter(interaction, discussion)
+        require_public(interaction)
+        summary = (await self._service.state(header.id)).record(int(seq)).event
+        assert isinstance(summary, Summarised)
+        if GAP in (question := without_marks(summary.questions[int(number)])):
+            raise MoothallError("debate.question_gone")
+        await start_debate(self._bot, interaction, shorten(question, MAX_TOPIC))

@@ -70,11 +70,18 @@ class Framed(Event):
     position_against: str
     academic: bool = False
     """Whether the motion asks what is true, and not what to do."""
+    earlier_debates: int = 0
+    """How many of the channel's earlier debates the speakers are told of."""
+    channel_readings: tuple[int, ...] = ()
+    """The events that brought the channel's readings, which its card lists."""
     reading_tokens: int | None = None
     """How much of the readings every speaker can be given, if known."""
 
     def without_topic(self) -> Self:
         return self.model_copy(update=dict.fromkeys(("motion", "position_for", "position_against"), GAP))
+
+    def draws_on(self) -> tuple[int, ...]:
+        return self.channel_readings
 
     def subject(self) -> str:
         return f"{self.motion} {self.position_for} {self.position_against}"
@@ -224,6 +231,15 @@ class Judged(Event):
         return self.model_copy(update={"reason": change(self.reason)})
 
 
+class Notes(Frozen):
+    """What later debates in the channel may know of this one. It holds no member's words or name."""
+
+    motion: str
+    arguments: tuple[str, ...] = ()
+    disputed: str = ""
+    questions: tuple[str, ...] = ()
+
+
 class Summarised(Event):
     kind: Literal["summary"] = "summary"
     agreed: str = ""
@@ -236,7 +252,11 @@ class Summarised(Event):
     """Why no model wrote it."""
     links: dict[int, str] = Field(default_factory=dict)
     """The address of each post that the recap points to."""
+    notes: Notes | None = None
     kept = ("cause", "links")
+
+    def without_topic(self) -> Self:
+        return self.model_copy(update={"notes": None})
 
     def reworded(self, change: Reword) -> Self:
         return self.model_copy(
@@ -244,6 +264,13 @@ class Summarised(Event):
                 "agreed": change(self.agreed),
                 "disputed": change(self.disputed),
                 "questions": tuple(map(change, self.questions)),
+                "notes": self.notes
+                and Notes(
+                    motion=self.notes.motion,
+                    arguments=tuple(map(change, self.notes.arguments)),
+                    disputed=change(self.notes.disputed),
+                    questions=tuple(map(change, self.notes.questions)),
+                ),
             }
         )
 

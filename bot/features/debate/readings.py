@@ -237,6 +237,9 @@ def _asked_about(state: DebateState, turn: Turn, library: Library) -> list[Excer
 class Material(SourceIndex):
     """A debate's source index, which also makes and caches the reading for its prompts."""
 
+    memory = ""
+    """What the speakers are told of the channel's earlier debates."""
+
     async def reading(self, state: DebateState, caller: Caller, account: Account, window: int = 0) -> Reading:
         """The reading that all calls to a model share. A smaller `window` is for an overlong prompt."""
         library = await self.library(state.sources)

@@ -10,7 +10,8 @@ from hashlib import sha256
 from bot.core.cast import Level
 from bot.core.causes import Cause, Finding, finding
 from bot.core.controls import check_topic
-from bot.core.discussion import Header, message_links
+from bot.core.discussion import Header, Place, message_links
+from bot.core.echoes import GAP
 from bot.core.errors import PROMPT_FAULTS, CapError, ModelError, MoothallError, SetupError, StoreError
 from bot.core.events import Event, Member, Record, Statement
 from bot.core.language import Language
@@ -28,6 +29,7 @@ from bot.features.debate.events import Opened, Side, Stance, VoteRound
 from bot.features.debate.judging import feedback
 from bot.features.debate.judging.feedback import Feedback
 from bot.features.debate.judging.judge import Judge
+from bot.features.debate.memory import earlier_debates
 from bot.features.debate.readings import Material
 from bot.features.debate.state import DebateState
 from bot.features.debate.steps import DebateSteps
@@ -43,7 +45,17 @@ class Debates(FeatureService):
         self.judge = Judge(deps.models, deps.store.key_values)
 
     def steps(self) -> DebateSteps:
-        return DebateSteps(self._deps, self.judge)
+        return DebateSteps(self._service, self._deps, self.judge)
+
+    async def open_questions(self, place: Place) -> list[str]:
+        """What the channel's latest debates left open, and none has taken up since."""
+        earlier = [notes for _, notes in await earlier_debates(self._service, place)]
+        debated = {notes.motion for notes in earlier}
+        return list(
+            dict.fromkeys(
+                q for notes in earlier for q in notes.questions if q not in debated and GAP not in q
+            )
+        )
 
     async def check_judge(self, server: str, language: Language) -> Finding:
         language = "en" if self._deps.judge.info.english_only else language

@@ -12,12 +12,14 @@ from bot.core.steps import Speak, Step
 from bot.engine.caller import Account, Caller, Models
 from bot.engine.dependencies import Dependencies
 from bot.engine.questions import Questions
+from bot.engine.service import Service
 from bot.engine.source_index import find_sources
 from bot.evidence.marks import without_marks
 from bot.features.debate import chairing, framing
-from bot.features.debate.events import Framed, Searched
+from bot.features.debate.events import Framed, Notes, Searched
 from bot.features.debate.judging.judge import Judge
 from bot.features.debate.judging.summary import summarise
+from bot.features.debate.memory import earlier_debates, memory_prompt
 from bot.features.debate.readings import Material, reading_budget, search_query
 from bot.features.debate.rules import (
     AnswerFromReadings,
@@ -79,7 +81,8 @@ async def _frame_guided(topic: str, caller: Caller, account: Account) -> Framed 
 
 
 class DebateSteps:
-    def __init__(self, deps: Dependencies, judge: Judge) -> None:
+    def __init__(self, service: Service, deps: Dependencies, judge: Judge) -> None:
+        self._service = service
         self._deps = deps
         self._judge = judge
         self._material = Material()
@@ -90,9 +93,14 @@ class DebateSteps:
         self, state: DebateState, step: Step, account: Account, streams: bool
     ) -> Sequence[Event]:
         chair = self._deps.models.caller(state.chair.model)
+        if isinstance(step, Speak) and state.framed and state.framed.earlier_debates:
+            self._material.memory = memory_prompt(await self._earlier(state), state.language)
         match step:
             case Frame():
-                return (await frame(state, self._deps.models, account),)
+                framed = await frame(state, self._deps.models, account)
+                from_channel = tuple(seq for seq, added in state.references.items() if added.from_channel)
+                known = {"earlier_debates": len(await self._earlier(state)), "channel_readings": from_channel}
+                return (framed.model_copy(update=known),)
             case FindSources():
                 return await asyncio.gather(*(self._search(state, s, step.round) for s in step.speakers))
             case CheckQuotations():
@@ -111,6 +119,14 @@ class DebateSteps:
             case Summarise():
                 return (await summarise(self._deps, state, step, self._material, account),)
         raise TypeError(step)
+
+    async def _earlier(self, state: DebateState) -> list[Notes]:
+        """The notes on the channel's earlier debates. A small model would only copy them, so it gets none."""
+        models = [self._deps.models.caller(speaker.model).info for speaker in state.preset.speakers]
+        header = await self._service.header(state.id)
+        if header is None or all(model.small for model in models):
+            return []
+        return [notes for _, notes in await earlier_debates(self._service, header.place)]
 
     async def _search(self, state: DebateState, speaker: Persona, round_number: int) -> Searched:
         query = search_query(state, speaker)

@@ -103,6 +103,7 @@ class Request:
     research: str | None = None
     practice: str | None = None
     level: Level = "general"
+    course: str = ""
 
 
 async def hold_debate(context: Context, request: Request, as_json: bool) -> int:
@@ -123,8 +124,11 @@ async def hold_debate(context: Context, request: Request, as_json: bool) -> int:
         references = [await read_source(service, source, context.language) for source in request.sources]
         if request.research:
             references += await service.findings(request.research.strip().lower())
+        place = Place(FRONT, channel=request.course)
+        if request.course and not await service.readings(place, ""):
+            context.report("questions.no_course")
         await terminal.prepare_models(opened.preset.speakers)
-        discussion = await service.discussions.start(opened, Place(FRONT), references, inputs=inputs)
+        discussion = await service.discussions.start(opened, place, references, inputs=inputs)
         return await terminal.follow(discussion)
 
 

@@ -71,7 +71,7 @@ def evidence(state: InquiryState, node: Node) -> list[Line]:
     citations = (
         c.model_copy(update={"quote": ""}) if c.result == "found" else c for c in node.content.citations
     )
-    return [*unsourced, *footnotes(state, node.words, list(citations))]
+    return [*unsourced, *footnotes(state.language, state.sources, node.words, list(citations))]
 
 
 def attribution(state: InquiryState, node: Node) -> list[Line]:

@@ -21,6 +21,7 @@ class Edit:
     add_motions: tuple[str, ...] = ()
     remove_motion: int = 0
     action: str = ""
+    source: str = ""
     locale: Language = "en"
 
     @property
@@ -34,6 +35,8 @@ class Edit:
 
 def edited(schedule: Schedule, edit: Edit, now: float) -> Schedule:
     changes: dict[str, object] = {"motions": _motions(schedule.motions, edit)}
+    if edit.source:
+        changes["from_readings"] = edit.source == "readings"
     if edit.is_timed or edit.turns_on:
         changes |= {"timing": _timing(schedule, edit), "channel": edit.channel or schedule.channel}
         if schedule.timing is None:

@@ -14,6 +14,7 @@ from bot.core.model import ModelRequest
 from bot.core.prompts import phrase, prompt_file, quoted
 from bot.core.replies import json_object, object_schema, text_field
 from bot.core.search import Headline, Item
+from bot.core.sources import Document
 from bot.core.text_files import decode_text
 from bot.engine.caller import Account
 from bot.engine.dependencies import Dependencies
@@ -30,6 +31,7 @@ _HEADING = re.compile(r"#+\s")
 # A spreadsheet saves a cell this way if it holds a comma or a quotation mark.
 _CELL = re.compile(r'"((?:[^"]|"")*)"')
 _SUMMARY_LENGTH = 160
+_PASSAGE_LENGTH = 500
 _QUESTION = object_schema({"story": {"type": "integer"}, "question": {"type": "string"}})
 _SCHEMA = object_schema({"questions": {"type": "array", "items": _QUESTION}})
 log = logging.getLogger(__name__)
@@ -88,12 +90,15 @@ def choose(
     return tuple(chosen.values())[:MOTIONS_A_WEEK]
 
 
-def questions_request(headlines: Sequence[Headline], language: Language) -> ModelRequest:
+def questions_request(
+    headlines: Sequence[Headline], language: Language, origin: str = "news"
+) -> ModelRequest:
+    length = _SUMMARY_LENGTH if origin == "news" else _PASSAGE_LENGTH
     stories = (
-        f'<story n="{n}">{quoted(story.title)} | {quoted(shorten(story.summary, _SUMMARY_LENGTH))}</story>'
+        f'<story n="{n}">{quoted(story.title)} | {quoted(shorten(story.summary, length))}</story>'
         for n, story in enumerate(headlines, 1)
     )
-    system = phrase(f"schedule_{language}", "headlines.system", count=MOTIONS_A_WEEK)
+    system = phrase(f"schedule_{language}", f"headlines.{origin}", count=MOTIONS_A_WEEK)
     return ModelRequest(system, "\n".join(stories), max_tokens=500, schema=_SCHEMA)
 
 
@@ -116,10 +121,19 @@ def as_question(text: str, language: Language) -> str:
 
 
 async def draw_ballot(
-    deps: Dependencies, server: str, schedule: Schedule, vote: Vote, feeds: Sequence[str], language: Language
+    deps: Dependencies,
+    server: str,
+    schedule: Schedule,
+    vote: Vote,
+    feeds: Sequence[str],
+    language: Language,
+    newest: Sequence[Document] = (),
 ) -> tuple[Ballot, tuple[str, ...]]:
     """Makes a ballot, and the digests by which its motions and their stories are known again."""
-    news, notes = await _from_feeds(deps, server, schedule, feeds, language) if feeds else ({}, [])
+    if schedule.from_readings:
+        news, notes = await _from_reading(deps, server, schedule, newest, language)
+    else:
+        news, notes = await _from_feeds(deps, server, schedule, feeds, language) if feeds else ({}, [])
     motions = choose(schedule.motions, list(news), language, schedule.offered)
     own = {*fresh(schedule.motions, schedule.offered), *(motion.text for motion in news)}
     if schedule.motions and any(motion.text not in own for motion in motions):
@@ -152,11 +166,36 @@ async def _from_feeds(
             seen |= item.identities
     if not stories:
         return {}, notes or [Cause(key="schedule.no_new_story")]
+    motions, failure = await _from_stories(deps, server, stories, language, seen, "news")
+    return motions, [*notes, *failure]
+
+
+async def _from_reading(
+    deps: Dependencies, server: str, schedule: Schedule, newest: Sequence[Document], language: Language
+) -> tuple[dict[Motion, frozenset[str]], list[Cause]]:
+    """Makes motions of passages from all through the channel's newest reading."""
+    if not newest:
+        return {}, [Cause(key="schedule.no_reading")]
+    [reading] = newest
+    text = " ".join(reading.text.split())
+    step = max(len(text) // _STORIES, _PASSAGE_LENGTH)
+    passages = (text[start : start + step] for start in range(0, len(text), step))
+    # With no address, since the debate has the channel's readings anyway.
+    stories = [
+        Item(Headline(title=reading.title, summary=each, outlet=reading.title), frozenset())
+        for each in passages
+    ]
+    return await _from_stories(deps, server, stories, language, set(schedule.offered), "reading")
+
+
+async def _from_stories(
+    deps: Dependencies, server: str, stories: Sequence[Item], language: Language, seen: set[str], origin: str
+) -> tuple[dict[Motion, frozenset[str]], list[Cause]]:
     try:
         async with asyncio.timeout(_MODEL_SECONDS):
-            questions = await _ask(deps, Account(server=server), stories, language)
+            questions = await _ask(deps, Account(server=server), stories, language, origin)
     except CapError:
-        return {}, [*notes, Cause(key="schedule.news_capped")]
+        return {}, [Cause(key=f"schedule.{origin}_capped")]
     except (ModelError, SetupError, TimeoutError) as error:
         log.warning("Headlines could not be made into motions: %r", error)
         questions = {}
@@ -165,15 +204,15 @@ async def _from_feeds(
         story = stories[index].headline
         if digest_of(question) not in seen:
             motions[Motion(text=question, url=story.url, outlet=story.outlet)] = stories[index].identities
-    return motions, notes if motions else [*notes, Cause(key="schedule.news_unused")]
+    return motions, [] if motions else [Cause(key=f"schedule.{origin}_unused")]
 
 
 async def _ask(
-    deps: Dependencies, account: Account, stories: Sequence[Item], language: Language
+    deps: Dependencies, account: Account, stories: Sequence[Item], language: Language, origin: str
 ) -> dict[int, str]:
     caller, headlines = deps.speaker, [story.headline for story in stories]
     if not (await caller.prepare()).is_guided_in(language):
-        reply = await caller.call(account, "motions", questions_request(headlines, language))
+        reply = await caller.call(account, "motions", questions_request(headlines, language, origin))
         return read_questions(reply.text, len(headlines), language)
     questions = {}
     for index, headline in enumerate(headlines[:MOTIONS_A_WEEK]):

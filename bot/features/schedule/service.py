@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
+from bot.core.discussion import Place
 from bot.core.errors import MoothallError, StoreError
 from bot.core.language import Language, language_of
 from bot.engine.dependencies import Dependencies
@@ -52,7 +53,9 @@ class Schedules(FeatureService):
             return
         language = await self.language(server, schedule)
         feeds = await self._service.feeds.feeds(server)
-        ballot, digests = await draw_ballot(self._deps, server, schedule, vote, feeds, language)
+        place = Place("discord", server, schedule.channel)
+        newest = await self._service.readings(place, "") if schedule.from_readings else []
+        ballot, digests = await draw_ballot(self._deps, server, schedule, vote, feeds, language, newest)
 
         def keep(current: Schedule) -> Schedule:
             return rules.drawn(current, ballot, digests, self._clock.now())

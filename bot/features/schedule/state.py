@@ -90,6 +90,8 @@ class Schedule(Frozen):
     motions: tuple[str, ...] = ()
     offered: tuple[str, ...] = ()
     """Digests of the motions and stories that have been offered, the latest last."""
+    from_readings: bool = False
+    """Motions come from the channel's newest reading, and not from the news."""
     ballot: Ballot | None = None
     notice: Notice | None = None
 

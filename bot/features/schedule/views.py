@@ -82,9 +82,11 @@ def schedule_post(
             Line(text("schedule.list", count=len(motions), fresh=len(fresh(motions, schedule.offered))))
         )
         lines += map(Line, listed[:_MOTIONS_SHOWN])
-    if feeds:
+    if schedule.from_readings:
+        lines.append(Line(text("schedule.from_readings")))
+    elif feeds:
         lines += [Line(text("inquiry.own_feeds")), *(Line(f"{n}. {url}") for n, url in enumerate(feeds, 1))]
-    if not (motions or feeds):
+    if not (motions or feeds or schedule.from_readings):
         lines.append(Line(text("schedule.built_in")))
     whole = File("motions.txt", "\n".join(listed).encode("utf-8-sig", "replace"))
     return Post(tuple(lines), files=(whole,) if listed[_MOTIONS_SHOWN:] else ())

@@ -183,3 +183,19 @@ async def test_a_motion_that_the_model_cannot_debate_is_refused_before_anyone_vo
     assert "cannot debate in Japanese" in await weekly.set_up(add_motion="制服は必要か？")
     assert "None is set up" in await weekly.ask()
     assert "Ban zoos" in await weekly.set_up(add_motion="Ban zoos")
+
+
+async def test_motions_can_come_from_the_newest_reading(weekly):
+    hall = weekly.hall
+    for name, text in (
+        ("old.txt", b"Otters eat urchins all day."),
+        ("new.txt", b"Oral checks caught nobody."),
+    ):
+        await hall.ask(hall.ren, hall.channel, "readings add", file=(name, text))
+    assert "newest reading" in await weekly.set_up(source="readings")
+    hall.model.queue(json.dumps({"questions": [{"story": 1, "question": "Should exams have oral checks?"}]}))
+
+    ballot = await weekly.open_vote()
+
+    assert "Should exams have oral checks?" in ballot.text
+    assert "Oral checks" in hall.model.requests[0].user and "Otters" not in hall.model.requests[0].user

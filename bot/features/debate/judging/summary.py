@@ -1,5 +1,6 @@
 """Writes a recap's summary. A model chooses among statements, and if it fails, the recap is still posted."""
 
+import re
 from functools import partial
 
 from bot.core.causes import Cause
@@ -18,6 +19,7 @@ from bot.evidence.marks import is_doubted, without_marks
 from bot.features.debate.brief import comments_answered, member_name
 from bot.features.debate.events import SIDES, Side, Summarised
 from bot.features.debate.members import MemberStatement
+from bot.features.debate.memory import notes_on
 from bot.features.debate.points import POINTS_PER_STATEMENT
 from bot.features.debate.readings import Material, sections, system_prompt
 from bot.features.debate.rules import Summarise, members_points
@@ -31,6 +33,8 @@ _QUESTIONS = 2
 _POINT_LENGTH = 300
 _GUIDED_LENGTH = 300
 _ATTEMPTS = 2
+# What code puts before the chair's questions in a members' debate.
+_SIDE_LABEL = re.compile("^(?:For: |Against: |(?:賛成|反対)側へ：)", re.MULTILINE)
 
 
 def summary_request(state: DebateState, context_tokens: int, sources: str) -> ModelRequest:
@@ -125,7 +129,7 @@ def from_log(state: DebateState, cause: Cause | None) -> Summarised:
         if statement.speaker in chairs or not chairs
         # Erasure would not find a copy of a member's short question.
         if not (statement.invites or statement.grounded_by or isinstance(statement, MemberStatement))
-        for sentence in sentences_of(statement.text)
+        for sentence in sentences_of(_SIDE_LABEL.sub("", statement.text))
         if is_question(sentence)
     )
     best = {
@@ -177,7 +181,8 @@ async def summarise(
     except MoothallError as error:
         written = from_log(state, Cause.of(error))
     shown = {*written.best.values(), *(point.answer for point in members_points(state))}
-    return written.model_copy(update={"links": {seq: link for seq, link in links.items() if seq in shown}})
+    links = {seq: link for seq, link in links.items() if seq in shown}
+    return written.model_copy(update={"links": links, "notes": notes_on(state, written)})
 
 
 async def _write(caller: Caller, state: DebateState, material: Material, account: Account) -> Summarised:

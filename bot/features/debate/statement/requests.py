@@ -51,9 +51,16 @@ class TurnPrompt:
     """Builds a turn's requests. A lean model gets fewer words, and only the statements it must answer."""
 
     def __init__(
-        self, state: DebateState, turn: Turn, model: ModelInfo, library: Library, reading: Reading
+        self,
+        state: DebateState,
+        turn: Turn,
+        model: ModelInfo,
+        library: Library,
+        reading: Reading,
+        memory: str = "",
     ) -> None:
         self._state, self._turn, self._library, self._reading = state, turn, library, reading
+        self._memory = memory
         self._is_lean, self._window = model.lean, model.context_tokens
 
     def brief(self, excerpts: Sequence[Excerpt], retry: str) -> Brief:
@@ -106,7 +113,7 @@ class TurnPrompt:
         # A lean model would answer whatever it is shown.
         chat = () if self._is_lean else overheard(state, turn).values()
         has_sources = bool(self._reading.text or excerpts)
-        opening = sections(self._reading.text, self._setting(has_sources))
+        opening = sections(self._reading.text, self._memory, self._setting(has_sources))
         closing = sections(
             self._listed("overheard", [self._point(p, _ANSWERED_POINT_LENGTH) for p in chat]),
             self._listed("points", point_lines),

@@ -173,7 +173,12 @@ class Writer:
         excerpts = await self._excerpts(reading)
         if not self._guided:
             prompt = TurnPrompt(
-                state, turn, replace(self.caller.info, context_tokens=window), self.library, reading
+                state,
+                turn,
+                replace(self.caller.info, context_tokens=window),
+                self.library,
+                reading,
+                self.material.memory,
             )
             return prompt.brief(excerpts, prompt.retry(first.reply, first.checked.flaws) if first else "")
         script = Script(state, turn, retry=first is not None)

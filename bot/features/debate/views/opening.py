@@ -11,6 +11,7 @@ from bot.features.debate.state import DebateState
 from bot.features.debate.views.members import side_buttons, vote_buttons
 from bot.views.post import Button, Card, Line, Post, display_name
 from bot.views.posts import what_is_searched, where_text_goes
+from bot.views.sources import source_line
 from bot.views.strings import say
 
 
@@ -26,6 +27,9 @@ def opening_card(state: DebateState, seq: int, framed: Framed, how_to_join: str)
         lines.append(Line(text("debate.rounds", rounds=opened.rounds)))
     if opened.level != "general":
         lines.append(Line(text(f"debate.level_{opened.level}")))
+    lines += _channel_readings(state, framed)
+    if framed.earlier_debates:
+        lines.append(Line(text("debate.remembers", count=framed.earlier_debates)))
     lines += map(Line, _how_much_is_read(state, framed, seq))
     advice = ["", *filter(None, [text("chair.how") if state.preset.waits else how_to_join])]
     if opened.votes:
@@ -54,6 +58,12 @@ def with_reading_note(state: DebateState, seq: int, post: Post | None) -> Post |
         return post
     notes = (Line(note, "note") for note in _how_much_is_read(state, state.framed, seq))
     return replace(post, card=replace(post.card, lines=(*post.card.lines, *notes)))
+
+
+def _channel_readings(state: DebateState, framed: Framed) -> list[Line]:
+    numbers = [state.source_numbers[seq][0] for seq in framed.channel_readings if seq in state.references]
+    lines = [source_line(state.language, state.sources, number, None) for number in numbers]
+    return [Line(say(state.language, "debate.channel_readings")), *lines] if lines else []
 
 
 def _how_much_is_read(state: DebateState, framed: Framed, seq: int) -> list[str]:

@@ -77,7 +77,7 @@ def statement_post(state: DebateState, statement: Statement) -> Post:
     if statement.grounded_by:
         lines += grounding_notes(state.language, statement.grounded_by)
     else:
-        lines += footnotes(state, statement.text, statement.citations)
+        lines += footnotes(state.language, state.sources, statement.text, statement.citations)
     if statement.invites:
         lines.append(
             Line(text("members.invitation" if state.preset.members_argue else "debate.invitation"), "note")
@@ -133,6 +133,8 @@ def post(state: DebateState, record: Record, how_to_join: str) -> Post | None:
     match event := record.event:
         case Framed():
             return opening_card(state, record.seq, event, how_to_join)
+        case ReferenceAdded() if event.from_channel:
+            return None
         case ReferenceAdded() if state.framed and state.framed_at < record.seq:
             return with_reading_note(state, record.seq, common_post(state, record, "debate"))
         case Statement():

@@ -7,13 +7,15 @@ from functools import partial
 from typing import Any, TypeVar
 from urllib.parse import quote
 
+from bot.core.echoes import GAP
 from bot.core.events import Contributed, Statement
 from bot.core.language import shorten
+from bot.evidence.marks import without_marks
 from bot.features.debate.events import Evaluated, Framed, Judged, Point, Recapped, Side, Summarised
 from bot.features.debate.state import DebateState
 from bot.features.debate.statement.argument import main_argument, sentences_of
 from bot.features.debate.views.members import tally_fields, tally_lines
-from bot.views.post import ADDRESS_SIGNS, LONGEST_LINK, Card, Line, Post, plain_text
+from bot.views.post import ADDRESS_SIGNS, LONGEST_LINK, Button, Card, Line, Post, plain_text
 from bot.views.posts import author_name, cause_text, quotes
 from bot.views.sources import source_line
 from bot.views.strings import say
@@ -39,7 +41,19 @@ def recap_post(state: DebateState, recap: Recapped, whole: bool = False) -> Post
     while _size(lines := _lines(state, recap, most)) > _ROOM and most and not whole:
         most -= 1
     motion = _event(state, recap.motion, Framed).motion
-    return Post(card=Card(say(state.language, "recap.title", motion=shorten(motion, 100)), lines))
+    questions = _event(state, recap.summary, Summarised).questions if state.opened.votes else ()
+    buttons = tuple(
+        Button(
+            "debate_next",
+            say(state.language, "recap.button_next", number=n + 1),
+            argument=f"{recap.summary}:{n}",
+        )
+        for n, question in enumerate(map(without_marks, questions))
+        if GAP not in question
+    )
+    return Post(
+        card=Card(say(state.language, "recap.title", motion=shorten(motion, 100)), lines), buttons=buttons
+    )
 
 
 def recap_fields(state: DebateState, recap: Recapped) -> dict[str, Any]:

@@ -1,0 +1,1 @@
+"""A channel's course: readings that last, answers with pages, and quizzes that come back."""
