@@ -107,7 +107,7 @@ async def book(data):
                 ]
                 await asyncio.gather(*(call.reply(timeout=60) for call in calls))
                 asking.cancel()
-                process, costs = psutil.Process(bot.process.pid), []
+                process, costs = psutil.Process(bot.pid), []
                 for sentence in sentences[100:112]:
                     before = sum(process.cpu_times()[:2])
                     await hall.answered(hall.ren, thread, f"Promoter, why is it that {sentence}")

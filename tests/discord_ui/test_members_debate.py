@@ -41,7 +41,7 @@ async def test_a_whole_debate_with_a_misquotation_and_a_restart(hall):
     assert "A quotation to check" in feedback and "twice as long" in feedback
     await hall.press(hall.mika, rest, "Finish")
     recap = await thread.wait_for(has("Recap"))
-    assert "✗" in recap.text and "Ren" not in recap.text and "never ranked" in recap.text
+    assert "✗" in recap.text and "Ren" not in recap.text and "argued better" not in recap.text
     assert "cannot pay" in recap.text and "one sec" not in recap.text
     assert {message.author_name for message in thread.messages if message.webhook} == {"🟢 Moderator"}
     for kind in ("md", "html", "json", "argdown", "png"):

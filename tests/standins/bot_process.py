@@ -48,6 +48,10 @@ class BotProcess:
         """Of every run so far."""
         return self._log.read_text()
 
+    @property
+    def pid(self):
+        return self._process.pid
+
     async def start(self):
         with self._log.open("a") as log:
             command = (sys.executable, "-m", "bot", "run")

@@ -33,7 +33,7 @@ def opening_card(state: DebateState, seq: int, framed: Framed, how_to_join: str)
     lines += map(Line, _how_much_is_read(state, framed, seq))
     advice = ["", *filter(None, [text("chair.how") if state.preset.waits else how_to_join])]
     if opened.votes:
-        advice.append(text("votes.ask_first"))
+        advice.append(text("members.vote" if state.preset.members_argue else "votes.ask_first"))
     advice.append(where_text_goes(state.language, opened.recipients))
     advice += what_is_searched(state.language, (*opened.search, *["Google"] * opened.grounded))
     lines += (Line(each, live=True) for each in advice)
@@ -68,7 +68,7 @@ def _channel_readings(state: DebateState, framed: Framed) -> list[Line]:
 
 def _how_much_is_read(state: DebateState, framed: Framed, seq: int) -> list[str]:
     texts = [added.text for at, added in state.references.items() if at <= seq]
-    if not texts or framed.reading_tokens is None:
+    if not texts or framed.reading_tokens is None or state.preset.members_argue:
         return []
     key = (
         "whole"

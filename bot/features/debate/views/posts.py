@@ -195,7 +195,13 @@ def _rest(state: DebateState, seq: int, rounds: int) -> Post:
     offer += [Button("feedback", text("feedback.button"))] * bool(state.member_statements)
     post = Post((Line(rested, live=True),), buttons=(*offer, Button("stop", text("debate.button_finish"))))
     asks = state.opened.votes and state.ballots.was_open_at(seq)
-    return _with_vote(state, post, text("votes.ask_second")) if asks else post
+    return (
+        _with_vote(
+            state, post, text("members.vote_again" if state.preset.members_argue else "votes.ask_second")
+        )
+        if asks
+        else post
+    )
 
 
 def _with_vote(state: DebateState, post: Post, ask: str) -> Post:

@@ -114,7 +114,7 @@ def _missing(
     """The parts that have nothing to say, and why, in one line."""
     text = partial(say, state.language)
     causes = {"summary": summary.cause} if summary.cause else {}
-    causes |= {"verdict": judged.cause} if judged and judged.cause else {}
+    causes |= {"verdict": judged.cause} if judged and judged.cause and not state.preset.members_argue else {}
     names = [*causes, *["scores"] * bool(state.preset.judge and not has_scores)]
     parts = ("、" if state.language == "ja" else ", ").join(text(f"recap.no_{name}") for name in names)
     sentences = [text("recap.missing", parts=parts)] * bool(names)
@@ -142,7 +142,8 @@ def _best(state: DebateState, summary: Summarised, motion: str) -> list[Line]:
 
 def _excerpt(state: DebateState, text: str, motion: str) -> str:
     """A statement's main argument, in whole sentences unless one alone would fill the card."""
-    length = _ARGUMENT_LENGTH[state.language]
+    # Members have just written their own speeches, and need only be reminded of them.
+    length = _ARGUMENT_LENGTH[state.language] // (2 if state.preset.members_argue else 1)
     chosen = main_argument(text, motion, state.language, length) or "".join(sentences_of(text)[:1])
     return shorten(chosen, 3 * length)
 
