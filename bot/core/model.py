@@ -29,6 +29,8 @@ class ModelInfo:
     """Whether it has about 3 to 12B parameters: it speaks in its own words, but from short prompts."""
     reading_tokens: int = READING_TOKENS
     """The most of the sources' text that one prompt may hold."""
+    slow: bool = False
+    """It runs on this machine's processor, where every word of a prompt is waited for."""
     english_only: bool = False
     weak_in_japanese: bool = False
     slots: int = 0

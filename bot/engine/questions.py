@@ -21,8 +21,7 @@ from bot.evidence.review import Reviewer
 from bot.evidence.terms import NEGATION, terms
 
 LONGEST_QUESTION = 1000
-# On a CPU every word of a prompt is waited for.
-_PASSAGE_CHARS, _LEAN_PASSAGE_CHARS = 8000, 1200
+_PASSAGE_CHARS, _LEAN_PASSAGE_CHARS, _SLOW_PASSAGE_CHARS = 8000, 2000, 600
 _LEAST_SHARED_TERMS = 2
 _ANSWER_LENGTH = {"en": 900, "ja": 450}
 _NUMBER, _TEXT = {"type": "integer"}, {"type": "string"}
@@ -92,7 +91,8 @@ class Questions:
             raise MoothallError("sources.none")
         query = await self.index.query_for(library, library.numbers, [text], self.caller, self.account)
         is_lean = model.lean or model.small
-        room = min(_LEAN_PASSAGE_CHARS if is_lean else _PASSAGE_CHARS, model.context_tokens // 2)
+        room = _SLOW_PASSAGE_CHARS if model.slow else _LEAN_PASSAGE_CHARS if is_lean else _PASSAGE_CHARS
+        room = min(room, model.context_tokens // 2)
         # A capable model may find the answer in a passage that has none of the question's words.
         passages = await asyncio.to_thread(library.excerpts, library.numbers, query, room, (), not is_lean)
         return library, query, passages

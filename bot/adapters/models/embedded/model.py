@@ -62,6 +62,7 @@ class EmbeddedModel:
             context_tokens=access.context_tokens
             or (_SMOLLM3_CONTEXT_TOKENS if is_smollm3 else _CONTEXT_TOKENS),
             small=is_smollm2,
+            slow=True,
             lean=not is_smollm2 and access.is_lean(_SMOLLM3_PARAMETERS if is_smollm3 else None),
             reading_tokens=access.reading_tokens or _READING_TOKENS,
             english_only=is_smollm2,
