@@ -22,8 +22,10 @@ async def setup(bot: Moothall) -> None:
         await bot.admit(interaction)
         place, language = place_of(interaction), language_for(interaction)
         claim, account = own_words(await words_of(message)), account_of(interaction)
-        questions = await bot.service.questions_at(place, claim, language, account)
-        post = claim_post(language, questions.sources, await questions.check_claim(claim), message.jump_url)
+        async with bot.one_at_a_time(interaction):
+            questions = await bot.service.questions_at(place, claim, language, account)
+            found = await questions.check_claim(claim)
+        post = claim_post(language, questions.sources, found, message.jump_url)
         await reply(interaction, replace(post, buttons=(Button("share", say(language, "questions.share")),)))
 
     bot.tree.add_command(app_commands.ContextMenu(name=described("questions.menu_check"), callback=check))

@@ -101,39 +101,35 @@ class Readings(commands.GroupCog, group_name="readings", group_description=descr
         if not found:
             raise MoothallError(if_none)
         adder, lines = str(interaction.user.id), []
-        with self.bot.listener.readings.watching(adder, owner) as is_erased:
-            for each in found:
-                try:
-                    document = await read_for(interaction, self.bot.service, each)
-                    if is_erased():
-                        raise MoothallError("course.erased_meanwhile")
-                    lines += views.added_lines(
-                        language, *await self.courses.add(place, document, adder, owner)
-                    )
-                except MoothallError as error:
-                    lines.append(Line(explain(language, error)))
+        async with self.bot.one_at_a_time(interaction):
+            with self.bot.listener.readings.stopped_by_erasure(adder, owner):
+                for each in found:
+                    try:
+                        document = await read_for(interaction, self.bot.service, each)
+                        lines += views.added_lines(
+                            language, *await self.courses.add(place, document, adder, owner)
+                        )
+                    except MoothallError as error:
+                        lines.append(Line(explain(language, error)))
         await reply(interaction, Post(tuple(lines)))
 
     async def _debate_message(self, interaction: Interaction, message: discord.Message) -> None:
-        await acknowledge(interaction)
+        await _enter(self.bot, interaction)
         require_public(interaction)
-        await self.bot.admit(interaction)
         text, author = own_words(await words_of(message)), member_of(message.author)
-        found = list(dict.fromkeys((*readings_of(message), *links_in(message))))[:_MOST_AT_ONCE]
-        documents = []
-        for each in found:
-            try:
-                documents.append(await read_for(interaction, self.bot.service, each))
-            except MoothallError:
-                # Its words can be debated without a link that is dead.
-                if not text:
-                    raise
-        if len(text) > MAX_TOPIC:
-            documents.insert(0, Document(say(language_for(interaction), "course.whole_message"), text))
+        documents = [Document(say(language_for(interaction), "course.whole_message"), text)] * (
+            len(text) > MAX_TOPIC
+        )
+        async with self.bot.one_at_a_time(interaction):
+            with self.bot.listener.readings.stopped_by_erasure(author.id):
+                for each in list(dict.fromkeys((*readings_of(message), *links_in(message))))[:_MOST_AT_ONCE]:
+                    # Its words can be debated without a link that is dead.
+                    with suppress(*[MoothallError] * bool(text)):
+                        documents.append(await read_for(interaction, self.bot.service, each))
         cards = (embed.title or "" for embed in message.embeds)
         topic = text or next(filter(None, (*(each.title for each in documents), *cards)), "")
         # They stay their author's, who can erase them.
-        added = [ReferenceAdded.of(each, author) for each in {d.text: d for d in documents}.values()]
+        added = [ReferenceAdded.of(each, author) for each in documents]
         await start_debate(self.bot, interaction, shorten(topic, MAX_TOPIC), inputs=lambda opened: added)
 
 
@@ -153,8 +149,9 @@ class Study(commands.Cog):
     ) -> None:
         place, account = await _enter(self.bot, interaction), account_of(interaction)
         language = language_of(question) or language_for(interaction)
-        questions = await self.bot.service.questions_at(place, question, language, account)
-        answer, text = await questions.answer(question), partial(say, language)
+        async with self.bot.one_at_a_time(interaction):
+            questions = await self.bot.service.questions_at(place, question, language, account)
+            answer, text = await questions.answer(question), partial(say, language)
         buttons = [Button("ask_debate", text("course.button_debate"))]
         if pointer := passage_pointer(questions.sources, answer):
             buttons.insert(0, Button("ask_passage", text("course.button_passage"), argument=pointer))
@@ -185,7 +182,8 @@ class Study(commands.Cog):
     @app_commands.describe(reading=described("course.quiz_reading"))
     async def quiz(self, interaction: Interaction, reading: str = "") -> None:
         await _enter(self.bot, interaction, spends=False)
-        first, *rest = await self.quizzes.start(_taker(interaction), reading.strip().lower())
+        async with self.bot.one_at_a_time(interaction):
+            first, *rest = await self.quizzes.start(_taker(interaction), reading.strip().lower())
         await reply(
             interaction, views.question_post(language_for(interaction), first, 1, [q.id for q in rest])
         )

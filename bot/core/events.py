@@ -45,6 +45,10 @@ class Event(Frozen):
         """A copy without the topic, or what was made from it alone."""
         return self
 
+    def unshared(self) -> Self:
+        """Returns a copy without what other discussions in the channel draw on."""
+        return self
+
     def cited(self) -> tuple[Citation, ...]:
         return ()
 

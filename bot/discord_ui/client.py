@@ -2,8 +2,8 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from importlib import import_module
 from typing import Any, Protocol
 
@@ -43,6 +43,8 @@ from bot.engine.tasks import Tasks
 log = logging.getLogger(__name__)
 _COGS = ("cogs.moothall", "cogs.persona", "cogs.check", "cogs.threads")
 _RETENTION_INTERVAL = 3600
+# Discord takes no answer after fifteen minutes.
+_INTERACTION_SECONDS = 840
 _AUTHENTICATION_FAILED = 4004
 
 
@@ -71,6 +73,7 @@ class Moothall(commands.AutoShardedBot):
         )
         self.options = options
         self.tasks = Tasks()
+        self._waiting_for_model: set[int] = set()
         self.buttons: dict[str, Handler] = {}
         self.checks: list[Callable[[Interaction], Awaitable[list[Finding]]]] = []
         """Cogs' own lines for `/moothall doctor`."""
@@ -133,6 +136,20 @@ class Moothall(commands.AutoShardedBot):
         ):
             raise error
         return server
+
+    @asynccontextmanager
+    async def one_at_a_time(self, interaction: Interaction) -> AsyncIterator[None]:
+        """For a command that waits for the model. A queued call counts against no allowance yet."""
+        if (member := interaction.user.id) in self._waiting_for_model:
+            raise MoothallError("discord.still_working")
+        self._waiting_for_model.add(member)
+        try:
+            async with asyncio.timeout(_INTERACTION_SECONDS):
+                yield
+        except TimeoutError:
+            raise MoothallError("discord.took_too_long") from None
+        finally:
+            self._waiting_for_model.discard(member)
 
     async def discussion(self, interaction: Interaction, discussion: str | None = None) -> Header:
         """The discussion with that ID, or else this thread's. One hidden from the member is unknown."""

@@ -3,10 +3,12 @@
 import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection
 from contextlib import asynccontextmanager
+from functools import partial
 from weakref import WeakValueDictionary
 
 import discord
 
+from bot.core.controls import MAX_CONTRIBUTION
 from bot.core.discussion import Header
 from bot.core.errors import CapError, MoothallError
 from bot.core.events import Contributed, Member, ReferenceAdded
@@ -20,6 +22,7 @@ from bot.discord_ui.messages import (
     audience_of,
     edited_words,
     is_from_member,
+    is_long_post,
     is_unreadable,
     lone_link,
     readings_of,
@@ -89,7 +92,11 @@ class Listener:
 
     async def follow_edit(self, header: Header, message: discord.Message) -> None:
         privacy, message_id, text = self._service.privacy, str(message.id), await edited_words(message)
-        await self.apply(lambda: privacy.edit_message(header.id, message_id, text))
+        allowance = partial(
+            self._service.discussions.allowance_error, header.place.server, member_of(message.author)
+        )
+        may_spend = not await self._service.retrying(allowance)
+        await self.apply(lambda: privacy.edit_message(header.id, message_id, text, may_spend))
         cut_off = await self.readings.drop([message.id])
         state = await self._service.retrying(lambda: self._service.state(header.id))
         added = (r.event for r in state.records if isinstance(r.event, ReferenceAdded))
@@ -144,8 +151,11 @@ class Listener:
         if not (text_of(message) or message.attachments or self._context.client.intents.message_content):
             raise MoothallError("discord.unreadable")
         await require_role(self._service, header, message.author)
-        await self.readings.add(header, message, author, readings)
         text = text_of(message) if keeps_files else "" if lone_link(message) else await words_of(message)
+        if not keeps_files and len(text) < MAX_CONTRIBUTION:
+            # A long post is a reference too only if the point cannot hold all of it.
+            readings = [each for each in readings if isinstance(each, str) or not is_long_post(each)]
+        await self.readings.add(header, message, author, readings)
         if text:
             addressee, reply_to = await self._replied_to(header, message)
             point = Contributed(

@@ -66,6 +66,7 @@ class _Job:
     message_id: int
     member: str
     task: asyncio.Task[None]
+    discussion: str = ""
 
 
 class MessageReadings:
@@ -81,7 +82,6 @@ class MessageReadings:
         self._refusals = refusals
         self._lock = lock
         self._jobs: set[_Job] = set()
-        self._watched: list[dict[str, bool]] = []
 
     async def add(
         self, header: Header, message: discord.Message, by: Member, readings: Sequence[Reading]
@@ -97,7 +97,9 @@ class MessageReadings:
                 except MoothallError as error:
                     await self._refusals.tell(header, message, error)
         elif readings and all(job.message_id != message.id for job in self._jobs):
-            job = _Job(message.id, by.id, self._tasks.start(self._read_all(header, message, by, readings)))
+            job = _Job(
+                message.id, by.id, self._tasks.start(self._read_all(header, message, by, readings)), header.id
+            )
             self._jobs.add(job)
             job.task.add_done_callback(lambda _: self._jobs.discard(job))
 
@@ -108,21 +110,23 @@ class MessageReadings:
         """
         jobs = [job for job in self._jobs if job.message_id in message_ids or job.member == member]
         self._jobs.difference_update(jobs)
-        for erased in self._watched:
-            if member in erased:
-                erased[member] = True
         await cancel_and_wait(*(job.task for job in jobs))
+        for job in (each for each in jobs if each.member == member and each.discussion):
+            with suppress(MoothallError):
+                await self._service.discussions.pass_over(job.discussion, str(job.message_id))
         return [job.member for job in jobs]
 
     @contextmanager
-    def watching(self, *members: str) -> Iterator[Callable[[], bool]]:
-        """For a command that reads members' files. What it yields says whether one has been erased since."""
-        erased = dict.fromkeys(filter(None, members), False)
-        self._watched.append(erased)
+    def stopped_by_erasure(self, *members: str) -> Iterator[None]:
+        """For a command that reads members' files: erasing one of those members stops it."""
+        task = asyncio.current_task()
+        assert task
+        jobs = {_Job(0, member, task) for member in members if member}
+        self._jobs |= jobs
         try:
-            yield lambda: any(erased.values())
+            yield
         finally:
-            self._watched = [each for each in self._watched if each is not erased]
+            self._jobs -= jobs
 
     async def _read_all(
         self, header: Header, message: discord.Message, by: Member, readings: Sequence[Reading]

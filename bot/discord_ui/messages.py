@@ -37,7 +37,7 @@ def text_of(message: discord.Message) -> str:
 async def words_of(message: discord.Message) -> str:
     """Its text, with as much as a point can hold of a long post that Discord turned into a file."""
     text = text_of(message)
-    for attachment in filter(_is_long_post, message.attachments):
+    for attachment in filter(is_long_post, message.attachments):
         try:
             text = f"{text}\n{decode_text(await download(attachment))}".strip()[:MAX_CONTRIBUTION]
         except ValueError:
@@ -85,11 +85,7 @@ def readings_of(message: discord.Message, format: str = "") -> list[Reading]:
     """Its files, forwarded ones too, and a link that stands on its own."""
     if format and formats()[format].files:
         return list(attachments_of(message))
-    files = [
-        each
-        for each in attachments_of(message)
-        if not (is_unreadable(each) or (_is_long_post(each) and each.size <= MAX_CONTRIBUTION))
-    ]
+    files = [each for each in attachments_of(message) if not is_unreadable(each)]
     link = lone_link(message)
     return [*files, link] if link and not _NO_READING.match(link) else [*files]
 
@@ -107,5 +103,5 @@ def is_picture(reading: Reading) -> bool:
     return not isinstance(reading, str) and (reading.content_type or "").startswith("image/")
 
 
-def _is_long_post(attachment: discord.Attachment) -> bool:
+def is_long_post(attachment: discord.Attachment) -> bool:
     return attachment.filename == _LONG_POST and attachment.size <= _LONGEST_POST_BYTES

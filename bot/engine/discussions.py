@@ -123,7 +123,7 @@ class Discussions:
         def decide(state: State) -> Event | None:
             nonlocal is_refused
             format, starter = format_of(state), state.opened.author
-            if not (point.audience != "agents" and format.hears_after_end(state)):
+            if not (point.link and format.hears_after_end(state)):
                 controls.require_open(state)
             if point.message_id in state.heard:
                 return None
@@ -131,7 +131,9 @@ class Discussions:
             event = format.hear(state, point, manages or is_starter)
             allowed = format.without_answer(state, event) if event and over_allowance else event
             is_refused = allowed is not event
-            return allowed
+            return (
+                _heard(point.message_id) if allowed is None and is_refused and point.message_id else allowed
+            )
 
         async with self._sessions.open(discussion) as session:
             server = session.log.header.place.server
@@ -139,6 +141,10 @@ class Discussions:
             await session.submit(decide, caps=await self._deps.policies.caps(server))
         if over_allowance and is_refused:
             raise over_allowance
+
+    async def pass_over(self, discussion: str, message_id: str) -> None:
+        """Notes a message as heard, without its words, so that no restart takes it in."""
+        await self.submit(discussion, lambda state: None if message_id in state.heard else _heard(message_id))
 
     async def add_reference(
         self, discussion: str, by: Member, document: Document, message_id: str = ""
@@ -189,3 +195,7 @@ def recipients_of(models: Iterable[ModelInfo]) -> tuple[str, ...]:
 
 def _unless_known(state: State, added: ReferenceAdded) -> Event | None:
     return None if any(known.text == added.text for known in state.references.values()) else added
+
+
+def _heard(message_id: str) -> Contributed:
+    return Contributed(message_id=message_id, text="", intent="aside")

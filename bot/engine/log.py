@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 from bot.core.discussion import Stored
 from bot.core.errors import Conflict, MoothallError
-from bot.core.events import Event, Record
+from bot.core.events import Contributed, Event, Record
 from bot.core.feature import replay
 from bot.core.spending import Caps
 from bot.core.state import State
@@ -27,6 +27,12 @@ class Log:
         self.header = stored.header
         self.state = replay(stored.header.id, stored.records)
         self.drafts = stored.drafts
+        self._harmless: set[int] = set()
+        """The epochs that ended only because small talk changed, which no prompt holds."""
+
+    def still_counts(self, epoch: int) -> bool:
+        """Whether a result that was begun in that epoch may be logged."""
+        return self._harmless.issuperset(range(epoch, self.header.epoch))
 
     async def append_input(
         self, decide: Callable[[State], Event | None], *, redo: bool, caps: Caps | None
@@ -44,7 +50,7 @@ class Log:
     ) -> None:
         """Appends a result, unless the epoch has moved on. `after` is the log's length before any try."""
         after = self.state.last_seq if after is None else after
-        while self.header.epoch == epoch:
+        while self.still_counts(epoch):
             # An earlier try may have been committed just as the connection was lost.
             if any(record.event == event for record in self.state.records[after:]):
                 return
@@ -55,7 +61,7 @@ class Log:
                 await self._reload()
 
     async def keep_drafts(self, epoch: int, drafts: Sequence[Event]) -> None:
-        while self.header.epoch == epoch:
+        while self.still_counts(epoch):
             try:
                 await self._store.save_drafts(self.header, drafts)
                 self.drafts = tuple(drafts)
@@ -71,8 +77,15 @@ class Log:
             except Conflict:
                 await self._reload()
                 continue
-            replaced = {record.seq: record for record in changed}
+            replaced, drafts = {record.seq: record for record in changed}, self.drafts
+            events = (event for r in changed for event in (r.event, self.state.record(r.seq).event))
+            if is_harmless := all(
+                isinstance(each, Contributed) and each.intent == "aside" for each in events
+            ):
+                self._harmless.add(self.header.epoch)
             self._adopt(Stored(header, [replaced.get(r.seq, r) for r in self.state.records], ()))
+            if is_harmless and drafts:
+                await self.keep_drafts(header.epoch, drafts)
             break
         return changed
 

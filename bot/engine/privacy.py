@@ -46,7 +46,10 @@ class Privacy:
         self._purge_owed = False
         self._purging = asyncio.Lock()
 
-    async def edit_message(self, discussion: str, message_id: str, text: str) -> Rewritten | None:
+    async def edit_message(
+        self, discussion: str, message_id: str, text: str, may_spend: bool = True
+    ) -> Rewritten | None:
+        """Follows an edit. Unless its author `may_spend`, small talk cannot become a point by it."""
         text = text[:MAX_CONTRIBUTION]
 
         def edited(records: Sequence[Record], seq: int, point: Contributed) -> Contributed:
@@ -55,7 +58,7 @@ class Privacy:
                 return point
             before = replay(discussion, records[: seq - 1])
             changed = point.model_copy(update={"text": text, "edited_after": len(records)})
-            return format_of(before).reread(before, changed)
+            return format_of(before).reread(before, changed) if may_spend else changed
 
         return await self._amend(discussion, message_id, edited)
 
@@ -104,6 +107,12 @@ class Privacy:
 
     async def erase_members(self, discussion: str) -> Rewritten | None:
         return await self._change(discussion, _erase_everyone)
+
+    async def unshare(self, discussion: str) -> Rewritten | None:
+        """Erases its copies of the channel's files, and what the channel remembers of it."""
+        return await self._change(
+            discussion, partial(_unshared, chosen=lambda e: isinstance(e, ReferenceAdded) and e.from_channel)
+        )
 
     async def forget(self, member: str) -> list[Rewritten]:
         """Erases a member's words on every server, topics included."""
@@ -204,4 +213,12 @@ def _amend_message(records: Sequence[Record], message_id: str, change: Edit) -> 
 
 
 def _erase_everyone(records: Sequence[Record]) -> Sequence[Record]:
-    return erase(records, lambda event: True)
+    return _unshared(records, lambda event: True)
+
+
+def _unshared(records: Sequence[Record], chosen: Callable[[Authored], bool]) -> Sequence[Record]:
+    """Erases the chosen events, and whatever other discussions draw on."""
+    erased = {record.seq: record for record in erase(records, chosen)}
+    latest = (erased.get(record.seq, record) for record in records)
+    changed = (replace(record, event=record.event.unshared()) for record in latest)
+    return [record for record in changed if record != records[record.seq - 1]]

@@ -59,7 +59,7 @@ class Service:
             self._before_delivery,
         )
         self._feature_services: dict[type, Any] = {}
-        self.discussions = Discussions(self._sessions, deps, self._channel_references)
+        self.discussions = Discussions(self._sessions, deps, self.channel_references)
         self.privacy = Privacy(self._sessions, deps.store, deps.clock, deps.resources)
         self.policies = deps.policies
         self.personas = ServerPersonas(deps.store.key_values, deps.models)
@@ -91,8 +91,8 @@ class Service:
 
     async def latest_in_channel(self, place: Place, kind: str, limit: int) -> list[tuple[Header, Event]]:
         """The last event of this kind in each of the channel's latest ended, public discussions."""
-        found = await self._store.catalogue.latest_in_channel(place, kind, limit) if place.channel else []
-        return [each for each in found if not await self.is_private(each[0].place.thread)]
+        found = await self._store.catalogue.latest_in_channel(place, kind, 2 * limit) if place.channel else []
+        return [each for each in found if not await self.is_private(each[0].place.thread)][:limit]
 
     async def stored(self, discussion: str) -> Stored:
         if stored := await self._store.log.load(discussion):
@@ -221,7 +221,8 @@ class Service:
         for feature in features():
             await feature.on_expire(self, self.now() - days * 86_400)
 
-    async def _channel_references(self, place: Place, topic: str) -> list[ReferenceAdded]:
+    async def channel_references(self, place: Place, topic: str) -> list[ReferenceAdded]:
+        """The channel's readings that bear most on the topic, as a discussion's references."""
         return [each for feature in features() for each in await feature.references(self, place, topic) or ()]
 
     async def usage(self, server: str) -> UsageReport:

@@ -76,7 +76,9 @@ class Session:
 
     async def rewrite(self, change: Callable[[Sequence[Record]], Sequence[Record]]) -> Sequence[Record]:
         async with self.log.lock:
-            if changed := await self.log.rewrite(change):
+            epoch = self.log.header.epoch
+            changed = await self.log.rewrite(change)
+            if changed and not self.log.still_counts(epoch):
                 await cancel_and_wait(self._running)
         return changed
 

@@ -99,7 +99,7 @@ class Catalogue(Protocol):
         """Discussions, the most recently active first. None is every server, and the terminal."""
 
     async def latest_in_channel(self, place: Place, kind: str, limit: int) -> list[tuple[Header, Event]]:
-        """Of the channel's latest ended discussions, each that has an event of this kind, with its last."""
+        """The channel's latest ended discussions that have an event of this kind, each with its last."""
 
     async def involving(self, member: str) -> list[str]:
         """Discussions with an event whose author is this member."""

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import asdict, fields
 
-from sqlalchemy import Connection, Executable, select
+from sqlalchemy import Connection, Executable, exists, select
 
 from bot.core.discussion import Exchange, Header, Place
 from bot.core.events import Event
@@ -49,13 +49,15 @@ class SqlCatalogue:
         return await self._headers(query.order_by(_own.active_at.desc(), _own.id).limit(limit).offset(offset))
 
     async def latest_in_channel(self, place: Place, kind: str, limit: int) -> list[tuple[Header, Event]]:
+        is_of_kind = events.c.body.startswith(f'{{"kind":"{kind}"', autoescape=True)
         recent = (
             _HEADERS.where(_own.server == place.server, _own.channel == place.channel, _own.status == "ended")
-            .order_by(_own.active_at.desc())
+            .where(exists().where(events.c.discussion == _own.id, is_of_kind))
+            .order_by(_own.started_at.desc())
             .limit(limit)
         )
         of_kind = select(events.c.version, events.c.body).order_by(events.c.seq.desc()).limit(1)
-        of_kind = of_kind.where(events.c.body.startswith(f'{{"kind":"{kind}"', autoescape=True))
+        of_kind = of_kind.where(is_of_kind)
 
         def work(connection: Connection) -> list[tuple[Header, Event]]:
             return [

@@ -135,9 +135,8 @@ class SqlLedger:
     async def check_room(self, call: Call, count: int, caps: Caps) -> None:
         cost = count * (call.estimate.cost or 0)
         query = select(_tally.scope, _tally.calls, _tally.nanodollars).where(
-            _tally.scope.in_(("overall", "server")),
             _tally.period == _day_of(call.at),
-            _tally.server.in_(("", call.server)),
+            (_tally.scope == "overall") | ((_tally.scope == "server") & (_tally.server == call.server)),
         )
         rows = await self._database.read(lambda connection: connection.execute(query).all())
         spent = dict.fromkeys(_CAP_PREFIXES, (0, 0)) | {scope: (n, nano) for scope, n, nano in rows}

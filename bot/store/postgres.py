@@ -39,7 +39,10 @@ _FAULTS = {
     "57": "store.unreachable",
 }
 # No index holds erasable text, so the costly passes are left to autovacuum.
-_VACUUM = "VACUUM (SKIP_LOCKED, INDEX_CLEANUP false, TRUNCATE false) discussions, events, schedule_votes"
+_VACUUM = (
+    "VACUUM (SKIP_LOCKED, INDEX_CLEANUP false, TRUNCATE false) discussions, events, schedule_votes, "
+    "readings, reading_parts, reading_terms, quiz_questions, quiz_progress"
+)
 
 
 class Postgres:

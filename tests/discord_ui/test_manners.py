@@ -1,5 +1,7 @@
 """The bot keeps quiet, keeps order, and lets no one member spend the server's day."""
 
+import asyncio
+
 import pytest
 
 from bot.discord_ui.listening import Listener
@@ -199,3 +201,37 @@ async def test_checking_where_there_are_no_readings_says_how_to_add_one(hall):
     message = await hall.ren.say(hall.channel, "Marking took longer.")
     call = await hall.mika.message_command(message, "Check against the readings")
     assert "no readings here" in (await call.reply()).text
+
+
+async def test_deleting_small_talk_does_not_throw_away_the_calls_in_flight(hall):
+    thread = await hall.hanging_debate(rounds=1)
+    calls, aside = hall.model.count, await hall.ren.say(thread, "lol")
+    await aside.delete()
+    point = await hall.ren.say(thread, "What about cost?")
+    await hall.discord.until(lambda: point.reactions)
+    await asyncio.sleep(0.4)
+    assert await hall.points(thread) == ["What about cost?"] and hall.model.count == calls
+
+
+async def test_past_the_allowance_an_edit_makes_no_point_and_a_command_is_not_obeyed_later(empty_hall):
+    hall = empty_hall
+    await hall.start_bot(MOOTHALL_CAP_MEMBER_DAY_CALLS="2")
+    thread = await hall.rested_debate(preset="roundtable")
+    calls = hall.model.count
+    await (await hall.mika.say(thread, "lol")).edit("Tinkerer, why?")
+    await hall.mika.say(thread, "new debate: museums")
+    await hall.discord.until(lambda: hall.mika.user.direct_messages)
+    await hall.stop_bot()
+    await hall.start_bot(MOOTHALL_CAP_MEMBER_DAY_CALLS="off")
+
+    await hall.answered(hall.ren, thread, "Tinkerer, who pays?")
+
+    assert hall.model.count == calls + 1 and (await hall.state(thread)).topic == TOPIC
+
+
+async def test_a_member_s_name_does_not_silence_the_topic_or_an_agent(hall):
+    thread = await hall.rested_debate(rounds=1)
+    for name in ("Exam Hater", "Promoter Fan"):
+        await hall.guild.add_member(name).say(thread, "hi all")
+    await hall.answered(hall.ren, thread, "Exam tools would cost more, because of licences.")
+    assert "Promoter" in (await hall.answered(hall.ren, thread, "Promoter, who pays?"))[1].author_name

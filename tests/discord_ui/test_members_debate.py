@@ -26,6 +26,7 @@ async def test_a_whole_debate_with_a_misquotation_and_a_restart(hall):
     )
 
     await hall.ren.say(thread, "ok one sec")
+    await hall.ren.say(thread, "how long do we have?")
     await hall.stop_bot()
     await hall.start_bot()
     speech = await hall.ren.say(thread, MISQUOTED)

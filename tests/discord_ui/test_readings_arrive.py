@@ -119,3 +119,15 @@ async def test_what_was_doubtful_is_a_warning_on_the_card(hall):
     )
     card = await thread.wait_for(has("📎"))
     assert "café’s" in card.text and "⚠ The text does not say how it is encoded" in card.text
+
+
+async def test_a_quotation_is_checked_only_once_the_file_that_came_with_it_is_read(hall, slow_reader):
+    slow_reader.set()
+    thread = await hall.rested_debate(rounds=1, file=("other.txt", b"A book about something else."))
+    slow_reader.clear()
+    text = 'The report says "marking took twice as long", so exams would cost more.'
+    message = await hall.ren.say(thread, text, attachments={"pilot.txt": TEXT})
+    await thread.wait_for(has("3 of 400 pages"))
+    slow_reader.set()
+    await thread.wait_for(has(message.jump_url))
+    assert "✗" not in thread.transcript() and "[2 ✓]" in hall.model.requests[-1].user

@@ -2,6 +2,7 @@
 
 import asyncio
 import random
+import re
 from dataclasses import dataclass
 from typing import Any
 from weakref import WeakValueDictionary
@@ -9,8 +10,8 @@ from weakref import WeakValueDictionary
 from bot.core.discussion import Header, Place, new_id
 from bot.core.echoes import GAP
 from bot.core.erasure import erase
-from bot.core.errors import MoothallError
-from bot.core.events import Member, Statement
+from bot.core.errors import CapError, ModelError, MoothallError
+from bot.core.events import Member, ReferenceAdded, Statement
 from bot.core.language import Language, estimate_tokens, shorten
 from bot.core.model import ModelInfo, ModelRequest
 from bot.core.prompts import phrase, quoted
@@ -22,12 +23,12 @@ from bot.engine.service import FeatureService, Service
 from bot.engine.sessions import Sessions
 from bot.engine.source_index import SourceIndex
 from bot.evidence.library import Library
-from bot.evidence.marks import as_unchecked, is_doubted, without_marks
+from bot.evidence.marks import is_doubted, without_marks
 from bot.features.course.search import parts_of
 from bot.features.course.service import Courses
 from bot.features.course.state import Question, Reading, Review, choose, course_of, reviewed
 from bot.features.course.store import SqlCourses
-from bot.features.debate.cleanup import plain
+from bot.features.debate.feature import FEATURE as DEBATE
 from bot.features.debate.memory import earlier_debates
 from bot.views.sources import place_name
 from bot.views.strings import say
@@ -38,7 +39,9 @@ _LEAN_PASSAGE = 600
 _TOKENS_PER_QUESTION = 260
 _MOST_WRONG, _LEAST_WRONG = 3, 2
 _TEXT_LENGTH, _OPTION_LENGTH = 400, 200
-_RETRY_SECONDS = 600
+_RETRY_SECONDS, _ERROR_SECONDS = 600, 60
+# Control characters, and the marks that only code may write. All else stays, as in "2**10".
+_NOT_THE_MODELS = re.compile(r"[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e]|\[\d* ?[✓✗]\]|✓")
 _TEXT = {"type": "string"}
 _FIELDS = {
     "quotation": _TEXT,
@@ -64,7 +67,8 @@ class Quizzes(FeatureService):
         self._store = SqlCourses(deps.store.database)
         self._courses = service.of(Courses)
         self._writing: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
-        self._failed_at: dict[str, float] = {}
+        self._failures: dict[str, tuple[float, MoothallError]] = {}
+        """By subject: until when its questions are not asked for again, and why."""
 
     async def start(self, taker: Taker, wanted: str = "") -> list[Question]:
         """The member's next three questions. `wanted` is a reading's number, `LAST_DEBATE`, or ""."""
@@ -103,7 +107,10 @@ class Quizzes(FeatureService):
         if wanted not in ("", LAST_DEBATE):
             raise MoothallError("course.which_reading")
         debates = [header for header, _ in await earlier_debates(self._service, place)]
-        here = [header for header in debates if place.thread and header.place.thread == place.thread]
+        threads = await self._service.in_threads([place.thread]) if place.thread else []
+        is_private = await self._service.is_private(place.thread)
+        # Questions are shared with the whole channel.
+        here = [h for h in threads if h.status == "ended" and h.format == DEBATE.name and not is_private]
         readings = [] if wanted else (await self._courses.readings(place))[-1:]
         subjects: list[Reading | Header] = [*here, *readings, *debates]
         if not subjects:
@@ -113,9 +120,9 @@ class Quizzes(FeatureService):
     async def _write(self, taker: Taker, subject: Reading | Header) -> None:
         now, caller = self._deps.clock.now(), self._deps.speaker
         # Or a whole class would pay for the same failure, one after another.
-        self._failed_at = {key: at for key, at in self._failed_at.items() if at > now - _RETRY_SECONDS}
-        if subject.id in self._failed_at:
-            raise MoothallError("course.no_questions")
+        self._failures = {key: failure for key, failure in self._failures.items() if failure[0] > now}
+        if subject.id in self._failures:
+            raise self._failures[subject.id][1]
         if error := await self._discussions.allowance_error(
             taker.place.server, Member(id=taker.member, name="")
         ):
@@ -129,19 +136,34 @@ class Quizzes(FeatureService):
         library = await SourceIndex().library([Source.of(document)])
         questions: dict[str, Question] = {}
         for request in quiz_requests(document, language, model) if library.numbers else ():
-            reply = await caller.call(taker.account, "quiz", request)
+            try:
+                reply = await caller.call(taker.account, "quiz", request)
+            except (ModelError, CapError) as failure:
+                # What is paid for is kept.
+                if questions:
+                    break
+                if isinstance(failure, ModelError):
+                    self._failures[subject.id] = now + _ERROR_SECONDS, failure
+                raise
             questions |= {
                 each.passage: each for each in read_questions(reply.text, library, subject.id, language)
             }
         if not questions:
-            self._failed_at[subject.id] = now
-            raise MoothallError("course.no_questions")
+            self._failures[subject.id] = now + _RETRY_SECONDS, MoothallError("course.no_questions")
+            raise self._failures[subject.id][1]
         await self._store.add_questions(course_of(taker.place), list(questions.values()), epoch)
 
     async def _transcript(self, header: Header, language: Language) -> tuple[Document, int]:
         """The agents' statements in their turns, as they would stand with every member erased."""
         stored, state = await self._service.stored(header.id), await self._service.state(header.id)
-        erased = {r.seq: r for r in await asyncio.to_thread(erase, stored.records, lambda event: True)}
+        erased = {
+            r.seq: r
+            for r in await asyncio.to_thread(
+                erase, stored.records, lambda event: not isinstance(event, ReferenceAdded)
+            )
+        }
+        if not stored.header.title:
+            raise MoothallError("course.question_gone")
         names = {persona.id: persona.name for persona in state.cast}
         lines = [
             f"{names[said.speaker]}: {without_marks(said.text)}"
@@ -149,7 +171,7 @@ class Quizzes(FeatureService):
             if isinstance(said := erased.get(record.seq, record).event, Statement) and said.round
             if not (GAP in said.text or is_doubted(said.text) or said.grounded_by)
         ]
-        title = say(language, "course.debate_title", topic=header.title)
+        title = say(language, "course.debate_title", topic=stored.header.title)
         return Document(title, "\n".join(lines), header.place.link()), stored.header.epoch
 
 
@@ -203,7 +225,7 @@ def read_questions(reply: str, library: Library, subject: str, language: Languag
 
 def _question(entry: dict[str, Any], library: Library, subject: str, language: Language) -> Question | None:
     def clean(text: object, length: int = _TEXT_LENGTH) -> str:
-        return as_unchecked(plain(shorten(text, length))) if isinstance(text, str) else ""
+        return shorten(_NOT_THE_MODELS.sub("", text), length) if isinstance(text, str) else ""
 
     citation = library.check(text_field(entry, "quotation").strip('"“”「」'), library.numbers)
     text, right = clean(entry.get("question")), clean(entry.get("answer"), _OPTION_LENGTH)

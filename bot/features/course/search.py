@@ -47,11 +47,11 @@ def parts_of(text: str, length: int = _PART_LENGTH) -> Iterator[Part]:
 
 def text_of(parts: Mapping[int, Part], pages: int) -> str:
     """Some of a reading's parts as one text, in which each keeps its page."""
-    by_page: defaultdict[int, str] = defaultdict(str)
+    by_page: defaultdict[int, list[str]] = defaultdict(list)
     for number, part in sorted(parts.items()):
-        follows_gap = by_page[part.page] and number - 1 not in parts
-        by_page[part.page] += "\n" * bool(follows_gap) + part.text.removesuffix(PAGE_BREAK)
-    return PAGE_BREAK.join(by_page[page] for page in range(1, pages + 1))
+        follows_gap = bool(by_page[part.page]) and number - 1 not in parts
+        by_page[part.page].append("\n" * follows_gap + part.text.removesuffix(PAGE_BREAK))
+    return PAGE_BREAK.join("".join(by_page[page]) for page in range(1, pages + 1))
 
 
 def index_of(parts: Iterable[Part]) -> dict[int, bytes]:
@@ -67,7 +67,7 @@ def index_of(parts: Iterable[Part]) -> dict[int, bytes]:
 def keys_of(query: str) -> dict[int, list[int]]:
     """The hashes of a query's terms, by their bucket."""
     keys: defaultdict[int, list[int]] = defaultdict(list)
-    for key in list(dict.fromkeys(map(_hash, terms(query))))[: 2 * _MOST_QUERY_TERMS]:
+    for key in list(dict.fromkeys(map(_hash, terms(query)))):
         keys[key % _BUCKETS].append(key)
     return keys
 

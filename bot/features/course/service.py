@@ -27,9 +27,10 @@ from bot.features.course.store import SqlCourses
 _PARTS_PER_QUESTION = 10
 _SAMPLED_PARTS = 16
 # A discussion keeps its own copy of each, whole, so that any quotation from it can be checked.
-_MOST_IN_A_DISCUSSION, _MOST_CHARACTERS = 5, 1_200_000
+_MOST_IN_A_DISCUSSION, _MOST_CHARACTERS = 5, 3_000_000
 _LANGUAGE_SAMPLE = 5000
-_SNIPPET, _AROUND = 16, 500
+_EVERY_ONE = 1_000_000
+_SNIPPET, _AROUND = 100, 500
 
 
 class Courses(FeatureService):
@@ -63,6 +64,9 @@ class Courses(FeatureService):
 
     async def remove_courses(self, server: str, channel: str = "") -> None:
         await self._purge(await self._store.remove_courses(server, channel))
+        # A deleted channel's discussions are erased with their threads.
+        for header in () if channel else await self._service.history(server, _EVERY_ONE):
+            await self._service.privacy.unshare(header.id)
 
     async def forget(self, member: str) -> int:
         return await self._purge(await self._store.forget(member))
@@ -100,14 +104,14 @@ class Courses(FeatureService):
 
     async def passage(self, place: Place, pointer: str) -> tuple[Source, str, int | None]:
         """The source, the text around a cited place, and its page, from what `passage_pointer` made."""
-        title, page, snippet = map(int, pointer.split(":"))
+        title, page, length, snippet = map(int, pointer.split(":"))
         headers = await self._service.in_threads([place.thread]) if place.thread else []
         sources = [source for header in headers for source in (await self._service.state(header.id)).sources]
         for reading in await self.readings(place):
             if _checksum(reading.details.title) == title:
                 sources.append(Source.of(await self._document(reading)))
         for source in (each for each in sources if _checksum(each.title) == title):
-            if text := await asyncio.to_thread(_text_around, source.text, page, snippet):
+            if text := await asyncio.to_thread(_text_around, source.text, page, length, snippet):
                 return source, text, page or None
         raise MoothallError("course.passage_gone")
 
@@ -121,7 +125,7 @@ class Courses(FeatureService):
         chosen: list[Reading] = []
         for reading in sorted(readings, key=lambda each: (-best[each.id], -each.number)):
             size = sum(each.details.characters for each in (*chosen, reading))
-            if not chosen or (len(chosen) < _MOST_IN_A_DISCUSSION and size <= _MOST_CHARACTERS):
+            if len(chosen) < _MOST_IN_A_DISCUSSION and size <= _MOST_CHARACTERS:
                 chosen.append(reading)
         added = [
             ReferenceAdded.of(
@@ -178,14 +182,16 @@ def passage_pointer(sources: Sequence[Source], answer: Answer) -> str:
     for citation in answer.citations:
         if citation.source and citation.offset is not None and citation.result == "found":
             source = sources[citation.source - 1]
-            snippet = source.text[citation.offset : citation.offset + _SNIPPET].partition(PAGE_BREAK)[0]
-            return f"{_checksum(source.title)}:{citation.page or 0}:{_checksum(snippet)}"
+            # No longer than the quotation, since the source may be only some parts of its reading.
+            end = citation.offset + min(len(citation.quote), _SNIPPET)
+            snippet = source.text[citation.offset : end].partition(PAGE_BREAK)[0]
+            return f"{_checksum(source.title)}:{citation.page or 0}:{len(snippet)}:{_checksum(snippet)}"
     return ""
 
 
-def _text_around(text: str, page: int, snippet: int) -> str:
+def _text_around(text: str, page: int, length: int, snippet: int) -> str:
     own = "".join(text.split(PAGE_BREAK)[max(page - 1, 0) :][:1])
-    found = (at for at in range(len(own)) if _checksum(own[at : at + _SNIPPET]) == snippet)
+    found = (at for at in range(len(own)) if _checksum(own[at : at + length]) == snippet)
     if (at := next(found, None)) is None:
         return ""
     start, end = max(at - _AROUND, 0), at + 2 * _AROUND

@@ -134,7 +134,7 @@ async def answer_afterwards(state: DebateState, seq: int, speaker: str, question
     """A debate that has ended cannot pause, so a failure becomes the reason why there is no answer."""
     seen = state.last_seq
     try:
-        if not any(source.text for source in state.sources):
+        if not any(source.text for source in questions.sources):
             raise MoothallError("debate.nothing_to_answer_from")
         answer = await questions.answer(shorten(state.contributions[seq].text, LONGEST_QUESTION))
         if not answer.text:

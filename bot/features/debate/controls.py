@@ -75,7 +75,7 @@ def reveal_thinking(state: DebateState, by: Member | None) -> ThinkingRequested:
 
 
 def hear(state: DebateState, message: Contributed, in_control: bool) -> Event | None:
-    if state.ended and message.audience != "agents":
+    if state.ended and message.link:
         point = sort(state, message)
         return (
             point if point.intent == "point" and (point.addressee or intent.is_question(point.text)) else None
@@ -127,17 +127,20 @@ def _intent(state: DebateState, message: Contributed, is_named: bool, has_the_fl
         return "point" if is_named and found == "chat" else found
     if message.awaits_file and message.audience == "anyone" and intent.is_question(text):
         return "point"
-    found = intent.intent_in_room(text, _subject(state), has_the_floor or message.from_chair)
+    found = intent.intent_in_room(text, _subject(state), has_the_floor)
+    if message.from_chair and found == "chat" and message.audience == "anyone":
+        return "point"
     # A speech may well be addressed to the other side.
     return "chat" if found == "point" and message.audience == "members" and not has_the_floor else found
 
 
 def _others(state: DebateState, message: Contributed) -> set[str]:
-    """The other members' names, but for any that an agent has too."""
+    """The other members' names, but for any that begins with a word of the topic or of an agent's name."""
     names = {
         name for member, name in state.names.items() if not message.author or member != message.author.id
     }
-    return names - {persona.name for persona in state.cast}
+    taken = set(terms(" ".join((state.topic, *(persona.name for persona in state.cast)))))
+    return {name for name in names if taken.isdisjoint(terms(name)[:1])}
 
 
 def _subject(state: DebateState) -> set[str]:

@@ -42,6 +42,8 @@ class Opened(Opening):
     origin: Origin | None = None
     votes: bool = False
     level: Level = "general"
+    checks_members: bool = False
+    """Members' quotations are checked. In a debate from before that was done, they stay as they are."""
     weak_language: bool = False
     """Whether some speaker's model was not trained for this language."""
     kept = ("preset", "models", "origin")
@@ -257,6 +259,9 @@ class Summarised(Event):
 
     def without_topic(self) -> Self:
         return self.model_copy(update={"notes": None})
+
+    def unshared(self) -> Self:
+        return self.without_topic()
 
     def reworded(self, change: Reword) -> Self:
         return self.model_copy(

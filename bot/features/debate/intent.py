@@ -102,6 +102,8 @@ def intent_in_room(text: str, subject: Collection[str], has_the_floor: bool = Fa
         not (own := terms(found[0])) or any(term not in subject for term in own)
         for found in _patterns()["small_talk"].finditer(words)
     )
+    # In one's own turn, a short question is about the proceedings.
+    has_the_floor = has_the_floor and not is_question(words)
     shared = sum(term in subject for term in set(terms(words)))
     shared_words = (shared + 1) // 2 if language_of(words) == "ja" else shared
     substance = min(shared_words, 2) + 2 * _has("argument", words) + _has("stakes", words)

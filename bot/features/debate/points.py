@@ -52,14 +52,13 @@ def answer_out_of_turn(state: DebateState, next_speaker: Persona | None, rounds_
 
     A point to the room waits for the next turn, unless none is coming.
     """
-    for point in state.pending.values():
-        speaker = _addressee(state, point.addressee)
-        if speaker is None and not (rounds_go_on or _room_waits(state)):
-            speaker = _longest_silent(state)
-        if speaker:
-            is_next = speaker == next_speaker
-            return None if is_next else Turn(speaker, 0, points_for(state, speaker, out_of_turn=True))
-    return None
+    asked = (_addressee(state, point.addressee) for point in state.pending.values())
+    speaker = next(filter(None, asked), None)
+    if speaker is None and state.pending and not (rounds_go_on or _room_waits(state)):
+        speaker = _longest_silent(state)
+    if speaker is None or speaker == next_speaker:
+        return None
+    return Turn(speaker, 0, points_for(state, speaker, out_of_turn=True))
 
 
 def left_over(state: DebateState) -> tuple[int, ...]:

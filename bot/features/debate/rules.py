@@ -74,7 +74,8 @@ def next_step(state: DebateState) -> Step | None:
         return due
     next_speaker = due.turns[0].speaker if isinstance(due, Speak) and not state.preset.members_argue else None
     is_waiting = isinstance(due, Announce) and due.not_before > 0
-    if due and not is_waiting and state.answers_in_a_row >= _MOST_ANSWERS_IN_A_ROW:
+    is_new_round = isinstance(due, Announce) and isinstance(due.event, Resumed)
+    if due and not (is_waiting or is_new_round) and state.answers_in_a_row >= _MOST_ANSWERS_IN_A_ROW:
         return due
     answer = answer_out_of_turn(state, next_speaker, rounds_go_on=state.rounds_done < state.rounds)
     return Speak((answer,)) if answer else due
@@ -187,10 +188,10 @@ def wrap_up(state: DebateState) -> Step | None:
     plan, closing = state.ended.wrap_up, state.closing
     if plan is None or not state.topic:
         return None
-    if closing.recap:
-        return next((AnswerFromReadings(seq) for seq in state.pending if seq > closing.ended), None)
     if state.unchecked:
         return CheckQuotations(next(iter(state.unchecked)))
+    if closing.recap:
+        return next((AnswerFromReadings(seq) for seq in state.pending if seq > closing.ended), None)
     if state.preset.has_sides and not closing.verdict:
         cause = _why_not_judged(state, plan)
         return Announce(Judged(outcome="not_judged", cause=Cause(key=cause))) if cause else Compare()

@@ -110,6 +110,7 @@ class Debates(FeatureService):
             # Outside a server there is one person, and so never a count to show.
             votes=bool(server) and cast.has_sides,
             level=level,
+            checks_members=True,
             weak_language=language != "en" and any(model.weak_in_japanese for model in speakers.values()),
         )
         await self._discussions.check_room(server, starter)

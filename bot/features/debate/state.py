@@ -12,6 +12,7 @@ from bot.core.events import (
     Member,
     Passed,
     Record,
+    ReferenceAdded,
     Restarted,
     Rested,
     Resumed,
@@ -99,6 +100,8 @@ class DebateState(State):
         """The answers out of turn since the rounds last moved on."""
         self.unchecked: dict[int, None] = {}
         """The messages with quotations that are still to be checked, in order."""
+        self.awaiting_files: dict[str, int] = {}
+        """By its ID, each message whose quotations may come from a file that is still being read."""
         self.last_members_round = 0
         self.passes_in_a_row = 0
         self.orders: list[str] = []
@@ -178,6 +181,8 @@ class DebateState(State):
                 self._hear(record.seq, event)
             case QuotationsChecked() if event.text:
                 self._mark(event)
+            case ReferenceAdded() if event.message_id in self.awaiting_files:
+                self.unchecked[self.awaiting_files.pop(event.message_id)] = None
             case LeftOver():
                 for seq in event.points:
                     self.pending.pop(seq, None)
@@ -244,7 +249,7 @@ class DebateState(State):
                     self.ballots.publish(record.seq, event.tally)
 
     def has_the_floor(self, member: Member) -> bool:
-        return self.floor is not None and self.teams.side_of(member) == self.floor.side
+        return self.floor is not None and not self.ended and self.teams.side_of(member) == self.floor.side
 
     def is_speech(self, point: Contributed) -> bool:
         """Whether a point is part of its side's turn: any but one that is put to the chair."""
@@ -263,8 +268,13 @@ class DebateState(State):
         self._note_name(message.author)
         if message.from_chair:
             self.sponsor = message.author
-        if message.intent != "aside" and not self.ended and quotation_spans(message.text):
-            self.unchecked[seq] = None
+        is_checked = self.opened.checks_members and message.intent != "aside" and not self.ended
+        if is_checked and quotation_spans(message.text):
+            is_read = any(added.message_id == message.message_id for added in self.references.values())
+            if message.awaits_file and not is_read:
+                self.awaiting_files[message.message_id] = seq
+            else:
+                self.unchecked[seq] = None
         if message.intent == "chat":
             self.chat.append(seq)
         if message.intent != "point":

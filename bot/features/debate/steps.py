@@ -8,6 +8,7 @@ from bot.core.cast import Persona
 from bot.core.errors import ModelError, MoothallError
 from bot.core.events import Ended, Event, Noticed
 from bot.core.language import Language
+from bot.core.sources import Source
 from bot.core.steps import Speak, Step
 from bot.engine.caller import Account, Caller, Models
 from bot.engine.dependencies import Dependencies
@@ -106,8 +107,7 @@ class DebateSteps:
             case CheckQuotations():
                 return (await chairing.check_quotations(state, step.point, chair, self._material, account),)
             case AnswerFromReadings():
-                questions = Questions(state.sources, state.language, chair, account, self._material)
-                return (await chairing.answer_afterwards(state, step.point, state.chair.id, questions),)
+                return await self._answer_afterwards(state, step.point, chair, account)
             case Speak(turns=(turn,)) if state.preset.members_argue and turn.round:
                 return (await chairing.question_sides(state, turn, chair, self._material, account),)
             case Speak():
@@ -119,6 +119,23 @@ class DebateSteps:
             case Summarise():
                 return (await summarise(self._deps, state, step, self._material, account),)
         raise TypeError(step)
+
+    async def _answer_afterwards(
+        self, state: DebateState, seq: int, chair: Caller, account: Account
+    ) -> Sequence[Event]:
+        """Draws on the channel's other readings too. One that is cited joins the log."""
+        header, known = await self._service.header(state.id), {source.text for source in state.sources}
+        found = (
+            await self._service.channel_references(header.place, state.contributions[seq].text)
+            if header
+            else []
+        )
+        others = [added for added in found if added.text not in known]
+        sources = [*state.sources, *(Source.of(added.document()) for added in others)]
+        questions = Questions(sources, state.language, chair, account, self._material)
+        answer = await chairing.answer_afterwards(state, seq, state.chair.id, questions)
+        last_cited = max((citation.source for citation in answer.cited()), default=0)
+        return (*others[: max(last_cited - len(state.sources), 0)], answer)
 
     async def _earlier(self, state: DebateState) -> list[Notes]:
         """The notes on the channel's earlier debates. A small model would only copy them, so it gets none."""

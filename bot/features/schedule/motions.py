@@ -180,11 +180,8 @@ async def _from_reading(
     text = " ".join(reading.text.split())
     step = max(len(text) // _STORIES, _PASSAGE_LENGTH)
     passages = (text[start : start + step] for start in range(0, len(text), step))
-    # With no address, since the debate has the channel's readings anyway.
-    stories = [
-        Item(Headline(title=reading.title, summary=each, outlet=reading.title), frozenset())
-        for each in passages
-    ]
+    # With no address or outlet, since the debate has the channel's readings anyway.
+    stories = [Item(Headline(title=reading.title, summary=each, outlet=""), frozenset()) for each in passages]
     return await _from_stories(deps, server, stories, language, set(schedule.offered), "reading")
 
 

@@ -58,6 +58,9 @@ class Schedules(FeatureService):
         ballot, digests = await draw_ballot(self._deps, server, schedule, vote, feeds, language, newest)
 
         def keep(current: Schedule) -> Schedule:
+            # Motions from one channel's reading must not be posted in another, so they are drawn again.
+            if schedule.from_readings and current.channel != schedule.channel:
+                return current
             return rules.drawn(current, ballot, digests, self._clock.now())
 
         # Starting over would pay for the motions again.

@@ -224,3 +224,30 @@ async def test_a_new_debate_knows_what_the_last_left_open_and_nothing_of_its_mem
     assert "allow AI tools" not in hall.model.requests[-1].user
     elsewhere = await hall.ren.autocomplete(hall.guild.add_channel("other"), "debate start", topic="checks")
     assert [each.value for each in elsewhere] == ["checks"]
+
+
+async def test_a_question_after_the_recap_reaches_a_reading_that_was_added_later(hall):
+    thread = await hall.rested_debate(rounds=1)
+    await hall.ask(hall.mika, thread, "debate stop")
+    await thread.wait_for(has("Recap"))
+    await add(hall, "pilot.txt", PILOT)
+    _, answer = await hall.answered(hall.ren, thread, f"Moderator, {ASKED}")
+    assert "twice as long" in answer.text and "pilot.txt · p. 2" in answer.text
+
+
+@pytest.mark.parametrize("how", ["thread", "removed"])
+async def test_a_debate_is_forgotten_with_its_thread_and_the_copies_go_with_the_bot(hall, how):
+    await add(hall, "pilot.txt", PILOT)
+    thread = await hall.rested_debate(rounds=1)
+    await hall.ask(hall.mika, thread, "debate stop")
+    await thread.wait_for(has("Recap"))
+
+    async def kept():
+        state = await hall.state(thread)
+        return state.references or state.record(state.closing.summary).event.notes
+
+    assert await kept()
+    (thread.delete if how == "thread" else hall.guild.remove_bot)()
+    async with asyncio.timeout(10):
+        while await kept():
+            await asyncio.sleep(0.02)

@@ -1,10 +1,15 @@
 """Cutting and searching readings, and the rule by which questions come back."""
 
+import json
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from bot.core.sources import Source
+from bot.evidence.library import IndexedSource, Library
 from bot.features.course import search
+from bot.features.course.quiz import read_questions
 from bot.features.course.state import Question, Review, choose, reviewed
 
 DAY = 86_400
@@ -51,3 +56,16 @@ def test_a_quiz_has_what_is_due_first_but_keeps_a_place_for_its_own_subject():
     }
     assert [q.id for q in choose(questions, "b", reviews, 599)] == ["b2", "b3", "b4"]
     assert [q.id for q in choose(questions, "b", reviews, 600)] == ["a1", "a2", "b2"]
+
+
+def test_a_question_keeps_its_signs_and_needs_a_quotation_that_is_found():
+    library = Library(
+        [IndexedSource(Source(title="t", text="The table has 2**10 rows in every one of its versions."))]
+    )
+    entry = {"question": "How many?", "answer": "2**10 [1 ✓]", "wrong": ["> 50%", "a[0]"], "why": ""}
+    entries = [
+        entry | {"quotation": words}
+        for words in ("rows in every one of its versions", "rows in none of them at all")
+    ]
+    [question] = read_questions(json.dumps({"questions": entries}), library, "s", "en")
+    assert question.options[question.right] == "2**10" and set(question.options) == {"2**10", "> 50%", "a[0]"}

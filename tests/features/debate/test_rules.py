@@ -128,3 +128,20 @@ def test_however_much_members_ask_an_agent_that_is_due_is_at_most_the_third_to_s
         log(state, results(state, next_step(state))[:1])
     order = "".join("T" if statement.round else "a" for statement in state.statements)
     assert "T" in order and "aaa" not in order
+
+
+def test_at_rest_a_question_does_not_wait_behind_older_points_to_the_room():
+    state = DebateState(
+        "id",
+        Record(1, 0, Opened(topic="t", language="en", preset=preset("panel"), rounds=1, history_depth=6)),
+    )
+    while next_step(state):
+        log(state, results(state, next_step(state)))
+    log(
+        state,
+        [
+            *(Contributed(text=f"point {n}") for n in range(9)),
+            Contributed(text="why?", addressee="moderator"),
+        ],
+    )
+    assert next_step(state).turns[0].speaker.id == "moderator"

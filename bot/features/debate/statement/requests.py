@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import accumulate
 from random import Random
 
 from bot.core.events import Contributed, Statement
@@ -60,7 +61,8 @@ class TurnPrompt:
         memory: str = "",
     ) -> None:
         self._state, self._turn, self._library, self._reading = state, turn, library, reading
-        self._memory = memory
+        # Its lines are the latest first, and a small window has room for few.
+        self._memory = "\n".join(_first_that_fit(memory.splitlines(), model.context_tokens // 8))
         self._is_lean, self._window = model.lean, model.context_tokens
 
     def brief(self, excerpts: Sequence[Excerpt], retry: str) -> Brief:
@@ -345,3 +347,9 @@ def statement_line(state: DebateState, statement: Statement) -> str:
         return f'<member by="{attribute(name)}" side="{side}">{quoted(statement.text)}</member>'
     unchecked = ' checked="no"' if statement.grounded_by else ""
     return f'<statement by="{attribute(name)}"{unchecked}>{quoted(statement.text)}</statement>'
+
+
+def _first_that_fit(lines: Sequence[str], tokens: int) -> Sequence[str]:
+    """The heading and as many of the lines after it as fit; nothing if none does."""
+    count = sum(total <= tokens for total in accumulate(map(estimate_tokens, lines)))
+    return lines[:count] if count > 1 else ()

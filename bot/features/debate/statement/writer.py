@@ -141,7 +141,12 @@ class Writer:
         """Writes with Google Search. Its terms forbid altering grounded text, so our checks skip it."""
         reading = await self.material.reading(self.state, self.caller, self.account)
         prompt = TurnPrompt(
-            self.state, replace(self.turn, reveals=False), self.caller.info, self.library, reading
+            self.state,
+            replace(self.turn, reveals=False),
+            self.caller.info,
+            self.library,
+            reading,
+            self.material.memory,
         )
         try:
             reply = await self._call("grounded_statement", prompt.request(grounded=True))

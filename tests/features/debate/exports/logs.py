@@ -47,6 +47,7 @@ class Log:
             preset=preset(sides),
             rounds=30,
             history_depth=6,
+            checks_members=True,
             **fields,
         )
         self.state = replay("test", [Record(1, 1_800_000_000, opened)])
