@@ -19,7 +19,7 @@ from bot.discord_ui.access import member_of, require_organiser
 from bot.discord_ui.client import Moothall
 from bot.discord_ui.commands import LANGUAGES, described
 from bot.discord_ui.markup import to_messages
-from bot.discord_ui.opening import home_for, open_thread, thread_name
+from bot.discord_ui.opening import ARCHIVE_AFTER, home_for, open_thread, thread_name
 from bot.discord_ui.permissions import Parent, channel_name
 from bot.discord_ui.replies import (
     Interaction,
@@ -80,7 +80,7 @@ class InquiryCommands(
     ) -> None:
         await acknowledge(interaction)
         service, server = self.service, await self.bot.admit(interaction)
-        channel = home_for(interaction, await service.policies.settings(server))
+        channel = home_for(interaction, await service.policies.settings(server), private)
         if private:
             assert isinstance(interaction.user, discord.Member)
             _require_private_threads(channel, interaction.user, language_for(interaction))
@@ -209,7 +209,9 @@ class InquiryCommands(
         private = await self.service.is_private(header.place.thread)
 
         async def start(opened: Opened, readings: Sequence[Document]) -> tuple[str, Place]:
-            channel = home_for(interaction, await self.service.policies.settings(header.place.server))
+            channel = home_for(
+                interaction, await self.service.policies.settings(header.place.server), private
+            )
             if private:
                 _require_private_threads(channel, channel.guild.me, language_for(interaction))
             make_thread = self._open_private_thread if private else open_thread
@@ -229,7 +231,9 @@ class InquiryCommands(
         assert isinstance(channel, discord.TextChannel) and opened.author
         try:
             thread = await channel.create_thread(
-                name=thread_name(opened), type=discord.ChannelType.private_thread
+                name=thread_name(opened),
+                type=discord.ChannelType.private_thread,
+                auto_archive_duration=ARCHIVE_AFTER,
             )
             await thread.add_user(discord.Object(int(opened.author.id)))
         except discord.HTTPException as error:
@@ -258,7 +262,7 @@ def _require_private_threads(channel: Parent, member: discord.Member, language: 
     if channel.type is not discord.ChannelType.text:
         raise MoothallError("inquiry.private_needs_text_channel")
     if not channel.permissions_for(channel.guild.me).create_private_threads:
-        permission = say(language, "inquiry.create_private_threads")
+        permission = say(language, "discord.create_private_threads")
         raise MoothallError(
             "discord.missing_permissions", permissions=permission, channel=channel_name(channel, language)
         )

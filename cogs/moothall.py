@@ -1,5 +1,7 @@
 """`/moothall …`: help, the doctor, usage, privacy and a server's settings."""
 
+import asyncio
+from collections.abc import Sequence
 from dataclasses import replace
 
 import discord
@@ -7,20 +9,21 @@ from discord import app_commands
 from discord.app_commands import Choice, Range
 from discord.ext import commands
 
-from bot.core.causes import finding
+from bot.core.causes import Cause, finding
 from bot.discord_ui.access import is_organiser, require_organiser, visible
 from bot.discord_ui.client import Moothall
 from bot.discord_ui.commands import LANGUAGES, ChannelId, choice, described
-from bot.discord_ui.doctor import check_channel, check_intent
-from bot.discord_ui.edit_posts import revise_posts
+from bot.discord_ui.doctor import check_channel, check_intent, check_public
 from bot.discord_ui.opening import channel_of
 from bot.discord_ui.options import FRONT
 from bot.discord_ui.replies import Interaction, acknowledge, language_for, reply, reply_with
 from bot.discord_ui.settings import RESETTABLE, SERVER_CAPS, Changes, changed, settings_post
-from bot.views.post import Button, notice
+from bot.views.post import Button, Line, Post, notice
 from bot.views.posts import cause_text, what_is_searched, where_text_goes
 from bot.views.status import findings_post, usage_post
 from bot.views.strings import say
+
+_FORGET_WAITS = (5, 600)
 
 
 class General(commands.GroupCog, group_name="moothall", group_description=described("moothall")):
@@ -48,6 +51,7 @@ class General(commands.GroupCog, group_name="moothall", group_description=descri
             findings += await check(interaction)
         # Trying the model counts against the server's caps, which no member may use up this way.
         if is_organiser(interaction):
+            findings += check_public(self.bot.application, self.bot.options)
             findings += await self.service.check(server, language)
         else:
             findings.append(finding("warning", "discord.model_unchecked"))
@@ -146,12 +150,29 @@ class General(commands.GroupCog, group_name="moothall", group_description=descri
         member, language = str(interaction.user.id), language_for(interaction)
         await self.bot.listener.readings.drop(member=member)
         erased, others = await self.service.forget(member)
-        said = [say(language, "discord.forgotten", count=len(erased))] if erased else []
-        said += [cause_text(language, cause) for cause in others]
-        await reply(interaction, notice("\n".join(said) or say(language, "discord.nothing_to_forget")))
-        for rewritten in erased:
-            if rewritten.header.place.front == FRONT:
-                self.bot.tasks.start(revise_posts(self.bot.context, rewritten, relayed=True))
+        revising = {
+            self.bot.tasks.start(self.bot.reviser.revise(each.revision)): each.header.place.link()
+            for each in erased
+            if each.header.place.front == FRONT
+        }
+        # Once soon, and again if the posts took longer than that.
+        for seconds in _FORGET_WAITS:
+            waiting = (await asyncio.wait(revising, timeout=seconds))[1] if revising else set()
+            left = [link for task, link in revising.items() if task in waiting or not task.result()]
+            await reply(interaction, _forgotten_post(language, len(erased), others, left))
+            if not waiting:
+                return
+
+
+def _forgotten_post(language: str, discussions: int, others: Sequence[Cause], left: Sequence[str]) -> Post:
+    """Says "erased" only if no thread is `left` in which the bot's posts still show the words."""
+    said = [say(language, "discord.still_shown" if left else "discord.forgotten", count=discussions)]
+    lines = [Line(text) for text in said if discussions]
+    lines += (
+        Line(say(language, "discord.thread_number", number=n), url=url) for n, url in enumerate(left, 1)
+    )
+    lines += (Line(cause_text(language, cause)) for cause in others)
+    return Post(tuple(lines) or (Line(say(language, "discord.nothing_to_forget")),))
 
 
 async def setup(bot: Moothall) -> None:

@@ -5,6 +5,8 @@ from discord.ext import commands
 
 from bot.discord_ui.client import Moothall
 
+_HasPermissions = discord.abc.GuildChannel | discord.Role | discord.Member
+
 
 class Threads(commands.Cog):
     """Hears Discord's events. Each listener hands its work to a task that the bot owns, and ends with it."""
@@ -34,13 +36,20 @@ class Threads(commands.Cog):
 
     @commands.Cog.listener()
     async def on_raw_thread_update(self, event: discord.RawThreadUpdateEvent) -> None:
-        metadata = event.data["thread_metadata"]
-        if self._may_be_ours(event.guild_id, event.thread_id) and (
-            metadata["archived"] or metadata.get("locked")
-        ):
-            self.bot.tasks.start(
-                self.bot.lifecycle.thread_closed(event.thread_id, metadata.get("locked", False))
-            )
+        if not self._may_be_ours(event.guild_id, event.thread_id):
+            return
+        metadata, lifecycle = event.data["thread_metadata"], self.bot.lifecycle
+        if (locked := metadata.get("locked", False)) or metadata["archived"]:
+            self.bot.tasks.start(lifecycle.thread_closed(event.thread_id, locked))
+        else:
+            self.bot.tasks.start(lifecycle.thread_opened(event.thread_id))
+
+    @commands.Cog.listener("on_guild_channel_update")
+    @commands.Cog.listener("on_guild_role_update")
+    @commands.Cog.listener("on_member_update")
+    async def permissions_changed(self, _: object, changed: _HasPermissions) -> None:
+        if self.bot.options.allows(changed.guild.id):
+            self.bot.tasks.start(self.bot.lifecycle.permissions_changed(changed.guild.id))
 
     @commands.Cog.listener()
     async def on_raw_thread_delete(self, event: discord.RawThreadDeleteEvent) -> None:

@@ -45,7 +45,7 @@ async def _check_discord(context: "Context") -> "list[Finding]":
 
 
 async def _check_engine(context: "Context") -> "list[Finding]":
-    from bot.core.causes import Cause, Finding, finding
+    from bot.core.causes import Cause, Finding
     from bot.core.errors import MoothallError
     from bot.engine.service import Service
     from bot.startup import open_dependencies
@@ -62,10 +62,6 @@ async def _check_engine(context: "Context") -> "list[Finding]":
                 findings = await service.check("", context.language)
             if all(found.level != "problem" for found in findings):
                 findings.append(_window(deps.speaker.info, context))
-            names = deps.models.offered()
-            used = [deps.judge.info, *(deps.models.caller(name).info for name in names)]
-            if not context.settings.vertex and any(info.name.startswith("gemini:") for info in used):
-                findings.append(finding("warning", "doctor.free_tier"))
             return findings
     except MoothallError as error:
         return [Finding("problem", Cause.of(error))]

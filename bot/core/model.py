@@ -15,6 +15,9 @@ SERVER_NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,31}")
 _PROVIDERS = ("gemini", "openai", "local")
 _LONGEST = 300
 
+GEMINI_API = "Google Gemini"
+"""The recipient whose free tier may train on what it is sent."""
+
 
 @dataclass(frozen=True, slots=True)
 class ModelInfo:

@@ -12,6 +12,7 @@ from bot.core.events import Record
 from bot.core.feature import format_of
 from bot.core.sources import Upload
 from bot.core.state import State
+from bot.discord_ui.markup import CONTENT_LIMIT, Part, to_messages
 from bot.discord_ui.sending import DEADLINE, DISCORD_ERRORS
 from bot.engine.dependencies import Dependencies
 from bot.engine.service import Service
@@ -65,3 +66,11 @@ async def with_files(
             room -= len(content)
     note = Line(say(state.language, "discord.not_attached", files=", ".join(left_out)), "note")
     return replace(post, files=tuple(files), lines=(*post.lines, note) if left_out else post.lines)
+
+
+def without_files(part: Part, language: str) -> Part:
+    """A message whose upload Discord has refused. It names the files, if it has room."""
+    names = ", ".join(file.name for file in part.files)
+    note = to_messages(Post((Line(say(language, "discord.not_attached", files=names), "note"),)))[0].content
+    content = f"{part.content}\n{note}".strip()
+    return replace(part, files=(), content=content if len(content) <= CONTENT_LIMIT else part.content)

@@ -18,11 +18,14 @@ from bot.core.errors import MoothallError, SetupError, StoreError
 from bot.core.feature import features
 from bot.discord_ui.access import has_role, may_see, member_of
 from bot.discord_ui.commands import sync_if_changed
+from bot.discord_ui.edit_posts import Reviser
 from bot.discord_ui.listening import Listener
+from bot.discord_ui.mentions import name_mentions
 from bot.discord_ui.opening import Starter
 from bot.discord_ui.options import FRONT, DiscordOptions
 from bot.discord_ui.output import DiscordContext, ThreadOutput
 from bot.discord_ui.permissions import invite_url
+from bot.discord_ui.rate_limits import OverallLimit
 from bot.discord_ui.recovering import Recovery
 from bot.discord_ui.replies import Interaction, acknowledge, reply_with_error
 from bot.discord_ui.sending import (
@@ -49,6 +52,11 @@ _AUTHENTICATION_FAILED = 4004
 
 
 class _Tree(app_commands.CommandTree["Moothall"]):
+    async def interaction_check(self, interaction: Interaction, /) -> bool:
+        if interaction.type is discord.InteractionType.application_command:
+            await name_mentions(interaction)
+        return True
+
     async def on_error(self, interaction: Interaction, error: app_commands.AppCommandError, /) -> None:
         await reply_with_error(interaction, error)
 
@@ -59,6 +67,7 @@ class Moothall(commands.AutoShardedBot):
             "shard_count": options.shard_count,
             "shard_ids": list(options.shard_ids) or None,
         }
+        limit = OverallLimit(len(options.shard_ids) / (options.shard_count or 1) if options.shard_ids else 1)
         super().__init__(
             commands.when_mentioned,
             help_command=None,
@@ -69,6 +78,7 @@ class Moothall(commands.AutoShardedBot):
             allowed_installs=app_commands.AppInstallationType(guild=True),
             max_messages=None,
             guild_ready_timeout=0.5,
+            http_trace=limit.as_trace(),
             **shards,
         )
         self.options = options
@@ -77,12 +87,15 @@ class Moothall(commands.AutoShardedBot):
         self.buttons: dict[str, Handler] = {}
         self.checks: list[Callable[[Interaction], Awaitable[list[Finding]]]] = []
         """Cogs' own lines for `/moothall doctor`."""
-        self.context = DiscordContext(self, Webhooks(self, deps.presets), deps, options.pace, self.tasks)
+        self.context = DiscordContext(
+            self, Webhooks(self, deps.presets, limit), deps, options.pace, self.tasks
+        )
         self.service = Service(deps, lambda header: ThreadOutput(self.context, header))
         self.starter = Starter(self.service)
-        self.listener = Listener(self.service, self.context)
+        self.reviser = Reviser(self.context, self.service)
+        self.listener = Listener(self.service, self.context, self.reviser)
         self.lifecycle = ThreadLifecycle(self.service)
-        self.recovery = Recovery(self.context, self.service, self.listener, self.lifecycle)
+        self.recovery = Recovery(self.context, self.service, self.listener, self.lifecycle, self.reviser)
 
     async def setup_hook(self) -> None:
         self.http._global_over = GlobalGate()
@@ -90,6 +103,7 @@ class Moothall(commands.AutoShardedBot):
         for cog in (*_COGS, *(cog for feature in features() for cog in feature.cogs)):
             await import_module(cog).setup(self)
         await sync_if_changed(self.tree, self.context.deps.store.key_values)
+        self.tasks.start(self.reviser.keep_trying())
         if self.options.retention_days:
             self.tasks.start(self._expire_text())
 
@@ -124,6 +138,9 @@ class Moothall(commands.AutoShardedBot):
     def server_of(self, interaction: Interaction) -> str:
         if not self.options.allows(interaction.guild_id):
             raise MoothallError("discord.server_not_allowed")
+        if self.get_guild(interaction.guild_id or 0) is None:
+            # The commands were installed, but the bot was not invited with them.
+            raise MoothallError("discord.not_invited", url=invite_url(interaction.application_id))
         return str(interaction.guild_id)
 
     async def admit(self, interaction: Interaction, spends: bool = True) -> str:
@@ -199,6 +216,8 @@ async def run_bot(
                 await bot.login(options.token)
                 assert bot.application_id
                 announce("terminal.invite", url=invite_url(bot.application_id))
+                if bot.application and bot.application.bot_public and not options.servers:
+                    announce("doctor.public_bot")
                 await bot.connect()
         except discord.PrivilegedIntentsRequired:
             announce("discord.no_intent")

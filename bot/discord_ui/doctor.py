@@ -34,6 +34,7 @@ async def check_account(options: DiscordOptions, language: str) -> list[Finding]
                 findings.append(
                     check_intent(flags.gateway_message_content or flags.gateway_message_content_limited)
                 )
+                findings += check_public(client.application, options)
                 servers = [guild.id async for guild in client.fetch_guilds() if options.allows(guild.id)]
                 if not servers:
                     findings.append(
@@ -50,6 +51,11 @@ async def check_account(options: DiscordOptions, language: str) -> list[Finding]
 
 def check_intent(granted: bool) -> Finding:
     return finding("ok", "doctor.intent") if granted else finding("warning", "discord.no_intent")
+
+
+def check_public(application: discord.AppInfo | None, options: DiscordOptions) -> list[Finding]:
+    is_open = application and application.bot_public and not options.servers
+    return [finding("warning", "doctor.public_bot")] if is_open else []
 
 
 def check_channel(channel: Parent, settings: ServerSettings, language: str) -> list[Finding]:

@@ -14,7 +14,7 @@ from bot.core.errors import CapError, MoothallError
 from bot.core.events import Contributed, Member, ReferenceAdded
 from bot.core.feature import formats
 from bot.discord_ui.access import has_role, manages_threads, member_of, require_role
-from bot.discord_ui.edit_posts import revise_posts, until_delivered
+from bot.discord_ui.edit_posts import Reviser, until_delivered
 from bot.discord_ui.message_readings import MessageReadings
 from bot.discord_ui.messages import (
     Reading,
@@ -41,9 +41,10 @@ class Listener:
     edit_seconds = 30.0
     """How long a member's further edits are gathered, since each one discards what was written ahead."""
 
-    def __init__(self, service: Service, context: DiscordContext) -> None:
+    def __init__(self, service: Service, context: DiscordContext, reviser: Reviser) -> None:
         self._service = service
         self._context = context
+        self._reviser = reviser
         self._proxies = Proxies()
         self._refusals = Refusals(service)
         self._locks: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
@@ -144,7 +145,7 @@ class Listener:
 
     async def apply(self, change: Callable[[], Awaitable[Rewritten | None]]) -> None:
         if rewritten := await self._service.retrying(change):
-            await revise_posts(self._context, rewritten)
+            await self._reviser.revise(rewritten.revision)
 
     async def _take_in(self, header: Header, message: discord.Message, readings: list[Reading]) -> None:
         author, keeps_files = member_of(message.author), formats()[header.format].files

@@ -14,14 +14,18 @@ from bot.views.post import ADDRESS_SIGNS, LONGEST_LINK, Button, Card, File, Line
 _FENCE = re.compile(r"```(?:([\w+#.-]{1,20})(?=\n))?")
 _OPEN_ADDRESS = re.compile(r"<[^\s<>]*\Z")
 _CLOSE = "\n```"
-_MARKUP = re.compile(r"(https?://[\w%/:?&=#~+,;.!$-]{0,500}[\w/=])|[\\*_~|`<\[\]]|(?<=:)/(?=/)", re.ASCII)
+# Hiragana straight after a Latin letter or a digit is the sentence going on. Brackets count only in pairs.
+_ADDRESS = r"https?://(?:[^\Wぁ-ん]|(?<![A-Za-z0-9])[ぁ-ん]|[%/:?&=#~+,;.!$'@・-]|\([\w%,.'-]{0,100}\))++"
+_SIGN = re.compile(r"[\\*_~|`<\[\]]|(?<=:)/(?=/)")
+_MARKUP = re.compile(f"({_ADDRESS})|{_SIGN.pattern}")
+_LONGEST_ADDRESS = 900
 _ESCAPED = re.compile(r"\\(.)|<(https?://[^\s>]+)>|(@)\u200b")
 _LINE_START = re.compile(r"^([ \t]*)([>#+-])", re.MULTILINE)
 _LIST_NUMBER = re.compile(r"^([ \t]*\d+)\.(?= )", re.MULTILINE)
 _MASS_MENTION = re.compile(r"@(?=everyone|here)")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _PREFIXES = {"text": "", "heading": "### ", "note": "-# ", "quote": "> "}
-_CONTENT_LIMIT, _TITLE_LIMIT, _DESCRIPTION_LIMIT, _URL_LIMIT = 2000, 256, 4096, 2048
+CONTENT_LIMIT, _TITLE_LIMIT, _DESCRIPTION_LIMIT, _URL_LIMIT = 2000, 256, 4096, 2048
 
 
 def split_message(text: str, limit: int = 2000) -> list[str]:
@@ -75,7 +79,7 @@ def unescape(text: str) -> str:
 
 
 def to_messages(post: Post) -> list[Part]:
-    parts = [Part(content) for content in _pieces(post.lines, _CONTENT_LIMIT)]
+    parts = [Part(content) for content in _pieces(post.lines, CONTENT_LIMIT)]
     first, *more = _embeds(post.card) if post.card else [None]
     parts = [
         *parts[:-1],
@@ -111,7 +115,12 @@ def _pieces(lines: Sequence[Line], limit: int) -> list[str]:
 
 def _disarmed(match: re.Match[str]) -> str:
     """Escapes one match. A bare address would take in backslashes in and after it, so it is bracketed."""
-    return f"<{match[1]}>" if match[1] else f"\\{match[0]}"
+    address = (match[1] or "").rstrip("%:?&#~+,;.!$'@・-")
+    # Part of an address would lead to another page, so one that is too long for a message is no link.
+    if not 0 < len(address) <= _LONGEST_ADDRESS:
+        address = ""
+    rest = _SIGN.sub(r"\\\g<0>", match[0][len(address) :]) if match[1] else f"\\{match[0]}"
+    return f"<{address}>{rest}" if address else rest
 
 
 def _escape_line_starts(text: str) -> str:

@@ -46,17 +46,19 @@ def place_of(interaction: Interaction) -> Place:
     return Place(FRONT, str(channel.guild.id), str(channel.id), thread)
 
 
-def home_for(interaction: Interaction, settings: ServerSettings) -> Parent:
-    channel = channel_of(interaction)
+def home_for(interaction: Interaction, settings: ServerSettings, private: bool = False) -> Parent:
+    """The channel for a new thread. The bot opens none that the member could not have opened."""
+    channel, language = channel_of(interaction), language_for(interaction)
     require_listed(channel, settings)
     # First, since what Discord tells us about a channel hidden from the bot says nothing about the member.
-    if error := permission_error(channel, language_for(interaction)):
+    if error := permission_error(channel, language):
         raise error
-    if (
-        isinstance(interaction.user, discord.Member)
-        and not channel.permissions_for(interaction.user).send_messages
-    ):
+    assert isinstance(interaction.user, discord.Member)
+    held = channel.permissions_for(interaction.user)
+    if not held.send_messages:
         raise MoothallError("discord.member_cannot_post", channel=channel.name)
+    if not (private or held.create_public_threads or isinstance(channel, discord.ForumChannel)):
+        raise MoothallError("discord.member_cannot_open", channel=channel.name)
     return channel
 
 

@@ -15,7 +15,7 @@ from bot.core.feature import format_of
 from bot.core.language import length_of
 from bot.core.state import State
 from bot.core.steps import Idle, Signal, Waiting, Working
-from bot.discord_ui.attachments import with_files
+from bot.discord_ui.attachments import with_files, without_files
 from bot.discord_ui.markup import Part, to_messages
 from bot.discord_ui.reconciling import Reconciler
 from bot.discord_ui.sending import (
@@ -26,6 +26,7 @@ from bot.discord_ui.sending import (
     UNKNOWN_WEBHOOK,
     arguments,
     is_passing,
+    is_refused_name,
 )
 from bot.discord_ui.threads import closure, find_thread, meaning_of, parent_of
 from bot.discord_ui.typing_indicator import TypingIndicator
@@ -47,7 +48,7 @@ HEARD = "👀"
 
 
 class _NoWebhook(DeliveryDelayed):
-    """Even a fresh webhook failed, as when another bot deletes each at once. The next try has a label."""
+    """Its name was refused, or even a fresh webhook failed. The next try is the bot's own, with a label."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,6 +82,7 @@ class ThreadOutput:
             header.id, context.deps.store.log, context.webhooks, context.client.application_id
         )
         self._webhooks_failed_at = 0
+        self._deadline: asyncio.Timeout
 
     async def reading_seconds(self, state: State, record: Record) -> float:
         if not (isinstance(record.event, Statement) or _holds_back(state, record)):
@@ -110,7 +112,7 @@ class ThreadOutput:
         if post is None:
             return ()
         try:
-            async with asyncio.timeout(DEADLINE):
+            async with asyncio.timeout(DEADLINE) as self._deadline:
                 return await self._deliver(state, record, post, doubtful)
         except DISCORD_ERRORS as error:
             if isinstance(error, discord.HTTPException) and not is_passing(error):
@@ -139,10 +141,10 @@ class ThreadOutput:
         if (closed := closure(thread)) and (thread.locked or not _is_asked_for(state, record)):
             raise closed
         self._typing.clear()
-        if post.speaker and self._webhooks_failed_at == record.seq:
-            post = labelled(post, post.speaker)
         if post.speaker and not await self._context.webhooks.webhook_for(parent_of(thread), post.speaker):
             post = await self._labelled(state, thread, post, post.speaker)
+        if post.speaker and self._webhooks_failed_at == record.seq:
+            post = labelled(post, post.speaker)
         post = await with_files(self._context.deps, state, record, post, thread)
         parts, arrived = to_messages(post), []
         if doubtful:
@@ -169,6 +171,8 @@ class ThreadOutput:
         except discord.HTTPException as error:
             if is_passing(error) or meaning_of(error, self._context.client, self._place, state.language):
                 raise
+            if part.files:
+                return await self._send(state, thread, speaker, without_files(part, state.language))
             # Sending it again would change nothing, and the debate must not hang on it.
             [refusal] = to_messages(notice(say(state.language, "discord.refused", code=error.code)))
             return await thread.send(**arguments(refusal))
@@ -181,10 +185,17 @@ class ThreadOutput:
         if webhook is None:
             raise DeliveryDelayed  # The next try posts it with a label.
         try:
-            sent: discord.Message = await webhook.send(
-                username=username(speaker), thread=thread, wait=True, **arguments(part, subject)
-            )
+            # Waiting behind the channel's other threads is no fault.
+            self._deadline.reschedule(None)
+            async with webhooks.turn(thread.parent_id):
+                self._deadline.reschedule(asyncio.get_running_loop().time() + DEADLINE)
+                sent: discord.Message = await webhook.send(
+                    username=username(speaker), thread=thread, wait=True, **arguments(part, subject)
+                )
         except discord.HTTPException as error:
+            if is_refused_name(error):
+                webhooks.note_refused(speaker)
+                raise _NoWebhook from None
             # A webhook that was moved does not know this thread.
             if error.code not in (UNKNOWN_WEBHOOK, BAD_WEBHOOK_TOKEN, UNKNOWN_CHANNEL):
                 raise
@@ -200,6 +211,7 @@ class ThreadOutput:
         explained = any(earlier and earlier.speaker for earlier in plain)
         parent, post = parent_of(thread), labelled(post, speaker)
         key = "webhooks_full" if parent.permissions_for(parent.guild.me).manage_webhooks else "no_webhooks"
+        key = "name_refused" if self._context.webhooks.refuses(speaker) else key
         why = Line(say(state.language, f"discord.{key}", channel=parent.name), "note")
         return post if explained else replace(post, lines=(*post.lines, why))
 

@@ -19,6 +19,7 @@ OPTIONAL = {
     "manage_webhooks": "doctor.for_webhooks",
     "attach_files": "doctor.for_files",
     "add_reactions": "discord.for_reactions",
+    "create_private_threads": "doctor.for_private_threads",
 }
 _HIDDEN_NAME = "___hidden___"
 
@@ -34,6 +35,8 @@ def lacking(channel: Parent, me: discord.Member) -> list[str]:
     if not held.view_channel:
         return ["view_channel"]
     ignored = {"create_public_threads"} if isinstance(channel, discord.ForumChannel) else set()
+    if channel.type is not discord.ChannelType.text:
+        ignored.add("create_private_threads")
     if not held.send_messages:
         ignored |= {"embed_links", "attach_files"}
     return [name for name in (*NEEDED, *OPTIONAL) if name not in ignored and not getattr(held, name)]

@@ -14,13 +14,13 @@ from bot.core.errors import MoothallError
 from bot.core.events import Authored, Contributed, Ended, ReferenceAdded, Resumed
 from bot.core.feature import format_of, formats
 from bot.core.state import State
-from bot.discord_ui.edit_posts import revise_posts
+from bot.discord_ui.edit_posts import Reviser
 from bot.discord_ui.listening import Listener
 from bot.discord_ui.messages import Reading, edited_words, is_from_member, readings_of, text_of
 from bot.discord_ui.options import FRONT
 from bot.discord_ui.output import DiscordContext
 from bot.discord_ui.reconciling import is_hint
-from bot.discord_ui.relayed import relayed_point
+from bot.discord_ui.relayed import log_relayed, relayed_point
 from bot.discord_ui.sending import DEADLINE, DISCORD_ERRORS, is_passing
 from bot.discord_ui.threads import ThreadLifecycle, closure, find_thread, meaning_of
 from bot.engine.outbox import DeliveryDelayed, PlaceClosed
@@ -31,20 +31,27 @@ from bot.engine.tasks import backoff
 log = logging.getLogger(__name__)
 # Leaves most of Discord's request limit to the debates that are already going again.
 _AT_ONCE = 8
-_RELAY_SECONDS = 30
+# Version 1 did not log refusals, so its old points must not be taken for missed ones.
+_RELAY_SECONDS = 86_400
 _READING_SECONDS = 900
 _LATE_QUESTION_SECONDS = 3600
 
 
 class Recovery:
     def __init__(
-        self, context: DiscordContext, service: Service, listener: Listener, lifecycle: ThreadLifecycle
+        self,
+        context: DiscordContext,
+        service: Service,
+        listener: Listener,
+        lifecycle: ThreadLifecycle,
+        reviser: Reviser,
     ) -> None:
         self._context = context
         self._client = context.client
         self._service = service
         self._listener = listener
         self._lifecycle = lifecycle
+        self._reviser = reviser
         self._slots = asyncio.Semaphore(_AT_ONCE)
         self._started_at = discord.utils.utcnow()
 
@@ -96,14 +103,13 @@ class Recovery:
                     await self._take_in(header, message, readings)
                 for point in relayed:
                     with suppress(MoothallError):
-                        contribute = partial(self._service.discussions.contribute, header.id, point)
-                        await self._service.retrying(contribute)
+                        await log_relayed(self._service, header, point)
                 # Last, since what was just taken in may call for an answer.
                 if closed := closure(thread):
                     await self._service.shut_out(header.id, closed)
             # Only now, since revising waits for a post that is due, and none is sent while it is held.
             for rewritten in filter(None, changes):
-                await self._service.retrying(partial(revise_posts, self._context, rewritten))
+                await self._reviser.revise(rewritten.revision)
             for message in self._edited(state, messages):
                 await self._listener.follow_edit(header, message)
         for hint in filter(is_hint, messages):
@@ -153,7 +159,7 @@ def _logged(state: State) -> set[str]:
 
 
 def _relayed_unheard(state: State, messages: list[discord.Message]) -> list[Contributed]:
-    """Unlogged `/debate say` points from the log's last moments. An earlier one that it lacks was refused."""
+    """The `/debate say` points that were posted, but not logged before the bot died."""
     since = state.records[-1].at - _RELAY_SECONDS
     points = (relayed_point(message) for message in messages if message.created_at.timestamp() > since)
     return [point for point in points if point and point.message_id not in state.heard]

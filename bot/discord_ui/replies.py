@@ -12,7 +12,7 @@ from bot.core.discussion import Header, message_links
 from bot.core.errors import MoothallError
 from bot.core.language import Language, language_of_locale
 from bot.discord_ui.markup import to_messages
-from bot.discord_ui.sending import DISCORD_ERRORS, NO_PINGS, arguments
+from bot.discord_ui.sending import DISCORD_ERRORS, NO_PINGS, REFUSED_UPLOAD, arguments
 from bot.engine.service import Service
 from bot.views.exports.files import export
 from bot.views.exports.page import ExportContext
@@ -56,6 +56,8 @@ async def reply_with(interaction: Interaction, key: str, /, **values: object) ->
 
 async def reply_with_error(interaction: Interaction, error: Exception) -> None:
     cause = error.original if isinstance(error, app_commands.CommandInvokeError) else error
+    if isinstance(cause, discord.HTTPException) and cause.code in REFUSED_UPLOAD:
+        cause = MoothallError("discord.upload_refused", code=cause.code)
     if not isinstance(cause, MoothallError):
         log.error("An interaction failed", exc_info=cause)
         cause = MoothallError("discord.failed" if isinstance(cause, DISCORD_ERRORS) else "errors.bug")

@@ -9,7 +9,7 @@ from bot.core.feature import formats
 from bot.discord_ui.access import actor_of, member_of, require_role
 from bot.discord_ui.client import Moothall
 from bot.discord_ui.markup import to_messages
-from bot.discord_ui.relayed import relayed_post
+from bot.discord_ui.relayed import log_relayed, relayed_post
 from bot.discord_ui.replies import Interaction, language_for
 from bot.discord_ui.sending import arguments
 from bot.views.post import notice
@@ -38,8 +38,7 @@ async def say_for_member(bot: Moothall, interaction: Interaction, text: str) -> 
     point = Contributed(author=author, message_id=message_id, text=text, link=header.place.link(message_id))
     try:
         async with bot.listener.discussion_in(int(header.place.thread)):
-            manages = actor_of(interaction, header).manages
-            await bot.service.retrying(lambda: bot.service.discussions.contribute(header.id, point, manages))
+            await log_relayed(bot.service, header, point, actor_of(interaction, header).manages)
     except MoothallError as error:
         # The usual reply would overwrite the point.
         [refusal] = to_messages(notice(explain(language_for(interaction), error)))

@@ -22,7 +22,11 @@ NETWORK_ERRORS = (aiohttp.ClientError, OSError, TimeoutError, discord.RateLimite
 DISCORD_ERRORS = (discord.HTTPException, *NETWORK_ERRORS)
 
 UNKNOWN_CHANNEL, UNKNOWN_SERVER, UNKNOWN_WEBHOOK = 10003, 10004, 10015
+UNKNOWN_MESSAGE = 10008
 TOO_MANY_WEBHOOKS = (30007, 30058)
+# Too large, twice over; too many; and uploads turned off for the server.
+REFUSED_UPLOAD = (40005, 50045, 30015, 400001)
+_INVALID_BODY, _BANNED_WORDS = 50035, 20031
 BAD_WEBHOOK_TOKEN, THREAD_ARCHIVED, THREAD_LOCKED = 50027, 50083, 160005
 Handler = Callable[[discord.Interaction[Any], str], Awaitable[None]]
 """Handles a button or menu, given the subject: a discussion's ID, then a colon and the argument, if any."""
@@ -68,6 +72,11 @@ def is_passing(error: BaseException) -> bool:
     if isinstance(error, discord.HTTPException):
         return error.status >= 500 or error.status == 429
     return isinstance(error, NETWORK_ERRORS)
+
+
+def is_refused_name(error: discord.HTTPException) -> bool:
+    is_about_name = re.search(r"^In (user)?name:", error.text, re.MULTILINE) is not None
+    return error.code == _BANNED_WORDS or (error.code == _INVALID_BODY and is_about_name)
 
 
 class _Host(Protocol):

@@ -65,6 +65,12 @@ class ThreadLifecycle:
         reason = PlaceClosed("discord.locked" if locked else "discord.archived")
         await self._close(lambda: self._service.in_threads([str(thread_id)]), reason)
 
+    async def thread_opened(self, thread_id: int) -> None:
+        await self._deliver(lambda: self._service.in_threads([str(thread_id)]))
+
+    async def permissions_changed(self, guild_id: int) -> None:
+        await self._deliver(lambda: self._service.unfinished(FRONT, [str(guild_id)]))
+
     async def thread_deleted(self, thread_id: int) -> None:
         await self._close(
             lambda: self._service.in_threads([str(thread_id)]), PlaceGone("discord.thread_deleted")
@@ -89,6 +95,18 @@ class ThreadLifecycle:
             await self._service.retrying(lambda: self._service.shut_out(header.id, reason))
             if isinstance(reason, PlaceGone):
                 await self._service.retrying(lambda: self._service.privacy.erase_members(header.id))
+
+    async def _deliver(self, find: Callable[[], Awaitable[Sequence[Header]]]) -> None:
+        """Sends what could not be posted, such as a recap. Nobody need ask, since it costs nothing."""
+
+        async def deliver() -> None:
+            for header in await find():
+                if header.delivered < header.last_seq:
+                    async with self._service.held(header.id):
+                        pass
+
+        with suppress(MoothallError):
+            await self._service.retrying(deliver)
 
     async def _close(self, find: Callable[[], Awaitable[Sequence[Header]]], reason: PlaceClosed) -> None:
         for header in await self._service.retrying(find):

@@ -3,19 +3,22 @@
 import asyncio
 import re
 from collections import defaultdict
-from contextlib import suppress
+from contextlib import AbstractAsyncContextManager, suppress
 
 import aiohttp
 import discord
 
 from bot.core.cast import Persona
 from bot.discord_ui.permissions import Parent
-from bot.discord_ui.sending import NETWORK_ERRORS, TOO_MANY_WEBHOOKS
+from bot.discord_ui.rate_limits import ChannelLimit, OverallLimit
+from bot.discord_ui.sending import NETWORK_ERRORS, TOO_MANY_WEBHOOKS, is_refused_name
 from bot.engine.ports import Presets
 from bot.views.post import display_name
 
 # A channel has room for 15, which other apps need too.
 MOST_WEBHOOKS = 6
+# One more, with no picture, for the personas that have none of their own.
+_SHARED = "Moothall"
 _NAME_LIMIT = 80
 _BANNED_WORD = re.compile(r"discord|clyde|^everyone$|^here$", re.IGNORECASE)
 _LOOK_ALIKES = str.maketrans({"@": "＠", "#": "＃", ":": "：", "`": "'"})
@@ -32,18 +35,24 @@ def username(persona: Persona) -> str:
 
 
 class Webhooks:
-    def __init__(self, client: discord.Client, presets: Presets) -> None:
+    def __init__(self, client: discord.Client, presets: Presets, overall: OverallLimit) -> None:
         self._client = client
         self._presets = presets
         self._channels: dict[int, dict[str, discord.Webhook]] = {}
         self._full: set[int] = set()
+        self._refused_names: set[str] = set()
+        self._overall = overall
+        self._limits: defaultdict[int, ChannelLimit] = defaultdict(ChannelLimit)
+        self._channels_are_limited = False
         self._locks: defaultdict[int, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._session = aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(limit=0), middlewares=(_send_once,)
+            connector=aiohttp.TCPConnector(limit=0), middlewares=(self._within_limits, _send_once)
         )
 
     async def webhook_for(self, channel: Parent, persona: Persona) -> discord.Webhook | None:
-        """The webhook to post a persona through: its own, else a borrowed one, else None."""
+        """The webhook to post a persona through: its own, else the shared one, else None."""
+        if self.refuses(persona):
+            return None
         name = webhook_name(f"Moothall {persona.id} {persona.look}")
         if own := self._channels.get(channel.id, {}).get(name):
             return own
@@ -51,10 +60,20 @@ class Webhooks:
             ours = await self._ours(channel)
             if name not in ours:
                 await self._redress(persona, name, ours)
-            has_room = len(ours) < MOST_WEBHOOKS and channel.id not in self._full
-            if name not in ours and has_room and _may_manage(channel):
-                await self._create(channel, persona, name, ours)
-            return ours.get(name) or next(iter(ours.values()), None)
+            if name not in ours and len(ours.keys() - {_SHARED}) < MOST_WEBHOOKS:
+                await self._create(channel, name, persona, ours)
+            return ours.get(name) or await self._shared(channel, ours)
+
+    def refuses(self, persona: Persona) -> bool:
+        return username(persona) in self._refused_names
+
+    def note_refused(self, persona: Persona) -> None:
+        """Notes that Discord will not post under this persona's name. Its banned words are not published."""
+        self._refused_names.add(username(persona))
+
+    def turn(self, channel_id: int) -> AbstractAsyncContextManager[None]:
+        """Hold it for each post. In a busy channel, getting it can take minutes."""
+        return self._limits[channel_id].turn(lambda: self._channels_are_limited)
 
     async def by_id(self, channel: Parent, webhook_id: int) -> discord.Webhook | None:
         async with self._locks[channel.id]:
@@ -93,21 +112,50 @@ class Webhooks:
                 ours[name] = ours[old]
             del ours[old]
 
+    async def _shared(self, channel: Parent, ours: dict[str, discord.Webhook]) -> discord.Webhook | None:
+        if _SHARED not in ours:
+            await self._create(channel, _SHARED, None, ours)
+        if _SHARED not in ours and ours:
+            # With no room for it, a persona gives up its picture, so that none wears another's.
+            last = next(reversed(ours))
+            with suppress(discord.NotFound):
+                await ours[last].edit(name=_SHARED, avatar=None)
+                ours[_SHARED] = ours[last]
+            del ours[last]
+        return ours.get(_SHARED)
+
     async def _create(
-        self, channel: Parent, persona: Persona, name: str, ours: dict[str, discord.Webhook]
+        self, channel: Parent, name: str, persona: Persona | None, ours: dict[str, discord.Webhook]
     ) -> None:
+        if channel.id in self._full or name in self._refused_names or not _may_manage(channel):
+            return
         try:
-            created = await channel.create_webhook(name=name, avatar=await self._presets.avatar(persona))
+            avatar = await self._presets.avatar(persona) if persona else None
+            created = await channel.create_webhook(name=name, avatar=avatar)
         except discord.HTTPException as error:
-            if error.code not in TOO_MANY_WEBHOOKS and error.status != 403:
+            if is_refused_name(error):
+                self._refused_names.add(name)
+            elif error.code not in TOO_MANY_WEBHOOKS and error.status != 403:
                 raise
-            if ours:
+            elif ours:
                 self._full.add(channel.id)
         except NETWORK_ERRORS:
             self.forget(channel.id)  # It may have been made all the same.
             raise
         else:
             ours[name] = self._on_own_session(created)
+
+    async def _within_limits(
+        self, request: aiohttp.ClientRequest, send: aiohttp.ClientHandlerType
+    ) -> aiohttp.ClientResponse:
+        await self._overall.enter()
+        try:
+            response = await send(request)
+        finally:
+            self._overall.leave()
+        if response.status == 429 and request.method == "POST":
+            self._channels_are_limited |= "X-RateLimit-Global" not in response.headers
+        return response
 
     def _on_own_session(self, hook: discord.Webhook) -> discord.Webhook:
         assert hook.token

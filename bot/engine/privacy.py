@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Literal
 
 from bot.core.controls import MAX_CONTRIBUTION
 from bot.core.discussion import Header
@@ -16,6 +17,7 @@ from bot.engine.dependencies import Resources
 from bot.engine.discussions import Actor
 from bot.engine.log import Log, Lost
 from bot.engine.ports import Clock
+from bot.engine.revisions import Revision, Revisions
 from bot.engine.sessions import Sessions
 from bot.engine.source_index import INDEXES
 from bot.engine.store_port import Store
@@ -23,6 +25,8 @@ from bot.engine.store_port import Store
 Change = Callable[[Sequence[Record]], Sequence[Record]]
 Edit = Callable[[Sequence[Record], int, Contributed], Contributed]
 """Gives a message as it now is, from the log, its place there and the message as it was."""
+Revises = Literal["nothing", "posts", "copies"]
+"""What must change in the thread too: the posts that quote the words, or also the bot's copies of them."""
 _REPOSTED = ("author", "message_id", "text", "link")
 _DAY = 86_400
 _BATCH = 100
@@ -34,7 +38,7 @@ class Rewritten:
 
     header: Header
     state: State
-    seqs: frozenset[int]
+    revision: Revision
 
 
 class Privacy:
@@ -43,6 +47,7 @@ class Privacy:
         self._sessions = sessions
         self._store = store
         self._clock = clock
+        self.revisions = Revisions(store.key_values)
         self._purge_owed = False
         self._purging = asyncio.Lock()
 
@@ -106,12 +111,14 @@ class Privacy:
         return await self.remove_references(header.id, [seq])
 
     async def erase_members(self, discussion: str) -> Rewritten | None:
-        return await self._change(discussion, _erase_everyone)
+        return await self._change(discussion, _erase_everyone, "nothing")
 
     async def unshare(self, discussion: str) -> Rewritten | None:
         """Erases its copies of the channel's files, and what the channel remembers of it."""
         return await self._change(
-            discussion, partial(_unshared, chosen=lambda e: isinstance(e, ReferenceAdded) and e.from_channel)
+            discussion,
+            partial(_unshared, chosen=lambda e: isinstance(e, ReferenceAdded) and e.from_channel),
+            "nothing",
         )
 
     async def forget(self, member: str) -> list[Rewritten]:
@@ -122,7 +129,8 @@ class Privacy:
 
         change = partial(erase, chosen=is_theirs, topic=True)
         results = [
-            await self._rewrite(each, change) for each in await self._store.catalogue.involving(member)
+            await self._rewrite(each, change, "copies")
+            for each in await self._store.catalogue.involving(member)
         ]
         await self._purge()
         return [rewritten for rewritten in results if rewritten]
@@ -130,7 +138,7 @@ class Privacy:
     async def expire(self, front: str, days: float) -> None:
         while stale := await self._store.catalogue.stale(front, self._clock.now() - days * _DAY, _BATCH):
             for discussion in stale:
-                await self._rewrite(discussion, _erase_everyone)
+                await self._rewrite(discussion, _erase_everyone, "nothing")
         await self._purge()
 
     async def delete(self, discussion: str, actor: Actor) -> None:
@@ -155,8 +163,8 @@ class Privacy:
                 pass
         return rewritten
 
-    async def _change(self, discussion: str, change: Change) -> Rewritten | None:
-        rewritten = await self._rewrite(discussion, change)
+    async def _change(self, discussion: str, change: Change, revises: Revises = "posts") -> Rewritten | None:
+        rewritten = await self._rewrite(discussion, change, revises)
         await self._purge()
         return rewritten
 
@@ -172,24 +180,39 @@ class Privacy:
                 self._purge_owed = True
                 raise
 
-    async def _rewrite(self, discussion: str, change: Change) -> Rewritten | None:
+    async def _rewrite(self, discussion: str, change: Change, revises: Revises) -> Rewritten | None:
         """Rewrites a log without taking it over: another shard may run it, and will notice the new epoch."""
+        revision = Revision(discussion=discussion, seqs=(), relayed=revises == "copies")
+
+        async def note(log: Log, changed: Sequence[Record]) -> Revision:
+            noted = revision.model_copy(update={"seqs": tuple(record.seq for record in changed)})
+            if changed and revises != "nothing" and log.header.place.thread:
+                await self.revisions.save(noted)
+            return noted
+
+        async def rewrite(
+            log: Log, apply: Callable[[Change], Awaitable[Sequence[Record]]]
+        ) -> Sequence[Record]:
+            # Noted beforehand too, since after a kill nothing else would say which posts hold the words.
+            await note(log, await asyncio.to_thread(change, list(log.state.records)))
+            return await self._with_files(log, change, apply)
+
         try:
             if discussion in self._sessions:
                 async with self._sessions.open(discussion) as session:
                     log = session.log
-                    changed = await self._with_files(log, change, session.rewrite)
+                    changed = await rewrite(log, session.rewrite)
             elif stored := await self._store.log.load(discussion):
                 log = Log(self._store.log, self._clock, stored)
-                changed = await self._with_files(log, change, log.rewrite)
+                changed = await rewrite(log, log.rewrite)
             else:
                 return None
         except Lost:
-            return await self._rewrite(discussion, change)
+            return await self._rewrite(discussion, change, revises)
         self._purge_owed |= bool(changed)
         if any(isinstance(record.event, ReferenceAdded) for record in changed):
             INDEXES.clear()
-        return Rewritten(log.header, log.state, frozenset(r.seq for r in changed)) if changed else None
+        return Rewritten(log.header, log.state, await note(log, changed)) if changed else None
 
     async def _with_files(
         self, log: Log, change: Change, rewrite: Callable[[Change], Awaitable[Sequence[Record]]]

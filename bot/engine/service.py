@@ -13,7 +13,7 @@ from bot.core.errors import Fault, MoothallError
 from bot.core.events import Event, Opening, Record, ReferenceAdded
 from bot.core.feature import Translate, features, format_of, formats, replay
 from bot.core.language import Language
-from bot.core.model import ModelInfo, ModelRequest
+from bot.core.model import GEMINI_API, ModelInfo, ModelRequest
 from bot.core.sources import Citation, Document, OnProgress, Source, Upload
 from bot.core.spending import Standing, UsageReport
 from bot.core.state import State
@@ -243,6 +243,10 @@ class Service:
                     findings.append(found)
         except MoothallError as error:
             findings.append(Finding("problem", Cause.of(error)))
+        models = self._deps.models
+        used = [self._deps.judge, *map(models.caller, models.offered())]
+        if any(caller.info.recipient == GEMINI_API for caller in used):
+            findings.append(finding("warning", "doctor.free_tier"))
         return findings
 
     # Running discussions.

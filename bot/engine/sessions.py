@@ -89,9 +89,13 @@ class Session:
         def decide(state: State) -> Event | None:
             if isinstance(reason, PlaceGone) and not state.ended:
                 return Ended(cause=cause)
-            return Paused(cause=cause) if self.runner.has_work else None
+            # Nothing lifts a pause after the end, and the wrap-up stops by itself at its next post.
+            is_wrapping_up = state.ended and not isinstance(reason, PlaceGone)
+            return Paused(cause=cause) if self.runner.has_work and not is_wrapping_up else None
 
         await self.submit(decide)
+        if self.state.ended and self.outbox.behind:
+            await cancel_and_wait(self._running)
         if isinstance(reason, PlaceGone):
             await cancel_and_wait(self._delivering)
             await self.outbox.mark(self.state.last_seq)

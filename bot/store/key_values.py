@@ -29,6 +29,14 @@ class SqlKeyValues:
         row = {"key": key, "value": value}
         await self._database.write(lambda connection: connection.execute(_REMEMBER, row).close())
 
+    async def recall_all(self, prefix: str) -> list[str]:
+        query = select(memory.c.value).where(memory.c.key.startswith(prefix, autoescape=True))
+        return await self._database.read(lambda connection: list(connection.scalars(query)))
+
+    async def remove(self, key: str) -> None:
+        statement = memory.delete().where(memory.c.key == key)
+        await self._database.write(lambda connection: connection.execute(statement).close())
+
     async def server_settings(self, server: str) -> ServerSettings:
         body = await self._database.read(lambda connection: connection.scalar(_SETTINGS, {"server": server}))
         return from_json(_ADAPTER, body or "{}")

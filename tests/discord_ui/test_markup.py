@@ -97,3 +97,22 @@ def test_japanese_without_spaces_is_split_whole(text):
     assert first + second == text
     assert len(first) <= 2000
     assert first[-1] == text[-1]
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("https://ja.wikipedia.org/wiki/死刑", "<https://ja.wikipedia.org/wiki/死刑>"),
+        (
+            "https://ja.wikipedia.org/wiki/日本の死刑。次に",
+            "<https://ja.wikipedia.org/wiki/日本の死刑>。次に",
+        ),
+        ("https://a.org/reportを見て", "<https://a.org/report>を見て"),
+        ("See https://a.org/Mercury_(planet).", "See <https://a.org/Mercury_(planet)>."),
+        ("(see https://a.org/Café)", "(see <https://a.org/Café>)"),
+        ("'https://a.org/Murphy's_law'~", "'<https://a.org/Murphy's_law>'\\~"),
+        ("https://a.org/" + "a" * 900, "https:\\//a.org/" + "a" * 900),
+    ],
+)
+def test_an_address_is_linked_whole_or_not_at_all(text, shown):
+    assert escape(text) == shown

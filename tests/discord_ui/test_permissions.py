@@ -61,7 +61,7 @@ async def test_in_a_nearly_full_channel_one_webhook_serves_every_name(hall):
     assert answer.author_name == "🟢 Moderator"
 
 
-async def test_nine_agents_share_six_webhooks_and_a_banned_name_is_repaired(hall, monkeypatch):
+async def test_agents_past_the_sixth_wear_no_other_s_picture_and_a_banned_name_is_repaired(hall, monkeypatch):
     panel = await hall.deps.presets.preset("panel", "en")
     for cast in "abc":
         speakers = tuple(
@@ -75,7 +75,8 @@ async def test_nine_agents_share_six_webhooks_and_a_banned_name_is_repaired(hall
         monkeypatch.setattr(hall.deps.presets, "preset", preset)
         thread = await hall.rested_debate(rounds=1)
 
-    assert len(hall.channel.webhooks) == MOST_WEBHOOKS == 6
+    assert len(hall.channel.webhooks) == MOST_WEBHOOKS + 1 == 7
+    assert [message.webhook.avatar for message in filter(is_statement, thread.messages)] == [None] * 3
     names = [message.author_name[2:] for message in filter(is_statement, thread.messages)]
     assert names == [f"D·iscord Historian c{number}" for number in range(3)]
 

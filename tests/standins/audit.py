@@ -27,14 +27,19 @@ async def state_of(store, thread):
     return replay(stored.header.id, stored.records)
 
 
-async def audit(store, thread, rounds):
-    """Every turn was taken, and every post stands once and in order. Stop the bot first."""
+async def audit_posts(store, thread):
+    """Every post stands once and in order. Stop the bot first."""
     state, posts = await state_of(store, thread), posts_in(thread)
     receipts = await store.log.receipts(state.id)
     assert [int(r.message_id) for r in receipts] == [post.id for post in posts], thread.transcript()
     due = [record.seq for record in state.records if post_for(state, record)]
     assert [receipt.seq for receipt in receipts if receipt.part == 0] == due
+    return state
 
+
+async def audit(store, thread, rounds):
+    """As `audit_posts`, and every turn of the debate was taken."""
+    state, posts = await audit_posts(store, thread), posts_in(thread)
     turns = [(spoke.round, spoke.speaker) for spoke in state.statements if spoke.round]
     assert turns == [(n, speaker.id) for n in range(1, rounds + 1) for speaker in state.preset.speakers]
     shown = "".join("".join(post.content for post in posts).split())

@@ -78,6 +78,42 @@ class BotProcess:
         return status
 
 
+class ForkedBot(BotProcess):
+    """Each start is a process of its own, forked from one that has only imported the code."""
+
+    _child = None
+
+    async def __aenter__(self):
+        pipe = asyncio.subprocess.PIPE
+        with self._log.open("a") as log:
+            command = (sys.executable, "-m", "tests.standins.preloaded")
+            self._parent = await asyncio.create_subprocess_exec(
+                *command, cwd=self._folder, env=self.environment, stdin=pipe, stdout=pipe, stderr=log
+            )
+        return self
+
+    async def __aexit__(self, *exception):
+        if self._child:
+            await self.stop(signal.SIGKILL)
+        self._parent.stdin.close()
+        await self._parent.wait()
+
+    async def launch(self):
+        self._parent.stdin.write(b"\n")
+        self._child = int(await self._parent.stdout.readline())
+
+    async def start(self):
+        await self.launch()
+        await self._discord.wait_ready(PATIENCE)
+
+    async def stop(self, how=signal.SIGTERM):
+        child, self._child = self._child, None
+        os.kill(child, how)
+        status = int(await asyncio.wait_for(self._parent.stdout.readline(), PATIENCE))
+        await self._discord.wait_disconnected()
+        return status
+
+
 @contextlib.asynccontextmanager
 async def hall_without_bot(**discord_options):
     """Give its `environment` to a `BotProcess`."""

@@ -36,6 +36,7 @@ REFUSALS = {
     160002: (403, "Cannot reply without permission to read message history"),
     160004: (400, "A thread has already been created for this message"),
     160005: (403, "Thread is locked"),
+    400001: (403, "Access to file uploads has been limited for this guild"),
 }
 
 ERRORS = BREACHES | REFUSALS

@@ -40,7 +40,7 @@ def permission_bits(*permissions):
 
 
 ALL_PERMISSIONS = (1 << 53) - 1
-INVITE_PERMISSIONS = 563259728055296 | permission_bits("add_reactions")
+INVITE_PERMISSIONS = 563259728055296 | permission_bits("add_reactions", "create_private_threads")
 MEMBER_PERMISSIONS = permission_bits(
     "view_channel",
     "send_messages",

@@ -1,7 +1,6 @@
 """The life of a REST request: read, record, meet a fault, authorise, validate, handle, reply."""
 
 import json
-import time
 import traceback
 from functools import partial
 
@@ -10,6 +9,7 @@ from aiohttp import web
 from . import routes  # noqa: F401 (importing them fills the table)
 from .errors import ERRORS, ApiError, NotModelledError
 from .message_rules import REQUEST_LIMIT
+from .rate_limits import Exceeded, roomy_headers
 from .routing import ROUTES, Request
 from .schema import check_body
 
@@ -72,6 +72,10 @@ async def _read_body(http, request):
 
 def _answer(route, request, http):
     discord = request.discord
+    limits = discord.rate_limits
+    headers, exceeded = limits.admit(request) if limits else (roomy_headers(route.name), None)
+    if exceeded:
+        return _too_many(exceeded, headers)
     try:
         if route.needs_bot_token and http.headers.get("Authorization") != f"Bot {discord.token}":
             raise ApiError(0)
@@ -88,8 +92,6 @@ def _answer(route, request, http):
         # A 5xx would send discord.py into slow retries and hide the cause.
         discord.violations.append(f"{route.name}: the stand-in failed:\n{traceback.format_exc()}")
         return _json(400, {"code": 0, "message": "The stand-in could not handle this request"})
-    # Without these, discord.py sends one request at a time in each bucket.
-    headers = _rate_limit_headers(route.name)
     return web.Response(status=204, headers=headers) if payload is None else _json(200, payload, headers)
 
 
@@ -100,32 +102,22 @@ def _refuse(request, error):
     return _json(error.status, error.payload())
 
 
+def _too_many(exceeded, headers, code=None):
+    seconds, scope = exceeded
+    payload = {"message": "You are being rate limited.", "retry_after": seconds, "global": scope == "global"}
+    headers = headers | {"Retry-After": str(int(seconds) + 1), "X-RateLimit-Scope": scope}
+    return _json(429, payload | ({"code": code} if code else {}), headers)
+
+
 def _fault_response(fault):
     if fault.status == 429:
         seconds = 0.05 if fault.retry_after is None else fault.retry_after
-        headers = {"Retry-After": str(int(seconds) + 1), "X-RateLimit-Scope": "shared"}
-        if fault.is_global:
-            headers |= {"X-RateLimit-Scope": "global", "X-RateLimit-Global": "true"}
-        payload = {
-            "message": "You are being rate limited.",
-            "retry_after": seconds,
-            "global": fault.is_global,
-        }
-        return _json(429, payload | ({"code": fault.code} if fault.code else {}), headers)
+        headers = {"X-RateLimit-Global": "true"} if fault.is_global else {}
+        return _too_many(Exceeded(seconds, "global" if fault.is_global else "shared"), headers, fault.code)
     if fault.status >= 500:
         return web.Response(status=fault.status, text="upstream connect error or disconnect/reset")
     message = ERRORS[fault.code][1] if fault.code in ERRORS else "Injected error"
     return _json(fault.status, {"code": fault.code or 0, "message": message})
-
-
-def _rate_limit_headers(bucket):
-    return {
-        "X-RateLimit-Bucket": bucket,
-        "X-RateLimit-Limit": "1000",
-        "X-RateLimit-Remaining": "999",
-        "X-RateLimit-Reset": f"{time.time() + 1:.3f}",
-        "X-RateLimit-Reset-After": "1",
-    }
 
 
 def _json(status, payload, headers=None):

@@ -26,6 +26,9 @@ class LoopbackDiscord:
         self.validate = validate
         self.shard_count = shard_count  # What /gateway/bot recommends.
         self.ack_deadline = 3.0
+        self.rate_limits = None  # Set it to a `RateLimits`. Most tests post far faster than Discord allows.
+        self.is_public = False
+        self.banned_words = ()  # Those that Discord refuses in a name, without publishing them.
         self.webhooks_ignore_locks = False  # Discord does not say which, so a bot has to cope with both.
 
         self.ids = Snowflakes()

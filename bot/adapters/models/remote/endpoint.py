@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from bot.adapters.models.access import ModelAccess
 from bot.core.errors import SetupError
-from bot.core.model import ModelName, ModelServer
+from bot.core.model import GEMINI_API, ModelName, ModelServer
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ def gemini_endpoint(model: str, access: ModelAccess) -> Endpoint:
     elif access.vertex:
         host, recipient = "aiplatform.googleapis.com", "Google Vertex AI"
     else:
-        host, recipient = "generativelanguage.googleapis.com", "Google Gemini"
+        host, recipient = "generativelanguage.googleapis.com", GEMINI_API
     return Endpoint("gemini", model, recipient, 128_000, host, access.gemini_base_url, key)
 
 

@@ -49,7 +49,7 @@ def get_application(request):
         "name": discord.bot_user.name,
         "description": "",
         "icon": None,
-        "bot_public": True,
+        "bot_public": discord.is_public,
         "bot_require_code_grant": False,
         "owner": discord.application_owner.payload(),
         "verify_key": "0" * 64,

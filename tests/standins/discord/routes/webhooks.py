@@ -57,6 +57,11 @@ def _require_unlocked(channel):
         raise ApiError(160005)
 
 
+def _require_allowed(request, name, field):
+    if any(word in name.lower() for word in request.discord.banned_words):
+        raise ApiError(50035, "Username contains a banned word.", field=field, breach=False)
+
+
 def _apply_changes(webhook, body):
     name = checked_name(body["name"], "name") if "name" in body else webhook.name
     avatar = checked_avatar(body["avatar"]) if "avatar" in body else webhook.avatar
@@ -73,6 +78,7 @@ def get_channel_webhooks(request):
 def create_webhook(request):
     channel, body = _webhook_channel(request), request.body
     name, avatar = checked_name(body.get("name"), "name"), checked_avatar(body.get("avatar"))
+    _require_allowed(request, name, "name")
     return Webhook(channel, name, request.discord.application_id, channel.guild.me, avatar).payload()
 
 
@@ -122,6 +128,7 @@ def execute_webhook(request):
     require("message_reference" not in body, "message_reference", "A webhook cannot reply.")
     if body.get("username") is not None:
         body["username"] = checked_name(body["username"], "username")
+        _require_allowed(request, body["username"], "username")
     if avatar_url := body.get("avatar_url"):
         require_length(avatar_url, "avatar_url", 2048)
         require(avatar_url.startswith(("http://", "https://")), "avatar_url", "Scheme must be http or https.")
