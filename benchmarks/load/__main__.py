@@ -12,13 +12,13 @@ from benchmarks.load.rig import BOT, RELAY
 from benchmarks.load.startup import measure_startup
 from benchmarks.load.steady import MODEL_SECONDS, measure_steady
 
-PARTS = ("steady", "waves", "rounds", "startup")
+PARTS = ("steady", "study", "waves", "rounds", "startup")
 
 
 async def main(debates, pace, stored, only):
     notes = []
     print(table.HEAD, flush=True)
-    if "steady" in only:
+    if "steady" in only or "study" in only:
         # Nine statements and an evaluation, so that each debate shows every kind of step once.
         bot = await measure_steady(BOT, debates, pace, window=9 * pace + MODEL_SECONDS)
         relay = await measure_steady(RELAY, debates, pace, window=2 * pace)
@@ -28,6 +28,13 @@ async def main(debates, pace, stored, only):
             f"(relay {relay.per_second:.1f}), with {bot.calls:.2f} model calls each. "
             f"The stand-ins used {bot.rig_load:.0%} of a core."
         )
+    if "study" in only:
+        many, few = [
+            await measure_steady(BOT, count, pace, 9 * pace + MODEL_SECONDS, studying=True)
+            for count in (debates, max(2, debates // 10))
+        ]
+        _print([*table.study_rows(many, bot, relay), *table.scale_rows(many, few)])
+        notes.append(f"With readings: {many.calls:.2f} calls a statement, and {many.megabytes:.0f} MB.")
     if "waves" in only:
         per_wave = max(1, debates // 5)
         sizes = await measure_waves(per_wave)

@@ -12,6 +12,8 @@ from tests.standins.debater import Debater
 _SYLLABLES = [consonant + vowel for consonant, vowel in product("bdgklmnprstv", "aeiou")]
 _WORDS = ["".join(parts) + "n" for parts in product(_SYLLABLES, repeat=2)]
 _SENTENCE = "The {} and the {} need a {} {} for every {} {}, which a {} can {} with its {}."
+_KANJI = ["".join(pair) for pair in product("校員算堂端徒議庭港果橋診博時印廊学房工講文球林川町海", repeat=2)]
+_JAPANESE = "{}と{}は{}の{}を{}で支え、{}の{}が{}に{}を求めます。"
 
 
 @dataclass
@@ -21,6 +23,8 @@ class Debate:
     replied_at: list[float] = field(default_factory=list)
     prompt_tokens: int = 0
     is_held: bool = False
+    reading: list[str] = field(default_factory=list)
+    """Its sentences."""
 
     @property
     def posts(self):
@@ -28,19 +32,38 @@ class Debate:
         return [message for message in self.thread.messages if message.webhook] if self.thread else []
 
 
-def topic_of(number):
+def topic_of(number, japanese=False):
+    if japanese:
+        return f"ward{number}x の学校は試験で道具の使用を認めるべきか？"
     return f"Should ward{number}x allow AI tools in exams?"
 
 
-class Speaker(Debater):
+def sentence(chance, japanese):
     """Made-up words, so that no statement is sent back as a repetition."""
+    return (_JAPANESE if japanese else _SENTENCE).format(*chance.sample(_KANJI if japanese else _WORDS, 9))
+
+
+def reading_of(number, japanese):
+    """The sentences of 20 pages, each of 500 words or 1,200 Japanese characters."""
+    chance = random.Random(number)
+    return [sentence(chance, japanese) for _ in range(20 * (36 if japanese else 25))]
+
+
+class Speaker(Debater):
+    reading = ()
 
     def __init__(self):
         super().__init__()
         self._choice = random.Random(0)
 
     def statement(self, japanese=False):
-        return " ".join(_SENTENCE.format(*self._choice.sample(_WORDS, 9)) for _ in range(4))  # 80 words.
+        """80 words, or about 170 characters. With a reading, one of its sentences is a quotation."""
+        sentences = [sentence(self._choice, japanese) for _ in range(5 if japanese else 4)]
+        if self.reading:
+            sentences[1] = ("「{}」[1]。" if japanese else '"{}" [1].').format(
+                self._choice.choice(self.reading)[:-1]
+            )
+        return ("" if japanese else " ").join(sentences)
 
 
 class Model:
@@ -69,4 +92,5 @@ class Model:
         await asyncio.sleep(self.seconds)
         debate.prompt_tokens += request.prompt_tokens
         debate.replied_at.append(time.monotonic())
+        self._speaker.reading = debate.reading
         return self._speaker(request)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import psutil
 
-from benchmarks.load.model import Debate, Model, topic_of
+from benchmarks.load.model import Debate, Model, reading_of, topic_of
 from bot.core.spending import Caps
 from tests.standins.discord import LoopbackDiscord
 from tests.standins.models import LoopbackOpenAI
@@ -60,6 +60,7 @@ class Rig:
             "MOOTHALL_HOME": str(self.folder / home),
             "MOOTHALL_PACE": str(pace),
             "MOOTHALL_SEARCH": "none",
+            "MOOTHALL_CONTEXT_TOKENS": "128000",
             "MOOTHALL_LOG_LEVEL": "WARNING",
         }
         process = await asyncio.create_subprocess_exec(
@@ -79,12 +80,18 @@ class Rig:
         self.calls.append(call)
         return await call.reply(PATIENCE)
 
-    async def start_debate(self, rounds):
+    async def start_debate(self, rounds, with_reading=False):
+        """Of those with a reading, every other one is in Japanese."""
         number = len(self.model.debates)
         channel = self._channels[number % len(self._channels)]
         debate = self.model.debates[number] = Debate(channel.guild.add_member(f"Member {number}"))
-        topic = topic_of(number)
-        reply = await self.command(debate.member, channel, "debate start", topic=topic, rounds=rounds)
+        japanese = with_reading and number % 2 == 1
+        topic, options = topic_of(number, japanese), {"rounds": rounds}
+        if with_reading:
+            debate.reading = reading_of(number, japanese)
+            paragraphs = (" ".join(debate.reading[n : n + 5]) for n in range(0, len(debate.reading), 5))
+            options["file"] = ("reading.txt", "\n\n".join(paragraphs).encode())
+        reply = await self.command(debate.member, channel, "debate start", topic=topic, **options)
         assert "/channels/" in reply.text, reply.text
         debate.thread = next(thread for thread in channel.threads if thread.name == topic)
         return debate

@@ -6,7 +6,7 @@ _GROWTH_MARGIN = 1.02
 
 
 def steady_rows(bot, relay):
-    yield _ratio("CPU per statement", bot.cpu_ms, relay.cpu_ms, "{:.1f} ms", "relay", 7)
+    yield _ratio("CPU per statement", bot.cpu_ms, relay.cpu_ms, "{:.1f} ms", "relay", 4)
     yield _ratio(
         "Step ready to posted, p99, pace aside", bot.delay_p99, relay.delay_p99, "{:.2f} s", "relay", 1.25
     )
@@ -18,7 +18,22 @@ def steady_rows(bot, relay):
         bot.ack_p99 <= 0.5 and bot.ack_worst <= 3,
     )
     yield _limit("Discord requests per statement", bot.requests, relay.requests, "{:.2f}", 1.5)
-    yield _limit("Memory, peak", bot.megabytes, relay.megabytes, "{:.0f} MB", 250)
+    yield _limit("Memory, peak", bot.megabytes, relay.megabytes, "{:.0f} MB", 190)
+
+
+def study_rows(studying, plain, relay):
+    figure = "With readings, members and Japanese"
+    yield _ratio(f"{figure}: CPU per statement", studying.cpu_ms, plain.cpu_ms, "{:.1f} ms", "without:", 2)
+    yield _ratio(f"{figure}: p99", studying.delay_p99, relay.delay_p99, "{:.2f} s", "relay", 1.25)
+    figure = "The same, without the 2 s for gathering a member's messages"
+    yield _ratio(figure, studying.delay_p99_gathering_aside, relay.delay_p99, "{:.2f} s", "relay", 1.25)
+
+
+def scale_rows(many, few):
+    figure = "With them, a core's share for ten times the debates"
+    yield _ratio(
+        figure, *(run.cpu_ms * run.per_second / 10 for run in (many, few)), "{:.1f}%", "a tenth:", 12
+    )
 
 
 def wave_rows(sizes, per_wave):

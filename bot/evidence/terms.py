@@ -5,15 +5,19 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import chain
 
 _HAN = "\u3400-\u9fff\uf900-\ufaff々"
 _KATAKANA = "ァ-ヺー"
 _HIRAGANA = "ぁ-ゟ"
 _HANGUL = "가-힣"
 _TOKEN = re.compile(
-    rf"(?P<cjk>[{_HAN}]+|[{_KATAKANA}]+|[{_HANGUL}]+)|(?P<hiragana>[{_HIRAGANA}]+)"
+    rf"[{_HAN}]+|[{_KATAKANA}]+|[{_HANGUL}]+|[{_HIRAGANA}]+"
     rf"|\d+(?:[.,]\d+)*|[^\W\d_{_HAN}{_KATAKANA}{_HIRAGANA}{_HANGUL}]+"
 )
+# The same tokens, found several times faster.
+_ASCII_TOKEN = re.compile(r"[a-z]+|[0-9]+(?:[.,][0-9]+)*")
+_PAIRED = re.compile(f"[{_HAN}{_KATAKANA}{_HANGUL}]")
 _ACCENTS = re.compile("[\u0300-\u036f\xad]")
 # Most hiragana is grammar. Without it, what remains are words such as いじめ and ごみ.
 _JAPANESE_GRAMMAR = re.compile(
@@ -42,17 +46,19 @@ def terms(text: str) -> list[str]:
 # A statement's checks ask about each sentence several times in a row.
 @lru_cache(maxsize=16)
 def _terms(text: str) -> list[str]:
-    found: list[str] = []
-    for token in _TOKEN.finditer(_without_case_or_accents(text)):
-        word = token[0]
-        if token.lastgroup == "cjk":
-            found += _pairs(word) or [word]
-        elif token.lastgroup == "hiragana":
-            for part in _JAPANESE_GRAMMAR.split(word):
-                found += _pairs(part)
-        elif word not in _STOP_WORDS:
-            found.append(word.replace(",", "") if word[0].isdigit() else _stem(word))
-    return found
+    tokens = _ASCII_TOKEN if text.isascii() else _TOKEN
+    return list(chain.from_iterable(map(_terms_of, tokens.findall(_without_case_or_accents(text)))))
+
+
+@lru_cache(maxsize=20_000)
+def _terms_of(token: str) -> Sequence[str]:
+    if _PAIRED.match(token):
+        return _pairs(token) or (token,)
+    if "ぁ" <= token[0] <= "ゟ":
+        return [pair for part in _JAPANESE_GRAMMAR.split(token) for pair in _pairs(part)]
+    if token in _STOP_WORDS:
+        return ()
+    return (token.replace(",", "") if token[0].isdigit() else _stem(token),)
 
 
 def _without_case_or_accents(text: str) -> str:
@@ -65,7 +71,6 @@ def _pairs(run: str) -> list[str]:
     return [run[index : index + 2] for index in range(len(run) - 1)]
 
 
-@lru_cache(maxsize=20_000)
 def _stem(word: str) -> str:
     if len(word) > 4 and word.endswith(("ies", "ied")):
         word = word[:-3] + "y"

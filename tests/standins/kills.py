@@ -28,6 +28,7 @@ from tests.standins.web import TITLE, Site
 _LONGEST_LIFE = 1.6
 _ACTIONS_IN_A_LIFE = 5
 _KILLED_WHILE_STARTING = 0.1
+_LONG_LIVES = 0.2
 _QUIET_SECONDS = 3
 
 
@@ -77,6 +78,9 @@ class _Trial:
                 await asyncio.sleep(
                     chance.uniform(0, 2 * _LONGEST_LIFE / _ACTIONS_IN_A_LIFE) * chance.random()
                 )
+            # Reading a file or a page takes longer than most of these lives.
+            if chance.random() < _LONG_LIVES:
+                await asyncio.sleep(chance.uniform(0, 4))
         self._counts["kills during a request"] += any(r.status is None for r in discord.requests[earlier:])
         assert await bot.stop(signal.SIGKILL) == -signal.SIGKILL, bot.output
         self._counts["kills"] += 1

@@ -38,6 +38,8 @@ def overheard(state: DebateState, turn: Turn) -> dict[int, Contributed]:
 
 def chat_taken_up(state: DebateState, chat: Mapping[int, Contributed], text: str) -> list[int]:
     """The chat that a statement uses: it names the member, and has words of theirs beyond the topic's."""
+    if not chat:
+        return []
     used = set(terms(text)).difference(terms(f"{state.topic} {' '.join(state.names.values())}"))
     return [
         seq
