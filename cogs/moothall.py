@@ -18,7 +18,7 @@ from bot.discord_ui.opening import channel_of
 from bot.discord_ui.options import FRONT
 from bot.discord_ui.replies import Interaction, acknowledge, language_for, reply, reply_with
 from bot.discord_ui.settings import RESETTABLE, SERVER_CAPS, Changes, changed, settings_post
-from bot.views.post import Button, Line, Post, notice
+from bot.views.post import Button, Card, Line, Post, notice
 from bot.views.posts import cause_text, what_is_searched, where_text_goes
 from bot.views.status import findings_post, usage_post
 from bot.views.strings import say
@@ -34,7 +34,9 @@ class General(commands.GroupCog, group_name="moothall", group_description=descri
 
     @app_commands.command(description=described("help"))
     async def help(self, interaction: Interaction) -> None:
-        await reply_with(interaction, "discord.help")
+        *body, footer = say(language_for(interaction), "discord.help_card").splitlines()
+        lines = (*(Line(text, "text" if "/" in text else "heading") for text in body), Line(footer, "note"))
+        await reply(interaction, Post(card=Card("Moothall", lines)))
 
     @app_commands.command(description=described("doctor"))
     async def doctor(self, interaction: Interaction) -> None:

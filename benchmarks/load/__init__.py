@@ -1,1 +1,1 @@
-"""The bot under load, beside a bare relay: `python -m benchmarks.load`. See docs/performance.md."""
+"""The bot under load, beside a bare relay: `python -m benchmarks.load`. See docs/measurements.md."""

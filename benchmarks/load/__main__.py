@@ -55,7 +55,7 @@ def _print(lines):
     print(*lines, sep="\n", flush=True)
 
 
-parser = argparse.ArgumentParser(prog="python -m benchmarks.load", description="See docs/performance.md.")
+parser = argparse.ArgumentParser(prog="python -m benchmarks.load", description="See docs/measurements.md.")
 parser.add_argument("--debates", type=int, default=500)
 parser.add_argument("--pace", type=float, default=15, help="seconds between one debate's statements")
 parser.add_argument("--stored", type=int, default=10_000, help="finished debates, for the start-up figure")

@@ -1,1 +1,1 @@
-"""Compares Moothall's debates with those of a plain prompt. The method is in docs/quality.md."""
+"""Compares Moothall's debates with those of a plain prompt. The method is in docs/measurements.md."""

@@ -30,6 +30,7 @@ def build_app() -> typer.Typer:
     )
     for command in (
         serving.start,
+        serving.setup,
         serving.run,
         *chain(*load_all("cli", "COMMANDS")),
         records.resume,

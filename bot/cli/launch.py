@@ -8,6 +8,7 @@ import sys
 from collections.abc import Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, suppress
 from dataclasses import dataclass
+from typing import TypeVar
 
 from bot.config import Settings, SettingsError, load_settings
 from bot.config.logs import configure_logging
@@ -17,6 +18,7 @@ from bot.engine.store_port import Store
 from bot.views.strings import explain, say
 
 FAILURE, WRONG_USAGE, INTERRUPTED = 1, 2, 130
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +39,19 @@ class Context:
         return open_store(self.settings.database_url, self.settings.home)
 
 
+def prepare(work: Callable[[Language], T]) -> T:
+    """Runs work that waits for the keyboard, and so needs no event loop. It exits only on an error."""
+    language = _system_language()
+    try:
+        configure_logging("ERROR", ())
+        return work(language)
+    except MoothallError as error:
+        sys.exit(_report(error, language))
+    except (KeyboardInterrupt, EOFError):
+        print_stderr("")
+        sys.exit(INTERRUPTED)
+
+
 def launch(
     work: Callable[[Context], Awaitable[int | None]],
     *,
@@ -55,9 +70,7 @@ def launch(
             print_stderr(explain(language, warning))
         status = asyncio.run(_until_signalled(work(Context(settings, language)))) or 0
     except MoothallError as error:
-        for problem in error.problems if isinstance(error, SettingsError) else (error,):
-            print_stderr(explain(language, problem))
-        status = WRONG_USAGE if isinstance(error, SetupError) else FAILURE
+        status = _report(error, language)
     except (KeyboardInterrupt, asyncio.CancelledError):
         status = 0 if serves else INTERRUPTED
     except Exception:
@@ -65,6 +78,13 @@ def launch(
         print_stderr(say(language, "errors.bug"))
         status = FAILURE
     sys.exit(status)
+
+
+def _report(error: MoothallError, language: Language) -> int:
+    """Prints the error, and returns the exit status."""
+    for problem in error.problems if isinstance(error, SettingsError) else (error,):
+        print_stderr(explain(language, problem))
+    return WRONG_USAGE if isinstance(error, SetupError) else FAILURE
 
 
 def print_stderr(text: str) -> None:

@@ -22,7 +22,7 @@ LanguageOption = Annotated[Literal["en", "ja"] | None, typer.Option(help="By def
 ModelOption = Annotated[str | None, typer.Option(help="Instead of MOOTHALL_MODEL.")]
 Sources = Annotated[
     list[str] | None,
-    typer.Option("--url", metavar="URL_OR_FILE", help="A reference for the agents. May be repeated."),
+    typer.Option("--url", metavar="URL_OR_FILE", help="A reading for the agents. May be repeated."),
 ]
 Course = Annotated[
     str, typer.Option(metavar="NAME", callback=_as_id, help="The course whose readings are meant.")

@@ -14,7 +14,7 @@ Reference = Annotated[str, typer.Argument(metavar="URL_OR_FILE")]
 
 
 def read(source: Reference, as_json: AsJson = False) -> None:
-    """Show what the agents would get from a reference."""
+    """Show what the agents would get from a reading."""
     from bot.cli.launch import launch
     from bot.core.sources import PAGE_BREAK
     from bot.terminal.screen import Screen, print_json
@@ -43,7 +43,7 @@ def check(
     model: ModelOption = None,
     as_json: AsJson = False,
 ) -> None:
-    """Look for a quotation in a reference, or check a claim against it.
+    """Look for a quotation in a reading, or check a claim against it.
 
     The exit status is 1 unless the quotation is found, or the claim supported.
     """

@@ -1,4 +1,4 @@
-"""The commands that keep running: `run`, `start` and `serve`."""
+"""The commands that keep running: `run`, `start`, `setup` and `serve`."""
 
 import gc
 import sys
@@ -12,6 +12,7 @@ from bot.cli.options import ModelOption
 
 if TYPE_CHECKING:
     from bot.cli.launch import Context
+    from bot.core.language import Language
 
 
 def tune_for_serving() -> None:
@@ -33,10 +34,44 @@ def run(model: ModelOption = None) -> None:
 
 
 def start() -> None:
-    """Run the bot, or without a token, a debate here."""
-    from bot.cli.launch import launch
+    """Run the bot. Without a token, offer `setup`, or hold a debate here."""
+    from bot.cli.launch import launch, prepare
 
+    if sys.stdin.isatty() and sys.stdout.isatty():
+        prepare(_offer_setup)
     launch(_start, serves=True)
+
+
+def setup() -> None:
+    """Set up the bot and its model, step by step."""
+    from bot.cli.launch import launch, prepare
+
+    if prepare(_set_up):
+        launch(_run_bot, serves=True)
+
+
+def _offer_setup(language: "Language") -> None:
+    from bot.config import load_settings
+
+    if not (settings := load_settings()).discord_token:
+        from bot.cli.guide import Guide
+
+        guide = Guide(settings, settings.language or language)
+        if guide.confirm("offer"):
+            guide.run()
+
+
+def _set_up(language: "Language") -> bool:
+    """Whether to start the bot."""
+    from bot.core.errors import SetupError
+
+    if not sys.stdin.isatty():
+        raise SetupError("setup.needs_terminal")
+    from bot.cli.guide import Guide, settings_to_mend
+
+    settings = settings_to_mend()
+    guide = Guide(settings, settings.language or language)
+    return guide.run() and guide.confirm("start_now")
 
 
 async def _start(context: "Context") -> int | None:

@@ -18,14 +18,23 @@ class Caps(Frozen):
     """Limits on use; None is no limit. Days are UTC; `day_…` covers all servers and the terminal together."""
 
     member_debates: Count = None
+    """Running debates of one member in a server."""
     member_day_calls: Count = None
+    """Calls that one member may cause in a server in a day."""
     server_debates: Count = None
+    """Running debates in one server."""
     debate_calls: Count = None
+    """Calls in one discussion."""
     debate_cost: Dollars = None
+    """Dollars in one discussion."""
     server_day_calls: Count = None
+    """Calls of one server in a day."""
     server_day_cost: Dollars = None
+    """Dollars of one server in a day."""
     day_calls: Count = None
+    """All calls in a day."""
     day_cost: Dollars = None
+    """All dollars in a day."""
 
     def within(self, outer: Self) -> Self:
         """The lower of the two, cap by cap."""

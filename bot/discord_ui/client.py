@@ -100,12 +100,15 @@ class Moothall(commands.AutoShardedBot):
     async def setup_hook(self) -> None:
         self.http._global_over = GlobalGate()
         self.add_dynamic_items(ActionButton, ActionMenu)
-        for cog in (*_COGS, *(cog for feature in features() for cog in feature.cogs)):
-            await import_module(cog).setup(self)
+        await self.load_commands()
         await sync_if_changed(self.tree, self.context.deps.store.key_values)
         self.tasks.start(self.reviser.keep_trying())
         if self.options.retention_days:
             self.tasks.start(self._expire_text())
+
+    async def load_commands(self) -> None:
+        for cog in (*_COGS, *(cog for feature in features() for cog in feature.cogs)):
+            await import_module(cog).setup(self)
 
     async def close(self) -> None:
         """Stops the engine while it can still post, then the client. A fatal close code also leads here."""

@@ -1,6 +1,8 @@
 """Checks the bot's token, intent and permissions."""
 
 import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 
 import discord
 
@@ -18,35 +20,46 @@ _MOST_SERVERS = 10
 _MOST_CHANNELS = 5
 
 
+@asynccontextmanager
+async def _logged_in(options: DiscordOptions) -> AsyncIterator[discord.Client]:
+    """Over REST alone, so that it can run beside the bot."""
+    with talking_to_discord(options):
+        async with discord.Client(intents=discord.Intents(guilds=True)) as client, asyncio.timeout(DEADLINE):
+            await client.login(options.token)
+            yield client
+
+
+async def log_in(options: DiscordOptions) -> discord.AppInfo:
+    async with _logged_in(options) as client:
+        assert client.application
+        return client.application
+
+
 async def check_account(options: DiscordOptions, language: str) -> list[Finding]:
-    """Checks the token, intent and servers over REST alone, so that it can run beside the bot."""
     findings = []
     try:
-        with talking_to_discord(options):
-            async with (
-                discord.Client(intents=discord.Intents(guilds=True)) as client,
-                asyncio.timeout(DEADLINE),
-            ):
-                await client.login(options.token)
-                assert client.user and client.application
-                flags = client.application.flags
-                findings.append(finding("ok", "doctor.token", name=client.user.name))
+        async with _logged_in(options) as client:
+            assert client.user and client.application
+            findings += check_application(client.application, options)
+            servers = [guild.id async for guild in client.fetch_guilds() if options.allows(guild.id)]
+            if not servers:
                 findings.append(
-                    check_intent(flags.gateway_message_content or flags.gateway_message_content_limited)
+                    finding("warning", "doctor.no_servers", url=invite_url(client.application.id))
                 )
-                findings += check_public(client.application, options)
-                servers = [guild.id async for guild in client.fetch_guilds() if options.allows(guild.id)]
-                if not servers:
-                    findings.append(
-                        finding("warning", "doctor.no_servers", url=invite_url(client.application.id))
-                    )
-                for server in servers[:_MOST_SERVERS]:
-                    findings += await _check_server(
-                        await client.fetch_guild(server), client.user.id, language
-                    )
+            for server in servers[:_MOST_SERVERS]:
+                findings += await _check_server(await client.fetch_guild(server), client.user.id, language)
     except MoothallError as error:
         findings.append(Finding("problem", Cause.of(error)))
     return findings
+
+
+def check_application(application: discord.AppInfo, options: DiscordOptions) -> list[Finding]:
+    flags = application.flags
+    return [
+        finding("ok", "doctor.token", name=application.name),
+        check_intent(flags.gateway_message_content or flags.gateway_message_content_limited),
+        *check_public(application, options),
+    ]
 
 
 def check_intent(granted: bool) -> Finding:

@@ -17,7 +17,7 @@ from bot.core.model import GEMINI_API, ModelInfo, ModelRequest
 from bot.core.sources import Citation, Document, OnProgress, Source, Upload
 from bot.core.spending import Standing, UsageReport
 from bot.core.state import State
-from bot.engine.caller import Account
+from bot.engine.caller import Account, Caller
 from bot.engine.dependencies import Dependencies
 from bot.engine.discussions import Discussions
 from bot.engine.feeds import ServerFeeds
@@ -35,6 +35,11 @@ _DISCUSSIONS = 10
 T = TypeVar("T")
 F = TypeVar("F", bound="FeatureService")
 _PING = ModelRequest("You answer in one word.", "Say hello.", max_tokens=16)
+
+
+async def try_model(caller: Caller, server: str = "") -> None:
+    """Makes one small call, without retrying. Raises the cause if it fails."""
+    await caller.call(Account(server=server), "doctor", _PING, give_up_on=set(Fault))
 
 
 async def usage_report(store: Store, server: str | None, now: float) -> UsageReport:
@@ -234,7 +239,7 @@ class Service:
         try:
             await self._store.key_values.recall("doctor")
             findings.append(finding("ok", "doctor.store"))
-            await speaker.call(Account(server=server), "doctor", _PING, give_up_on=set(Fault))
+            await try_model(speaker, server)
             findings.append(finding("ok", "doctor.model", model=speaker.info.name))
             if speaker.info.small:
                 findings.append(finding("warning", "doctor.small_model", model=speaker.info.name))

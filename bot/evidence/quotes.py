@@ -1,4 +1,10 @@
-"""Looks for a quotation in a source. `docs/quotations.md` says what is ignored and what is kept."""
+"""Looks for a quotation in a source.
+
+Ignored: width, case, spacing, styles of quote and dash, ligatures, footnote marks and line-end hyphens.
+Kept: digits, signs, units, powers, accents and word boundaries, so `5%` is not in `15%` or `-5%`, nor `legal`
+in `illegal`. Numbers are not respelt: `fifteen` is not `15`. Japanese has no spaces, so a quotation can begin
+inside a kanji compound, though not inside a number or a katakana word, or just after 不, 非, 無 or 未.
+"""
 
 import re
 from array import array

@@ -8,7 +8,7 @@ from bot.config.settings import VARIABLES
 
 ROOT = Path(__file__).parents[2]
 EXAMPLE = (ROOT / ".env.example").read_text(encoding="utf-8")
-PAGE = (ROOT / "docs" / "settings.md").read_text(encoding="utf-8")
+PAGE = (ROOT / "docs" / "reference.md").read_text(encoding="utf-8")
 
 
 def test_the_example_lists_every_setting():
@@ -16,7 +16,7 @@ def test_the_example_lists_every_setting():
 
 
 def test_the_page_has_a_row_for_every_setting():
-    first_cells = " ".join(re.findall(r"(?m)^\|([^|]+)\|", PAGE))
+    first_cells = " ".join(re.findall(r"(?m)^\|([^|]+)\|", PAGE.partition("## Settings")[2]))
     assert set(re.findall(r"`([A-Z_]+)`", first_cells)) == set(VARIABLES)
 
 

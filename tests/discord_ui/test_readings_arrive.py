@@ -51,7 +51,7 @@ async def test_a_link_on_its_own_is_a_reference_and_deleting_its_card_takes_it_o
 async def test_a_reference_is_removed_by_its_adder_or_whoever_controls_the_debate(hall):
     thread = await hall.rested_debate(rounds=1, file=("pilot.txt", TEXT))
     assert "can be removed by" in await hall.ask(hall.ren, thread, "debate sources", remove=1)
-    assert "no reference numbered 2" in await hall.ask(hall.mika, thread, "debate sources", remove=2)
+    assert "no reading numbered 2" in await hall.ask(hall.mika, thread, "debate sources", remove=2)
     assert "taken out" in await hall.ask(hall.mika, thread, "debate sources", remove=1)
     assert "twice as long" not in thread.transcript() and not hall.on_disk("twice as long")
 

@@ -101,7 +101,7 @@ def example_config(proxy=None):
     modules, chromium = ROOT / ".tools" / "mcp" / "node_modules", shutil.which("chromium")
     if not (shutil.which("node") and chromium and modules.is_dir()):
         (pytest.fail if os.environ.get("CI") else pytest.skip)(
-            "needs Node, Chromium and .tools/mcp: see .ci/run"
+            "needs Node 20, Chromium (apt-get install chromium) and .tools/mcp (run the npm lines of .ci/run)"
         )
     config = json.loads((ROOT / "mcp_config.example.json").read_text())
     for server in config["mcpServers"].values():

@@ -18,10 +18,10 @@ def debate(
     url: Sources = None,
     language: LanguageOption = None,
     readings_only: Annotated[
-        bool, typer.Option("--readings-only", help="Use the references, and no search.")
+        bool, typer.Option("--readings-only", help="Use the readings, and no search.")
     ] = False,
     research: Annotated[
-        str | None, typer.Option(metavar="ID", help="Use a finished research task's findings as references.")
+        str | None, typer.Option(metavar="ID", help="Use a finished research task's findings as readings.")
     ] = None,
     practice: Annotated[
         str | None,

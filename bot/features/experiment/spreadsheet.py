@@ -1,4 +1,8 @@
-"""One row for each run, in a CSV that Excel opens and that holds no formula."""
+"""One row for each run, in a CSV that Excel opens and that holds no formula.
+
+An empty cell is a value that does not exist, such as a share of no quotations. `judged_in_part` is 1 if the
+debate's beginning did not fit the judge's window. The judge's own check is charged to no run.
+"""
 
 import csv
 import io

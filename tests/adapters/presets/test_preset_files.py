@@ -15,7 +15,7 @@ async def test_the_examples_on_the_page_work_together_in_both_languages(folder):
     for name, text in re.findall(r"(?s)`([\w/.-]+)`:\n\n```\w+\n(.*?)```", PAGE):
         folder.write(name, text)
     assert await folder.names() == ["Economist", "Historian"]
-    assert await folder.files.names() == ["oxford", "panel", "roundtable", "seminar"]
+    assert await folder.files.names() == ["members", "oxford", "panel", "roundtable", "seminar"]
     english, japanese = [await folder.files.preset(" Seminar", language) for language in ("en", "ja")]
     assert [speaker.name for speaker in japanese.speakers] == ["Historian", "推進派", "慎重派"]
     assert (english.max_length, japanese.max_length) == (120, 400)

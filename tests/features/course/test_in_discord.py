@@ -108,7 +108,7 @@ async def test_debates_and_inquiries_draw_on_the_readings_and_say_so(hall):
     assert "twice as long" in hall.model.requests[-1].user
 
     await hall.ask(hall.mika, hall.channel, "inquiry start", topic="Exams")
-    await (await hall.channel.next_thread()).wait_for(has("from this channel's readings"))
+    await (await hall.channel.next_thread()).wait_for(has("from this channel"))
     await forget(hall, hall.ren)
     await hall.discord.until(lambda: "pilot.txt" not in card.text)
     assert not hall.on_disk("twice as long")

@@ -14,7 +14,9 @@ CHROMIUM = shutil.which("chromium")
 MARKUP = "</script><img src=x onerror=alert(1)><!-- {title} 蜜蜂"
 LINK = "https://discord.com/channels/1/2/3"
 
-pytestmark = pytest.mark.skipif(not CHROMIUM and not os.environ.get("CI"), reason="Chromium is not installed")
+pytestmark = pytest.mark.skipif(
+    not CHROMIUM and not os.environ.get("CI"), reason="needs Chromium (apt-get install chromium)"
+)
 
 
 async def test_a_map_of_500_nodes_works_offline_by_keyboard_and_pointer_in_light_and_dark(tmp_path):

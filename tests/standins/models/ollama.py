@@ -16,6 +16,7 @@ class LoopbackOllama(LoopbackOpenAI):
 
     def add_routes(self, router):
         super().add_routes(router)
+        router.add_get("/v1/models", self._list)
         router.add_get("/api/ps", self._running)
         router.add_post("/api/generate", self._load)
 
@@ -23,6 +24,9 @@ class LoopbackOllama(LoopbackOpenAI):
         if request.prompt_tokens > self.window:
             self.overflowed.append(request)
         return super().object_to(request)
+
+    async def _list(self, http):
+        return web.json_response({"object": "list", "data": [{"id": name} for name in self.models or ()]})
 
     async def _running(self, http):
         models = [{"name": name, "model": name, "context_length": size} for name, size in self.loaded.items()]

@@ -29,7 +29,9 @@ MODULES = Path(__file__).parents[4] / ".tools" / "argdown" / "node_modules"
 @pytest.fixture(scope="module")
 def parse():
     if not (shutil.which("node") and MODULES.is_dir()):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs Node and .tools/argdown: see .ci/run")
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(
+            "needs Node 20 and .tools/argdown (run the npm lines of .ci/run)"
+        )
     command = ["node", Path(__file__).with_name("parse_argdown.cjs")]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}
     with subprocess.Popen(command, env=os.environ | {"NODE_PATH": str(MODULES)}, **pipes) as node:

@@ -12,7 +12,9 @@ from tests.features.debate.exports.logs import panel
 
 CHROMIUM = shutil.which("chromium")
 
-pytestmark = pytest.mark.skipif(not CHROMIUM and not os.environ.get("CI"), reason="Chromium is not installed")
+pytestmark = pytest.mark.skipif(
+    not CHROMIUM and not os.environ.get("CI"), reason="needs Chromium (apt-get install chromium)"
+)
 
 
 async def test_it_fits_a_phone_loads_nothing_and_prints_dark_on_light_with_its_sources_addresses(tmp_path):

@@ -1,0 +1,1 @@
+"""Programs that make parts of the manual. They are not installed with Moothall."""
