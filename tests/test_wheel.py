@@ -39,7 +39,7 @@ def install_wheel(folder):
     return python
 
 
-async def test_an_installed_wheel_holds_a_debate(tmp_path):
+async def test_an_installed_wheel_holds_a_debate_on_a_word_file_and_draws_its_map(tmp_path):
     python = install_wheel(tmp_path)
     code = (
         "import bot, cogs.debate, personas; print(bot.__file__, cogs.__file__, *personas.__path__, sep='\\n')"
@@ -51,13 +51,18 @@ async def test_an_installed_wheel_holds_a_debate(tmp_path):
         if file.suffix in (".html", ".css", ".js", ".otf", ".txt"):
             assert (Path(places[0]).parent / file.relative_to(ROOT / "bot")).is_file()
 
+    Path("handout.docx").write_bytes(DOCX)
     async with LoopbackOpenAI(Debater()) as model:
         settings = {"MOOTHALL_MODEL": "openai:any", "OPENAI_BASE_URL": model.url, "MOOTHALL_SEARCH": "none"}
         out = await asyncio.to_thread(
             subprocess.check_output,
-            [python.with_name("moothall"), "debate", TOPIC, "--json"],
+            [python.with_name("moothall"), "debate", TOPIC, "--url", "handout.docx", "--json"],
             stdin=subprocess.DEVNULL,
             env=os.environ | settings,
         )
     kinds = [json.loads(line)["kind"] for line in out.splitlines()]
     assert (kinds.count("statement"), kinds.count("evaluation")) == (9, 1)
+    assert "Marking took longer" in model.requests[-1].user
+    export = ["export", json.loads(out.splitlines()[0])["discussion"], "--format", "png", "--out", "map.png"]
+    subprocess.run([python.with_name("moothall"), *export], check=True)
+    assert Path("map.png").read_bytes().startswith(b"\x89PNG")

@@ -1,6 +1,7 @@
 """Puts a question or a claim to the readings. The model only points to a passage, and code shows it."""
 
 import asyncio
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -29,6 +30,7 @@ _CLAIM_SCHEMA = object_schema(
     {"passage": _NUMBER, "result": {"type": "string", "enum": ["supported", "contradicted", "unclear"]}}
 )
 _ANSWER_SCHEMA = object_schema({"passage": _NUMBER, "answer": _TEXT, "disagreeing_passage": _NUMBER})
+_NAME = re.compile(r"(?<=[\w,] )[A-Z]\w+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +45,7 @@ class Questions:
 
     async def check_claim(self, claim: str) -> ClaimCheck:
         claim = check_question(claim)
-        _, query, passages = await self._look_up(claim)
+        library, query, passages = await self._look_up(claim)
         # A demonstration model says the same of every claim.
         if not passages or self.caller.info.small:
             return ClaimCheck("unclear", _shown(passages[0]) if passages else None)
@@ -61,6 +63,7 @@ class Questions:
         ):
             return ClaimCheck("contradicted", _shown(passage))
         is_supported = bears_on_it and result == "supported" and _have_its_figures(passages, claim)
+        is_supported &= not (self.caller.info.lean and _has_unknown_name(library, claim))
         return ClaimCheck("supported" if is_supported else "unclear", _shown(passage))
 
     async def answer(self, question: str) -> Answer:
@@ -146,6 +149,17 @@ def _have_its_figures(passages: Sequence[Excerpt], claim: str) -> bool:
     """Whether the passages give every figure of the claim. Models overlook a wrong one."""
     given = [figure for passage in passages for figure in figures(passage.text)]
     return all(any(map(each.stands_for, given)) for each in figures(claim) if not each.is_casual)
+
+
+def _has_unknown_name(library: Library, claim: str) -> bool:
+    """Whether the claim has a name that is nowhere in the sources. A small model overlooks such a detail."""
+    if library.in_another_language(claim, library.numbers):
+        return False
+    sources = [library[number] for number in library.numbers]
+    return not all(
+        any(term in each.passages.postings or term in terms(each.source.title) for each in sources)
+        for term in terms(" ".join(_NAME.findall(claim)))
+    )
 
 
 def _may_agree(passage: Excerpt, claim: str) -> bool:

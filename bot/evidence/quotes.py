@@ -44,6 +44,7 @@ _NOTE_MARK = re.compile(
     rf"{_RAISED}+(?:[,⁻]{_RAISED}+)*)"
 )
 _UNSPACED = re.compile(rf"(?![\u3099\u309a・])[{UNSPACED}]")
+_BREAK = re.compile(r"([\w'’]{0,30})([^\S ]+)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -175,10 +176,16 @@ def _outer_signs(text: str) -> str:
     return signs(fold_characters(text).replace(QUOTE, ""))
 
 
+def _joined(found: re.Match[str]) -> str:
+    """A line or page may end in mid-sentence, just after a "not". A heading or a slide ends with no stop."""
+    before, gap, after = found[1], found[2], found.string[found.end() : found.end() + 1]
+    is_end = after.isupper() and terms(before) and not NEGATION.search(before)
+    return before + (gap if is_end else " " * len(gap))
+
+
 def _context(text: str, start: int, end: int) -> str:
     low, high = max(0, start - CONTEXT_MARGIN), min(len(text), end + CONTEXT_MARGIN)
-    # A line or a page may end in mid-sentence, just after a "not".
-    window = re.sub(r"\s", " ", text[low:high])
+    window = _BREAK.sub(_joined, text[low:high])
     spans = [(low + a, low + b) for a, b in sentence_spans(window) if low + b > start and low + a < end]
     first, last = spans[0][0], spans[-1][1]
     quoted = text[start:end]

@@ -23,7 +23,7 @@ from bot.views.post import Button, Card, Line, Post, notice, plain_text
 from bot.views.strings import say
 
 _QUOTE_LENGTH = {"en": 80, "ja": 40}
-_PREVIEW_LENGTH = {"en": 120, "ja": 60}
+_PREVIEW_LENGTH = {"en": 70, "ja": 40}
 _MOST_UNANSWERED = 10
 
 

@@ -98,3 +98,17 @@ def test_a_claim_is_checked_against_a_reference(moothall, model):
 def test_forget_takes_a_member_s_id(moothall):
     assert moothall("forget", "Mika").status == 2
     assert "Erased from 0" in moothall("forget", "1234").err
+
+
+@pytest.mark.parametrize(("prompts", "result"), [("lean", "unclear"), ("full", "supported")])
+def test_a_small_model_cannot_support_a_name_that_the_reading_lacks(
+    moothall, model, monkeypatch, prompts, result
+):
+    monkeypatch.setenv("MOOTHALL_PROMPTS", prompts)
+    number = 1 if prompts == "lean" else 2
+    model.respond = lambda request: json.dumps({"passage": number, "result": "supported"})
+
+    def check(claim):
+        return json.loads(moothall("check", "pilot.txt", "--claim", claim, "--json").out)["result"]
+
+    assert (check("Marking took longer."), check("Marking took longer in Oslo.")) == ("supported", result)

@@ -262,3 +262,18 @@ def test_spans_are_in_order_and_apart(text):
 
 def test_a_suspended_hyphen_joins_nothing():
     assert find("Both full- and part-time pupils gained marks.", "and part-time pupils gained")
+
+
+@pytest.mark.parametrize(
+    ("text", "context"),
+    [
+        (
+            "A comparison\fWho pays\nFines fall hardest on tenants\fWaiting times",
+            "Fines fall hardest on tenants",
+        ),
+        ("It is not\fFines fall hardest on tenants.", "It is not Fines fall hardest on tenants."),
+        ("Critics deny\ffines fall hardest on tenants.", "Critics deny fines fall hardest on tenants."),
+    ],
+)
+def test_the_context_ends_with_a_slide_s_line_but_not_in_mid_sentence(text, context):
+    assert QuoteFinder(text).find("fines fall hardest on").context == context

@@ -67,7 +67,9 @@ def _paragraphs(page: list[PdfLine]) -> Iterator[list[str]]:
     for line in page[1:]:
         # A sentence may run on past the footnotes, to the top of the next column.
         recent = reversed(paragraphs[-_MAX_FOOTNOTES:])
-        current = next((lines for lines in recent if lines[-1].size > 0.92 * line.size), None)
+        current = next(
+            (each for each in recent if each[-1].size > 0.92 * line.size or _is_item(each[-1])), None
+        )
         if current and _continues(current, line, spacing):
             is_interrupted = current is not paragraphs[-1]
             if not is_interrupted or line.across < current[-1].across:
@@ -77,8 +79,15 @@ def _paragraphs(page: list[PdfLine]) -> Iterator[list[str]]:
     yield from ([line.text for line in lines] for lines in paragraphs)
 
 
+def _is_item(line: PdfLine) -> bool:
+    """Whether it begins with a bullet, which can lend the line its own smaller size."""
+    return line.text[0] in "•●○■□▪◆"
+
+
 def _continues(paragraph: list[PdfLine], line: PdfLine, spacing: float) -> bool:
     last = paragraph[-1]
+    if _is_item(last) and line.text[0].islower() and not is_complete(last.text):
+        return True
     if line.direction != last.direction or abs(line.size - last.size) > 0.08 * last.size:
         return False
     if _BULLET.match(line.text) or last.is_row or line.is_row:

@@ -346,3 +346,8 @@ def test_real_pages_in_legacy_encodings(shared_data):
         if expected["encoding"] != "utf-8":
             text = read(gzip.decompress((shared_data / "pages" / name).read_bytes()), "a.html").text
             assert max(expected["text"].split(), key=len)[:20] in text, name
+
+
+def test_a_bulleted_sentence_is_joined_across_its_lines(shared_data):
+    text = read((shared_data / "readings" / "docling-multi_page.pdf").read_bytes()).text
+    assert "Introduced in 1964, this machine combined" in text

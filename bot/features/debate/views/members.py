@@ -113,12 +113,10 @@ def floor_post(state: DebateState, given: FloorGiven) -> Post:
     is_team = len(given.team) > 1
     end = Button("done", text("practice.button_end"), argument=turn_name(given))
     if state.preset.members_argue:
-        # The rules are given once, and a round's task with its first turn.
-        is_first = state.preset.persona(given.speaker) == next(
-            s for s in state.preset.speakers if s.role != "chair"
-        )
-        key = "members." + ("turn" if not is_first else "first_turn" if given.round == 1 else "round_turn")
-        call = text(key, names=names, side=side, minutes=given.seconds // 60, task=focus.instruction)
+        # The rules are given once.
+        first = next(speaker for speaker in state.preset.speakers if speaker.role != "chair")
+        key = "members.first_turn" if given.round == 1 and given.speaker == first.id else "members.turn"
+        call = text(key, names=names, side=side, minutes=given.seconds // 60)
         return Post((Line(call, live=True),), state.chair, buttons=(end,))
     lines = (
         Line(text("debate.round", round=given.round, focus=focus.title), "note"),
