@@ -42,7 +42,9 @@ def main():
     parser.add_argument("--at-once", type=int, default=2)
     counts = asyncio.run(measure(**vars(parser.parse_args())))
     sys.stdout.write(json.dumps(counts, indent=2, sort_keys=True) + "\n")
-    sys.exit(bool(counts["failed batches"]))
+    # A kind that was never acknowledged was never really looked for.
+    unproven = [kind for kind, count in counts.items() if kind.startswith("acknowledged") and not count]
+    sys.exit(f"Never seen: {unproven}" if unproven else bool(counts["failed batches"]))
 
 
 if __name__ == "__main__":

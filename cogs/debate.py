@@ -181,10 +181,11 @@ class Debate(commands.GroupCog, group_name="debate", group_description=described
             await reply(interaction, sources_post(language_for(interaction), state))
             return
         actor = actor_of(interaction, header)
-        await self.bot.listener.apply(
+        is_shown = await self.bot.listener.apply(
             lambda: self.service.privacy.remove_source(header, state, remove, actor)
         )
-        await reply_with(interaction, "discord.reference_removed", number=remove)
+        key = "discord.reference_removed" if is_shown else "discord.reference_still_shown"
+        await reply_with(interaction, key, number=remove)
 
     @app_commands.command(description=described("check"))
     @app_commands.describe(quote=described("quote"))

@@ -15,7 +15,6 @@ from bot.discord_ui.client import Moothall
 from bot.discord_ui.commands import LANGUAGES, ChannelId, choice, described
 from bot.discord_ui.doctor import check_channel, check_intent, check_public
 from bot.discord_ui.opening import channel_of
-from bot.discord_ui.options import FRONT
 from bot.discord_ui.replies import Interaction, acknowledge, language_for, reply, reply_with
 from bot.discord_ui.settings import RESETTABLE, SERVER_CAPS, Changes, changed, settings_post
 from bot.views.post import Button, Card, Line, Post, notice
@@ -152,16 +151,16 @@ class General(commands.GroupCog, group_name="moothall", group_description=descri
         member, language = str(interaction.user.id), language_for(interaction)
         await self.bot.listener.readings.drop(member=member)
         erased, others = await self.service.forget(member)
-        revising = {
-            self.bot.tasks.start(self.bot.reviser.revise(each.revision)): each.header.place.link()
-            for each in erased
-            if each.header.place.front == FRONT
-        }
+        # Those of an earlier request too, if they are still to be done.
+        revising = {}
+        for revision in await self.service.privacy.revisions.unfinished_for(member):
+            if header := await self.service.header(revision.discussion):
+                revising[self.bot.tasks.start(self.bot.reviser.revise(revision))] = header.place.link()
         # Once soon, and again if the posts took longer than that.
         for seconds in _FORGET_WAITS:
             waiting = (await asyncio.wait(revising, timeout=seconds))[1] if revising else set()
             left = [link for task, link in revising.items() if task in waiting or not task.result()]
-            await reply(interaction, _forgotten_post(language, len(erased), others, left))
+            await reply(interaction, _forgotten_post(language, max(len(erased), len(revising)), others, left))
             if not waiting:
                 return
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from hatchling.builders.wheel import WheelBuilder
 
+from tests.adapters.references.files import docx, paragraph, run
 from tests.standins.debater import Debater
 from tests.standins.hall import TOPIC
 from tests.standins.models import LoopbackOpenAI
@@ -51,7 +52,7 @@ async def test_an_installed_wheel_holds_a_debate_on_a_word_file_and_draws_its_ma
         if file.suffix in (".html", ".css", ".js", ".otf", ".txt"):
             assert (Path(places[0]).parent / file.relative_to(ROOT / "bot")).is_file()
 
-    Path("handout.docx").write_bytes(DOCX)
+    Path("handout.docx").write_bytes(docx(paragraph(run("Marking took longer."))))
     async with LoopbackOpenAI(Debater()) as model:
         settings = {"MOOTHALL_MODEL": "openai:any", "OPENAI_BASE_URL": model.url, "MOOTHALL_SEARCH": "none"}
         out = await asyncio.to_thread(

@@ -1,7 +1,6 @@
 """The questions of `moothall setup`. Each answer is tried at once, and saved as soon as it works."""
 
 import asyncio
-import os
 import sys
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -61,13 +60,14 @@ class Guide:
 
     def _set_up_discord(self) -> str:
         """Returns the invite link, or nothing if the step was skipped."""
-        if self._settings.discord_token and (invite := self._try_token({})) and self.confirm("keep_token"):
-            return invite
+        known = self._try_token({}) if self._settings.discord_token else ""
+        if known and self.confirm("keep_token"):
+            return known
         self._say("portal")
         while token := self._ask("discord_token", "ask_token"):
             if invite := self._try_token({"discord_token": token}):
                 return invite
-        return ""
+        return known
 
     def _try_token(self, answers: Answers) -> str:
         options = discord_options(self._with(answers))
@@ -99,6 +99,8 @@ class Guide:
             choices[self._text("setup.keep_model", model=self._settings.model)] = dict
         for server, url, model in asyncio.run(local_models()):
             answers = {"model": f"openai:{model}", "openai_base_url": url}
+            if url != self._settings.openai_base_url:
+                answers["openai_key"] = ""
             choices[self._text("setup.local_model", server=server, model=model)] = answers.copy
         return choices | {
             self._text("setup.gemini"): self._ask_for_gemini,
@@ -116,7 +118,7 @@ class Guide:
     def _ask_for_server(self) -> Answers | None:
         if not (url := self._ask("openai_base_url", "ask_url")):
             return None
-        # Blank too, so that another server's key is not sent to this one.
+        # Saved even if blank, so that another server's key is not sent to this one.
         key, name = (
             self._ask("openai_key", "ask_server_key"),
             narrow(input(f"{self._text('setup.ask_name')} ")),
@@ -165,9 +167,18 @@ class Guide:
         if changed:
             save_settings(Path(".env"), changed)
             self._say("saved", names=", ".join(changed), file=Path(".env").absolute())
-        for name in changed:
-            if os.environ.get(name, "").strip():
-                self._say("overridden", name=name)
+            self._confirm_in_force(answers)
+
+    def _confirm_in_force(self, answers: Answers) -> None:
+        """Warns of whatever would keep the bot from starting with these answers."""
+        try:
+            loaded = load_settings()
+        except SettingsError as error:
+            for problem in error.problems:
+                self._explain(problem)
+            return
+        for field in (field for field, value in answers.items() if getattr(loaded, field) != value):
+            self._say("overridden", name=FIELDS[field].names[0])
 
     def _say(self, key: str, **values: object) -> None:
         _show(f"\n{self._text(f'setup.{key}', **values)}")

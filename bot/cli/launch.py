@@ -47,6 +47,8 @@ def prepare(work: Callable[[Language], T]) -> T:
         return work(language)
     except MoothallError as error:
         sys.exit(_report(error, language))
+    except UnicodeError:
+        sys.exit(_report(SetupError("setup.not_text"), language))
     except (KeyboardInterrupt, EOFError):
         print_stderr("")
         sys.exit(INTERRUPTED)

@@ -2,7 +2,6 @@
 
 import codecs
 import re
-import shutil
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path
@@ -22,12 +21,12 @@ def save_settings(path: Path, values: Mapping[str, str]) -> None:
         text = old.decode(codec)
         for name, value in values.items():
             text = _with_setting(text, name, value if old[:2] in _UTF_16 else value.encode().decode(codec))
-        # Whole or not at all, and a new file is readable by its owner alone.
-        with tempfile.NamedTemporaryFile(dir=path.parent, prefix=f"{path.name}.", delete=False) as new:
-            new.write(text.encode(codec))
-        if old:
-            shutil.copymode(path, new.name)
-        Path(new.name).replace(path)
+        # Whole or not at all. It now holds a secret, so other users lose any right to read it.
+        with tempfile.TemporaryDirectory(dir=path.parent, prefix=f"{path.name}.") as folder:
+            new = Path(folder, "new")
+            new.write_bytes(text.encode(codec))
+            new.chmod(path.stat().st_mode & 0o770 if old else 0o600)
+            new.replace(path)
     except OSError as error:
         raise SetupError("setup.unwritable", file=str(path), cause=error.strerror or "") from None
 

@@ -15,8 +15,8 @@ SERVER_NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,31}")
 _PROVIDERS = ("gemini", "openai", "local")
 _LONGEST = 300
 
-GEMINI_API = "Google Gemini"
-"""The recipient whose free tier may train on what it is sent."""
+VERTEX_AI = "Google Vertex AI"
+"""The recipient of Gemini calls that has no free tier, and so does not train on them."""
 
 
 @dataclass(frozen=True, slots=True)

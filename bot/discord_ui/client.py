@@ -25,7 +25,7 @@ from bot.discord_ui.opening import Starter
 from bot.discord_ui.options import FRONT, DiscordOptions
 from bot.discord_ui.output import DiscordContext, ThreadOutput
 from bot.discord_ui.permissions import invite_url
-from bot.discord_ui.rate_limits import OverallLimit
+from bot.discord_ui.rate_limits import OverallLimit, mend_webhook_locks
 from bot.discord_ui.recovering import Recovery
 from bot.discord_ui.replies import Interaction, acknowledge, reply_with_error
 from bot.discord_ui.sending import (
@@ -99,6 +99,7 @@ class Moothall(commands.AutoShardedBot):
 
     async def setup_hook(self) -> None:
         self.http._global_over = GlobalGate()
+        mend_webhook_locks()
         self.add_dynamic_items(ActionButton, ActionMenu)
         await self.load_commands()
         await sync_if_changed(self.tree, self.context.deps.store.key_values)

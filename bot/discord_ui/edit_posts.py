@@ -7,12 +7,13 @@ from collections.abc import Awaitable, Callable, Collection
 from contextlib import suppress
 from functools import partial
 from typing import TypeVar
+from weakref import WeakValueDictionary
 
 import discord
 
 from bot.core.discussion import Header, Receipt
 from bot.core.errors import MoothallError, StoreError
-from bot.core.events import Contributed, Record, Restarted
+from bot.core.events import Authored, Record, Restarted
 from bot.core.state import State
 from bot.discord_ui.attachments import has_files, with_files
 from bot.discord_ui.markup import Part, to_messages
@@ -23,6 +24,7 @@ from bot.discord_ui.sending import (
     DEADLINE,
     DISCORD_ERRORS,
     NO_PINGS,
+    REFUSED_CONTENT,
     REFUSED_UPLOAD,
     UNKNOWN_CHANNEL,
     UNKNOWN_MESSAGE,
@@ -37,7 +39,7 @@ from bot.views.strings import say
 log = logging.getLogger(__name__)
 T = TypeVar("T")
 # In intervals. Discord blocks an address whose requests it has to refuse too often.
-_LONGEST_GAP = 64
+_LONGEST_GAP = 16
 _LOOKS = (0.05, 0.2, 0.5, 1, 2, 2, 4, 5)
 
 
@@ -46,7 +48,7 @@ class _Uneditable(Exception):
 
 
 class _PutOff(Exception):
-    """The post's webhook cannot be had until the bot is given Manage Webhooks again."""
+    """The bot lacks a permission, which it may be given again."""
 
 
 class Reviser:
@@ -59,12 +61,15 @@ class Reviser:
         self._service = service
         self._revisions = service.privacy.revisions
         self._under_way: set[str] = set()
+        self._locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     async def revise(self, revision: Revision) -> bool:
         """Whether the old words are now gone from the screen."""
         self._under_way.add(revision.id)
         try:
-            return await self._service.retrying(partial(self._revise, revision))
+            # One at a time, or a slow pass would put back words that a later one has taken out.
+            async with self._locks.setdefault(revision.discussion, asyncio.Lock()):
+                return await self._service.retrying(partial(self._revise, revision))
         finally:
             self._under_way.discard(revision.id)
 
@@ -78,7 +83,8 @@ class Reviser:
             for revision in unfinished:
                 is_due = tries[revision.id].bit_count() == 1 or tries[revision.id] % _LONGEST_GAP == 0
                 if is_due and revision.id not in self._under_way and await self._is_ours(revision):
-                    await self.revise(revision)
+                    # A task of its own, so that a fault in it is logged and does not end this loop.
+                    await asyncio.wait([self._context.tasks.start(self.revise(revision))])
             await asyncio.sleep(self.interval)
 
     async def _is_ours(self, revision: Revision) -> bool:
@@ -106,7 +112,8 @@ class Reviser:
             return
         affected = _affected(state, frozenset(revision.seqs))
         if header.delivered + 1 in affected:
-            await until_delivered(context, state.id, header.delivered + 1)
+            is_posted = await until_delivered(context, state.id, header.delivered + 1)
+            attempt.is_put_off = not is_posted and self._service.is_live(state.id)
         receipts = [r for r in await self._service.receipts(state.id) if r.seq in affected]
         if not (receipts or revision.relayed):
             return
@@ -123,7 +130,9 @@ class Reviser:
             await attempt(partial(_edit, context, thread, state, receipt), receipt.message_id)
         if revision.relayed:
             points = (state.record(seq).event for seq in revision.seqs)
-            erased = {p.message_id for p in points if isinstance(p, Contributed) and p.author is None}
+            erased = {
+                p.message_id for p in points if isinstance(p, Authored) and p.message_id and not p.author
+            }
             await attempt(partial(_delete_relayed, thread, erased), "copies")
         if not state.opened.topic and 1 in revision.seqs:
             await attempt(partial(thread.edit, name=say(state.language, "debate.erased")), "name")
@@ -151,7 +160,10 @@ class _Attempt:
             self.is_impossible = True
             return None
         except (_PutOff, *DISCORD_ERRORS) as error:
-            if getattr(error, "code", 0) not in (UNKNOWN_MESSAGE, UNKNOWN_CHANNEL):
+            if (code := getattr(error, "code", 0)) in REFUSED_CONTENT:
+                self.is_impossible = True
+                return None
+            if code not in (UNKNOWN_MESSAGE, UNKNOWN_CHANNEL):
                 log.info("The thread of discussion %s cannot be revised yet: %s", self._discussion, error)
                 self.is_put_off = True
                 return None
@@ -159,13 +171,14 @@ class _Attempt:
         return result
 
 
-async def until_delivered(context: DiscordContext, discussion: str, seq: int) -> None:
+async def until_delivered(context: DiscordContext, discussion: str, seq: int) -> bool:
     """Waits for post `seq`, which any process may be sending with old words. Later ones are made afresh."""
     for seconds in _LOOKS:
         header = await context.deps.store.catalogue.header(discussion)
         if header is None or header.delivered >= seq:
-            return
+            return True
         await asyncio.sleep(seconds)
+    return False
 
 
 def _affected(state: State, changed: frozenset[int]) -> set[int]:
@@ -218,8 +231,10 @@ async def _edit(context: DiscordContext, thread: discord.Thread, state: State, r
 async def _delete_instead(thread: discord.Thread, message: int) -> None:
     """For a post whose webhook cannot be had."""
     held = thread.permissions_for(thread.guild.me) if thread.parent else discord.Permissions.none()
+    if not held.manage_webhooks:
+        raise _PutOff
     if not held.manage_messages:
-        raise _Uneditable if held.manage_webhooks else _PutOff
+        raise _Uneditable
     await thread.get_partial_message(message).delete()
 
 
@@ -227,6 +242,8 @@ async def _delete_relayed(thread: discord.Thread, message_ids: Collection[str]) 
     """Deletes `/debate say` points. They are the bot's messages, so their author cannot."""
     if not message_ids:
         return
+    if thread.parent and not thread.permissions_for(thread.guild.me).read_message_history:
+        raise _PutOff
     async for message in thread.history(limit=None):
         if str(message.id) in message_ids and message.interaction_metadata:
             await message.delete()

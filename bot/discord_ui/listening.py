@@ -143,9 +143,10 @@ class Listener:
             if not has_ended or isinstance(error, CapError):
                 await self._refusals.tell(header, message, error)
 
-    async def apply(self, change: Callable[[], Awaitable[Rewritten | None]]) -> None:
-        if rewritten := await self._service.retrying(change):
-            await self._reviser.revise(rewritten.revision)
+    async def apply(self, change: Callable[[], Awaitable[Rewritten | None]]) -> bool:
+        """Makes the change in the log and in the thread. Returns whether the thread has it yet."""
+        rewritten = await self._service.retrying(change)
+        return rewritten is None or await self._reviser.revise(rewritten.revision)
 
     async def _take_in(self, header: Header, message: discord.Message, readings: list[Reading]) -> None:
         author, keeps_files = member_of(message.author), formats()[header.format].files

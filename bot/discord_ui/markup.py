@@ -14,15 +14,18 @@ from bot.views.post import ADDRESS_SIGNS, LONGEST_LINK, Button, Card, File, Line
 _FENCE = re.compile(r"```(?:([\w+#.-]{1,20})(?=\n))?")
 _OPEN_ADDRESS = re.compile(r"<[^\s<>]*\Z")
 _CLOSE = "\n```"
-# Hiragana straight after a Latin letter or a digit is the sentence going on. Brackets count only in pairs.
-_ADDRESS = r"https?://(?:[^\Wぁ-ん]|(?<![A-Za-z0-9])[ぁ-ん]|[%/:?&=#~+,;.!$'@・-]|\([\w%,.'-]{0,100}\))++"
-_SIGN = re.compile(r"[\\*_~|`<\[\]]|(?<=:)/(?=/)")
+_ADDRESS = (
+    # Brackets count only in pairs. The range after the signs holds the marks of Indic and other scripts.
+    r"https?://(?:[^\Wを]|[%/:?&=#~+,;.!$'@・–\u0300-\u0eff-]|\([\w%,.'-]{0,100}\))++"
+)
+# Japanese goes on without a space. Only a wiki is likely to have hiragana straight after other letters.
+_SENTENCE_GOES_ON = re.compile(r"(?<=[A-Za-z0-9/])[ぁ-ん]")
+_SIGN = re.compile(r"[\\*_~|`<\[\]]|(?<=:)/(?=/)|@(?=everyone|here)")
 _MARKUP = re.compile(f"({_ADDRESS})|{_SIGN.pattern}")
 _LONGEST_ADDRESS = 900
 _ESCAPED = re.compile(r"\\(.)|<(https?://[^\s>]+)>|(@)\u200b")
 _LINE_START = re.compile(r"^([ \t]*)([>#+-])", re.MULTILINE)
 _LIST_NUMBER = re.compile(r"^([ \t]*\d+)\.(?= )", re.MULTILINE)
-_MASS_MENTION = re.compile(r"@(?=everyone|here)")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _PREFIXES = {"text": "", "heading": "### ", "note": "-# ", "quote": "> "}
 CONTENT_LIMIT, _TITLE_LIMIT, _DESCRIPTION_LIMIT, _URL_LIMIT = 2000, 256, 4096, 2048
@@ -69,8 +72,7 @@ class Part:
 
 
 def escape(text: str) -> str:
-    text = _MARKUP.sub(_disarmed, _SURROGATE.sub("\ufffd", text))
-    return _MASS_MENTION.sub("@\u200b", _escape_line_starts(text))
+    return _escape_line_starts(_MARKUP.sub(_disarmed, _SURROGATE.sub("\ufffd", text)))
 
 
 def unescape(text: str) -> str:
@@ -115,12 +117,19 @@ def _pieces(lines: Sequence[Line], limit: int) -> list[str]:
 
 def _disarmed(match: re.Match[str]) -> str:
     """Escapes one match. A bare address would take in backslashes in and after it, so it is bracketed."""
-    address = (match[1] or "").rstrip("%:?&#~+,;.!$'@・-")
+    if not (address := match[1]):
+        return _escaped_sign(match)
+    if "/wiki/" not in address:
+        address = _SENTENCE_GOES_ON.split(address, 1)[0]
+    address = address.rstrip("%:?&#~,;.!$'@・–")
     # Part of an address would lead to another page, so one that is too long for a message is no link.
-    if not 0 < len(address) <= _LONGEST_ADDRESS:
+    if len(address) > _LONGEST_ADDRESS:
         address = ""
-    rest = _SIGN.sub(r"\\\g<0>", match[0][len(address) :]) if match[1] else f"\\{match[0]}"
-    return f"<{address}>{rest}" if address else rest
+    return f"<{address}>" * bool(address) + _SIGN.sub(_escaped_sign, match[0][len(address) :])
+
+
+def _escaped_sign(match: re.Match[str]) -> str:
+    return "@\u200b" if match[0] == "@" else f"\\{match[0]}"
 
 
 def _escape_line_starts(text: str) -> str:

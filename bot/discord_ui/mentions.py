@@ -14,7 +14,7 @@ from bot.views.strings import say
 
 _MENTION = re.compile(r"<(@[!&]?|#)(\d{15,20})>|<a?(:\w+:)\d+>")
 # The command has yet to be acknowledged, for which Discord allows three seconds.
-_LOOKUP_SECONDS = 0.8
+_LOOKUP_SECONDS = 0.6
 _MOST_LOOKUPS = 5
 
 

@@ -8,6 +8,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from typing import Any
 
 import aiohttp
+from discord.webhook.async_ import AsyncDeferredLock
 
 _REQUESTS_A_SECOND = 50
 
@@ -81,3 +82,15 @@ class ChannelLimit:
         while self._ended and self._ended[0] + self.seconds <= time.monotonic():
             self._ended.popleft()
         return len(self._ended) + self._in_flight >= self.posts
+
+
+def mend_webhook_locks() -> None:
+    """discord.py sleeps out a webhook's limit before it unlocks, so a cancelled post locks it for good."""
+
+    async def release(self: AsyncDeferredLock, *exception: object) -> None:
+        if self.delta:
+            asyncio.get_running_loop().call_later(self.delta, self.lock.release)
+        else:
+            self.lock.release()
+
+    AsyncDeferredLock.__aexit__ = release  # type: ignore[assignment, method-assign]

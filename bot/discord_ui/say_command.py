@@ -17,7 +17,7 @@ from bot.views.strings import explain
 
 # Escaping can double its length, and it must stay one message, which links and deletions point at.
 LONGEST_SAID = 950
-_BEFORE_ACKNOWLEDGING = 2.0
+_BEFORE_ACKNOWLEDGING = 1.8
 
 
 async def say_for_member(bot: Moothall, interaction: Interaction, text: str) -> None:

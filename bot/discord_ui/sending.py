@@ -27,6 +27,8 @@ TOO_MANY_WEBHOOKS = (30007, 30058)
 # Too large, twice over; too many; and uploads turned off for the server.
 REFUSED_UPLOAD = (40005, 50045, 30015, 400001)
 _INVALID_BODY, _BANNED_WORDS = 50035, 20031
+# The last three are AutoMod's.
+REFUSED_CONTENT = (_INVALID_BODY, _BANNED_WORDS, 200000, 200001, 240000)
 BAD_WEBHOOK_TOKEN, THREAD_ARCHIVED, THREAD_LOCKED = 50027, 50083, 160005
 Handler = Callable[[discord.Interaction[Any], str], Awaitable[None]]
 """Handles a button or menu, given the subject: a discussion's ID, then a colon and the argument, if any."""

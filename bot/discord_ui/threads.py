@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
+from functools import partial
 
 import discord
 
@@ -97,16 +98,16 @@ class ThreadLifecycle:
                 await self._service.retrying(lambda: self._service.privacy.erase_members(header.id))
 
     async def _deliver(self, find: Callable[[], Awaitable[Sequence[Header]]]) -> None:
-        """Sends what could not be posted, such as a recap. Nobody need ask, since it costs nothing."""
+        """Sends what could not be posted, and finishes a recap. A paused debate waits to be continued."""
 
-        async def deliver() -> None:
-            for header in await find():
-                if header.delivered < header.last_seq:
-                    async with self._service.held(header.id):
-                        pass
+        async def take_up(discussion: str) -> None:
+            async with self._service.held(discussion):
+                pass
 
-        with suppress(MoothallError):
-            await self._service.retrying(deliver)
+        for header in await self._service.retrying(find):
+            if header.delivered < header.last_seq or header.status == "ended":
+                with suppress(MoothallError):
+                    await self._service.retrying(partial(take_up, header.id))
 
     async def _close(self, find: Callable[[], Awaitable[Sequence[Header]]], reason: PlaceClosed) -> None:
         for header in await self._service.retrying(find):

@@ -154,7 +154,8 @@ class Webhooks:
         finally:
             self._overall.leave()
         if response.status == 429 and request.method == "POST":
-            self._channels_are_limited |= "X-RateLimit-Global" not in response.headers
+            is_long = float(response.headers.get("Retry-After", 0)) > 1
+            self._channels_are_limited |= is_long and "X-RateLimit-Global" not in response.headers
         return response
 
     def _on_own_session(self, hook: discord.Webhook) -> discord.Webhook:

@@ -56,14 +56,12 @@ class Discussions:
         settings = await self._deps.policies.settings(server)
         return chosen or language_of(topic) or settings.language or self._deps.defaults.language or locale
 
-    async def check_room(self, server: str, starter: Member) -> None:
+    async def check_room(self, server: str, starter: Member, calls: int = _FIRST_CALLS) -> None:
         """Raises `CapError` for a start that a cap would refuse, or would pause before anything was said."""
         deps, caps = self._deps, await self._deps.policies.caps(server)
         await deps.store.log.check_running(server, starter.id, caps)
         estimate = Usage(cost=deps.speaker.price(*_FIRST_CALL_TOKENS))
-        await deps.store.ledger.check_room(
-            Call("", server, "", "", deps.clock.now(), estimate), _FIRST_CALLS, caps
-        )
+        await deps.store.ledger.check_room(Call("", server, "", "", deps.clock.now(), estimate), calls, caps)
 
     async def allowance_error(self, server: str, member: Member | None) -> CapError | None:
         """The error for a member who has used up the day's calls in that server; None for anyone else."""

@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Awaitable, Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Literal
 
 from bot.core.controls import MAX_CONTRIBUTION
 from bot.core.discussion import Header
@@ -17,7 +16,7 @@ from bot.engine.dependencies import Resources
 from bot.engine.discussions import Actor
 from bot.engine.log import Log, Lost
 from bot.engine.ports import Clock
-from bot.engine.revisions import Revision, Revisions
+from bot.engine.revisions import Revision, Revisions, digest_of
 from bot.engine.sessions import Sessions
 from bot.engine.source_index import INDEXES
 from bot.engine.store_port import Store
@@ -25,8 +24,6 @@ from bot.engine.store_port import Store
 Change = Callable[[Sequence[Record]], Sequence[Record]]
 Edit = Callable[[Sequence[Record], int, Contributed], Contributed]
 """Gives a message as it now is, from the log, its place there and the message as it was."""
-Revises = Literal["nothing", "posts", "copies"]
-"""What must change in the thread too: the posts that quote the words, or also the bot's copies of them."""
 _REPOSTED = ("author", "message_id", "text", "link")
 _DAY = 86_400
 _BATCH = 100
@@ -111,14 +108,14 @@ class Privacy:
         return await self.remove_references(header.id, [seq])
 
     async def erase_members(self, discussion: str) -> Rewritten | None:
-        return await self._change(discussion, _erase_everyone, "nothing")
+        return await self._change(discussion, _erase_everyone, revises=False)
 
     async def unshare(self, discussion: str) -> Rewritten | None:
         """Erases its copies of the channel's files, and what the channel remembers of it."""
         return await self._change(
             discussion,
             partial(_unshared, chosen=lambda e: isinstance(e, ReferenceAdded) and e.from_channel),
-            "nothing",
+            revises=False,
         )
 
     async def forget(self, member: str) -> list[Rewritten]:
@@ -129,7 +126,7 @@ class Privacy:
 
         change = partial(erase, chosen=is_theirs, topic=True)
         results = [
-            await self._rewrite(each, change, "copies")
+            await self._rewrite(each, change, True, asker=digest_of(member))
             for each in await self._store.catalogue.involving(member)
         ]
         await self._purge()
@@ -138,7 +135,7 @@ class Privacy:
     async def expire(self, front: str, days: float) -> None:
         while stale := await self._store.catalogue.stale(front, self._clock.now() - days * _DAY, _BATCH):
             for discussion in stale:
-                await self._rewrite(discussion, _erase_everyone, "nothing")
+                await self._rewrite(discussion, _erase_everyone, revises=False)
         await self._purge()
 
     async def delete(self, discussion: str, actor: Actor) -> None:
@@ -163,7 +160,7 @@ class Privacy:
                 pass
         return rewritten
 
-    async def _change(self, discussion: str, change: Change, revises: Revises = "posts") -> Rewritten | None:
+    async def _change(self, discussion: str, change: Change, revises: bool = True) -> Rewritten | None:
         rewritten = await self._rewrite(discussion, change, revises)
         await self._purge()
         return rewritten
@@ -180,14 +177,18 @@ class Privacy:
                 self._purge_owed = True
                 raise
 
-    async def _rewrite(self, discussion: str, change: Change, revises: Revises) -> Rewritten | None:
+    async def _rewrite(
+        self, discussion: str, change: Change, revises: bool, asker: str = ""
+    ) -> Rewritten | None:
         """Rewrites a log without taking it over: another shard may run it, and will notice the new epoch."""
-        revision = Revision(discussion=discussion, seqs=(), relayed=revises == "copies")
+        early: list[Revision] = []
 
         async def note(log: Log, changed: Sequence[Record]) -> Revision:
-            noted = revision.model_copy(update={"seqs": tuple(record.seq for record in changed)})
-            if changed and revises != "nothing" and log.header.place.thread:
+            seqs = tuple(record.seq for record in changed)
+            noted = Revision(discussion=discussion, seqs=seqs, relayed=bool(asker), asker=asker)
+            if changed and revises and log.header.place.thread:
                 await self.revisions.save(noted)
+                early.append(noted)
             return noted
 
         async def rewrite(
@@ -208,11 +209,15 @@ class Privacy:
             else:
                 return None
         except Lost:
-            return await self._rewrite(discussion, change, revises)
+            return await self._rewrite(discussion, change, revises, asker)
         self._purge_owed |= bool(changed)
         if any(isinstance(record.event, ReferenceAdded) for record in changed):
             INDEXES.clear()
-        return Rewritten(log.header, log.state, await note(log, changed)) if changed else None
+        # A note of its own, since the early one may have been carried out before the words had changed.
+        outdated, revision = list(early), await note(log, changed)
+        for each in outdated:
+            await self.revisions.finish(each)
+        return Rewritten(log.header, log.state, revision) if changed else None
 
     async def _with_files(
         self, log: Log, change: Change, rewrite: Callable[[Change], Awaitable[Sequence[Record]]]

@@ -1,5 +1,7 @@
 """Posts that still show words which were edited or erased. The list is stored, so none is forgotten."""
 
+from hashlib import sha256
+
 from pydantic import Field
 
 from bot.core.discussion import new_id
@@ -16,8 +18,14 @@ class Revision(Frozen):
     """The events that changed."""
     relayed: bool = False
     """Whether the bot's own copies of erased messages are to be deleted too."""
+    asker: str = ""
+    """A digest of the ID of the member who asked to be forgotten, who may ask how far it has got."""
     done: tuple[str, ...] = ()
     """The front end's names for the parts that are finished."""
+
+
+def digest_of(member: str) -> str:
+    return sha256(f"revision {member}".encode()).hexdigest()[:32]
 
 
 class Revisions:
@@ -32,3 +40,6 @@ class Revisions:
 
     async def unfinished(self) -> list[Revision]:
         return [Revision.model_validate_json(each) for each in await self._key_values.recall_all(_PREFIX)]
+
+    async def unfinished_for(self, member: str) -> list[Revision]:
+        return [each for each in await self.unfinished() if each.asker == digest_of(member)]

@@ -13,7 +13,7 @@ from bot.core.errors import Fault, MoothallError
 from bot.core.events import Event, Opening, Record, ReferenceAdded
 from bot.core.feature import Translate, features, format_of, formats, replay
 from bot.core.language import Language
-from bot.core.model import GEMINI_API, ModelInfo, ModelRequest
+from bot.core.model import VERTEX_AI, ModelInfo, ModelRequest
 from bot.core.sources import Citation, Document, OnProgress, Source, Upload
 from bot.core.spending import Standing, UsageReport
 from bot.core.state import State
@@ -250,7 +250,7 @@ class Service:
             findings.append(Finding("problem", Cause.of(error)))
         models = self._deps.models
         used = [self._deps.judge, *map(models.caller, models.offered())]
-        if any(caller.info.recipient == GEMINI_API for caller in used):
+        if any(each.info.name.startswith("gemini:") and each.info.recipient != VERTEX_AI for each in used):
             findings.append(finding("warning", "doctor.free_tier"))
         return findings
 

@@ -46,6 +46,7 @@ class Session:
         # Its parts must not hold it, or it would stay in memory until the next full garbage collection.
         self.outbox = Outbox(log, output, store, clock, lambda: next_step(log.state) is None, before_delivery)
         self.runner = Runner(log, output, self.outbox, handler, clock, _weakly(self._send))
+        self.is_shut_out = False
         self._handler = handler
         self._clock = clock
         self._on_quiet = on_quiet
@@ -89,12 +90,13 @@ class Session:
         def decide(state: State) -> Event | None:
             if isinstance(reason, PlaceGone) and not state.ended:
                 return Ended(cause=cause)
-            # Nothing lifts a pause after the end, and the wrap-up stops by itself at its next post.
+            # Nothing lifts a pause after the end, so the wrap-up only waits until it is next opened.
             is_wrapping_up = state.ended and not isinstance(reason, PlaceGone)
             return Paused(cause=cause) if self.runner.has_work and not is_wrapping_up else None
 
         await self.submit(decide)
-        if self.state.ended and self.outbox.behind:
+        if self.state.ended:
+            self.is_shut_out = True
             await cancel_and_wait(self._running)
         if isinstance(reason, PlaceGone):
             await cancel_and_wait(self._delivering)
@@ -105,7 +107,7 @@ class Session:
             return
         self._send()
         self.runner.nudge()
-        if not _alive(self._running) and self.runner.has_work:
+        if not _alive(self._running) and self.runner.has_work and not self.is_shut_out:
             self._running = asyncio.create_task(self._while_ours(self.runner.run))
             self._running.add_done_callback(self._finished)
 
@@ -219,6 +221,7 @@ class Sessions:
         try:
             async with entry.loading:
                 session = entry.session = entry.session or await self._load(discussion, created)
+            session.is_shut_out = False
             yield session
         except Lost:
             await self.drop(discussion)

@@ -97,7 +97,7 @@ def test_a_claim_is_checked_against_a_reference(moothall, model):
 
 def test_forget_takes_a_member_s_id(moothall):
     assert moothall("forget", "Mika").status == 2
-    assert "Erased from 0" in moothall("forget", "1234").err
+    assert "records of 0" in moothall("forget", "1234").err
 
 
 @pytest.mark.parametrize(("prompts", "result"), [("lean", "unclear"), ("full", "supported")])

@@ -1,4 +1,5 @@
 import asyncio
+import re
 
 import pytest
 
@@ -111,11 +112,14 @@ async def test_outside_a_debate_each_command_says_where_it_belongs(hall):
     assert not hall.channel.messages
 
 
-async def test_help_names_every_command_in_both_languages(hall):
+async def test_help_is_one_short_private_card_of_real_commands_in_the_member_s_language(hall):
     for member in (hall.mika, hall.guild.add_member("葵", locale="ja")):
-        text = await hall.ask(member, hall.channel, "moothall help")
-        for group in ("debate", "moothall"):
-            names = {
-                option["name"] for option in hall.discord.commands.find(hall.guild.id, group, 1)["options"]
-            }
-            assert {name for name in names if name not in text} <= {"help"}
+        call = await member.command(hall.channel, "moothall help")
+        card = await call.reply()
+        assert card.ephemeral and len(card.embeds) == 1 and len(call.replies) == 1
+        assert len(card.text) < 600 and card.text.isascii() == (member is hall.mika)
+        named = re.findall(r"/([a-z]+) ?([a-z]*)", card.text)
+        assert len(named) > 8
+        for group, name in named:
+            options = hall.discord.commands.find(hall.guild.id, group, 1)["options"]
+            assert not name or name in [option["name"] for option in options]

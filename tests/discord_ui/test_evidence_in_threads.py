@@ -40,7 +40,7 @@ async def test_a_member_checks_a_quotation_against_a_page_and_an_attached_pdf(ha
         thread = await hall.rested_debate(rounds=1, url=site.url())
     pdf = make_pdf([text_page("The first page says little."), text_page(FACT)])
     await hall.ren.say(thread, "", attachments={"study.pdf": pdf})
-    await thread.wait_for(has("Reference 2"), timeout=60)
+    await thread.wait_for(has("Reading 2"), timeout=60)
     found = await hall.ask(hall.ren, thread, "debate check", quote="AI TOOLS caught ３１ students")
     assert "Found in source" in found and FACT in found and "p. 2" in found
     assert "Not found" in await hall.ask(hall.ren, thread, "debate check", quote="AI tools caught 3 students")

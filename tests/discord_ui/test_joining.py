@@ -2,7 +2,6 @@ import asyncio
 
 import pytest
 
-from bot.engine.discussions import Discussions
 from tests.standins.hall import has, is_rest, is_statement
 from tests.standins.web import PARAGRAPHS, TITLE, Site
 
@@ -181,7 +180,7 @@ async def test_a_said_point_that_was_posted_but_never_logged_is_read_back(hall, 
     text = "- See: https://example.org/a_b, *not* @everyone \\ <b>\n1. [x]"
 
     with monkeypatch.context() as patch:
-        patch.setattr(Discussions, "contribute", lambda *_: asyncio.sleep(0))
+        patch.setattr("bot.discord_ui.say_command.log_relayed", lambda *_: asyncio.sleep(0))
         said = await (await member.command(thread, "debate say", text=text)).reply()
         await hall.stop_bot()
     await hall.start_bot()

@@ -108,6 +108,12 @@ def test_japanese_without_spaces_is_split_whole(text):
             "<https://ja.wikipedia.org/wiki/日本の死刑>。次に",
         ),
         ("https://a.org/reportを見て", "<https://a.org/report>を見て"),
+        ("https://a.org/wiki/死刑を見て", "<https://a.org/wiki/死刑>を見て"),
+        ("https://a.org/の記事", "<https://a.org/>の記事"),
+        *(
+            (f"https://a.org/{path}", f"<https://a.org/{path}>")
+            for path in ("wiki/YouTubeの歴史", "wiki/Sino–Soviet", "wiki/C++", "wiki/भारत", "abc-", "@here")
+        ),
         ("See https://a.org/Mercury_(planet).", "See <https://a.org/Mercury_(planet)>."),
         ("(see https://a.org/Café)", "(see <https://a.org/Café>)"),
         ("'https://a.org/Murphy's_law'~", "'<https://a.org/Murphy's_law>'\\~"),

@@ -6,7 +6,7 @@ import pytest
 
 from bot.adapters.references import ReferenceReader
 from bot.evidence.library import IndexedSource
-from tests.standins.hall import has
+from tests.standins.hall import has, is_rest
 from tests.standins.web import PARAGRAPHS, Site
 
 TEXT = b"In the pilot, marking took twice as long as before. Nobody was caught cheating."
@@ -123,7 +123,10 @@ async def test_what_was_doubtful_is_a_warning_on_the_card(hall):
 
 async def test_a_quotation_is_checked_only_once_the_file_that_came_with_it_is_read(hall, slow_reader):
     slow_reader.set()
-    thread = await hall.rested_debate(rounds=1, file=("other.txt", b"A book about something else."))
+    file = ("other.txt", b"A book about something else.")
+    await hall.mika.command(hall.channel, "debate start", topic="Should exams change?", rounds=1, file=file)
+    thread = await hall.channel.next_thread(30)
+    await thread.wait_for(is_rest)
     slow_reader.clear()
     text = 'The report says "marking took twice as long", so exams would cost more.'
     message = await hall.ren.say(thread, text, attachments={"pilot.txt": TEXT})

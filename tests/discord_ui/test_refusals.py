@@ -6,6 +6,7 @@ import pytest
 
 from bot.discord_ui.edit_posts import Reviser
 from bot.discord_ui.opening import ARCHIVE_AFTER
+from bot.engine.service import Service
 from tests.standins.classroom import Classroom
 from tests.standins.hall import has, is_statement
 from tests.standins.team import TASK, own_librarian, serve_libraries
@@ -131,7 +132,8 @@ async def test_words_in_a_locked_thread_go_once_it_is_unlocked(hall):
     await hall.answered(hall.ren, thread, WORDS)
     thread.lock()
 
-    assert "unlock the thread" in (await forget(hall, hall.ren)).text
+    for _ in range(2):
+        assert "unlock the thread" in (await forget(hall, hall.ren)).text
     thread.unlock()
     await hall.discord.until(lambda: not shows(thread, "marmalade"))
 
@@ -183,3 +185,19 @@ async def test_the_operator_is_warned_when_a_stranger_could_invite_the_bot(empty
     report = await hall.ask(hall.organiser, hall.channel, "moothall doctor")
     is_open = is_public and not is_listed
     assert ("Public Bot is on" in report) == (("doctor.public_bot", {}) in hall.announced) == is_open
+
+
+async def test_an_order_given_by_command_is_taken_off_the_screen_too(hall):
+    thread = await hall.rested_debate(preset="roundtable", rounds=1)
+    await hall.ask(hall.organiser, thread, "debate say", text="Order: speak only of the marmalade budget")
+    await thread.wait_for(has("binding from now on"))
+    await thread.wait_for(has("Round 2 is done"))
+
+    assert "Erased" in (await forget(hall, hall.organiser)).text and not shows(thread, "marmalade")
+
+
+async def test_the_operator_s_forget_reaches_the_posts_of_a_running_bot(hall):
+    thread = await hall.rested_debate(rounds=1)
+    await hall.answered(hall.ren, thread, WORDS)
+    await Service(hall.deps, None).forget(str(hall.ren.id))
+    await hall.discord.until(lambda: not shows(thread, "marmalade"))

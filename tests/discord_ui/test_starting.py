@@ -11,7 +11,7 @@ SPEAKERS = {"en": ["🔵 Promoter", "🔴 Cautious", "🟢 Moderator"], "ja": ["
     ("language", "topic", "joining", "verdict"),
     [
         ("en", TOPIC, "Type here to join", "16/20 · good"),
-        ("ja", "学校でスマホを禁止すべきか", "ここに書き込むと参加できます", "16/20・良好"),
+        ("ja", "学校でスマホを禁止すべきか", "ここに書くと参加できます", "16/20・良好"),
     ],
 )
 async def test_three_rounds_run_in_a_public_thread_and_then_rest(hall, language, topic, joining, verdict):

@@ -138,7 +138,9 @@ class BusyMembers:
         if (thread := self._any("inquiry")) and (node := _last(thread, is_node(2))):
             member = self._newcomer()
             if self._chance.random() < 0.3:
-                return self._note("request", member, thread, 2, await member.click(node, "Questions"), "")
+                return self._note(
+                    "request", member, thread, 2, await member.click(node, "Questions"), "its way"
+                )
             message = await member.say(thread, f"Case {len(self.inputs)} matters to us.", reply_to=node)
             return self._note("note", member, thread, message)
         return None

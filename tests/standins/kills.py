@@ -13,12 +13,13 @@ from bot.core.events import Contributed, Ended, ReferenceAdded
 from bot.core.feature import next_step, replay
 from bot.core.steps import Announce
 from bot.features.debate.events import SideTaken, Voted
+from bot.features.inquiry.events import Asked, Task
 from bot.features.schedule import rules
 from bot.features.schedule.state import Schedule, Timing
 from bot.features.schedule.store import SqlSchedules
 from bot.store import open_store
 from bot.store.schema import quiz_progress, readings, schedule_votes
-from tests.standins.audit import audit, audit_posts, is_rest
+from tests.standins.audit import audit, audit_posts
 from tests.standins.bot_process import PATIENCE, ForkedBot, hall_without_bot
 from tests.standins.busy_members import ROUNDS, BusyMembers
 from tests.standins.classroom import Classroom
@@ -98,13 +99,14 @@ class _Trial:
 
     async def audit(self):
         async with open_store("", self._folder) as store:
+            await self._note_ballot(store)
             states = {}
             for kind, channel in self._members.channels.items():
                 for thread in channel.threads:
                     if not await store.catalogue.in_threads([str(thread.id)]):
                         assert not thread.messages or all(m.type == 21 for m in thread.messages)
                         self._counts["empty threads of unacknowledged starts"] += 1
-                    elif kind == "panel" and any(map(is_rest, thread.messages)):
+                    elif kind == "panel":
                         states[thread] = await audit(store, thread, ROUNDS)
                     else:
                         states[thread] = await audit_posts(store, thread)
@@ -150,6 +152,8 @@ class _Trial:
                 return theirs(Voted)
             case "side":
                 return theirs(SideTaken)
+            case "request":
+                return count(Asked, task=Task(action="questions", node=done.value))
             case "finish":
                 return count(Ended)
             case "reading":
@@ -166,7 +170,7 @@ class _Trial:
     def _audit_schedule(self, states):
         channel = self._members.channels["weekly"]
         shown = [str(message.id) for message in channel.messages if message.embeds]
-        assert shown[: len(self._ballots)] == list(self._ballots) and len(shown) <= len(self._ballots) + 1
+        assert shown == list(self._ballots)
         assert sorted(states[thread].id for thread in channel.threads) == sorted(self._won)
         self._counts["weekly debates"] += len(self._won)
 
@@ -186,8 +190,13 @@ class _Trial:
             return schedule, (rules.next_task(schedule, now) or (None, None))[1]
 
         async with open_store("", self._folder) as store:
-            ballot = (await SqlSchedules(store.database).change(server, change, now)).ballot
-            voters = await store.database.read(lambda c: c.scalars(select(schedule_votes.c.member)).all())
+            await self._note_ballot(store)
+            await SqlSchedules(store.database).change(server, change, now)
+
+    async def _note_ballot(self, store):
+        """Votes are deleted when they are counted, so they are noted while the ballot is open."""
+        ballot = (await SqlSchedules(store.database).load(str(self._hall.guild.id))).ballot
+        voters = await store.database.read(lambda c: c.scalars(select(schedule_votes.c.member)).all())
         if ballot and ballot.message:
             self._ballots.setdefault(ballot.message, set()).update(voters)
 

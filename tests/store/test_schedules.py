@@ -77,5 +77,5 @@ def test_a_schedule_of_format_1_is_still_read():
         "notice": {"id": "b1", "cause": cause, "motion": "a", "sent_after": "6"},
     }
     schedule = Schedule.model_validate_json(json.dumps(stored))
-    assert schedule.model_dump(mode="json") == stored
+    assert schedule.model_dump(mode="json") == stored | {"from_readings": False}
     assert tuple(map(digest_of, schedule.motions)) == schedule.offered

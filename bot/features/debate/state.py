@@ -203,7 +203,7 @@ class DebateState(State):
             case Passed():
                 self._take_turn(event)
             case Evaluated():
-                self.rounds_evaluated, self.answers_in_a_row = event.last_round, 0
+                self.rounds_evaluated = event.last_round
                 self.last_evaluation = event
                 if event.verdict == "needs_improvement":
                     self.thinking_rounds.add(event.last_round + 1)

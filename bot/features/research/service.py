@@ -72,7 +72,7 @@ class Research(FeatureService):
         for model in models:
             require_capable(model)
         require_language(language, models)
-        await self._discussions.check_room(server, starter)
+        await self._discussions.check_room(server, starter, calls=1)
         title = shorten(task, _LONGEST_TITLE)
         return TaskOpened(
             author=starter,

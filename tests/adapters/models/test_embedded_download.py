@@ -200,7 +200,9 @@ async def test_the_disk_must_hold_all_the_shards(default_hub, tmp_path):
     assert not set(SHARDS) & set(default_hub.downloads)
 
 
-async def test_with_the_hub_down_a_cached_smaller_model_is_offered(default_hub, tmp_path):
+async def test_with_the_hub_down_a_cached_smaller_model_is_offered(default_hub, tmp_path, monkeypatch):
+    # The hub's client would wait 23 s between its retries.
+    monkeypatch.setattr("huggingface_hub.utils._http.time", SimpleNamespace(sleep=lambda seconds: None))
     default_hub.statuses[READY_REPOSITORY] = 502
     assert await why_not(tmp_path, "") == "models.download_failed"
     (tmp_path / "HuggingFaceTB--SmolLM2-1.7B-Instruct.gguf").touch()

@@ -2,6 +2,7 @@ import asyncio
 
 import aiohttp
 import pytest
+from discord.webhook.async_ import AsyncDeferredLock
 
 from bot.discord_ui.rate_limits import ChannelLimit, OverallLimit
 from tests.standins.crowd import crowd_one_channel
@@ -49,3 +50,17 @@ async def test_the_stand_in_announces_a_webhook_s_limit_and_hides_a_channel_s(em
     assert [reply.headers["X-RateLimit-Remaining"] for reply in replies[:6]] == [*"432100"]
     assert [reply.headers.get("X-RateLimit-Scope") for reply in replies[34:37]] == [None, "user", "shared"]
     assert replies[36].status == 429 and int(replies[36].headers["Retry-After"]) > 50
+
+
+async def test_a_post_that_is_cancelled_at_its_webhook_s_limit_does_not_lock_the_webhook(hall):
+    lock = asyncio.Lock()
+
+    async def post():
+        async with AsyncDeferredLock(lock) as held:
+            held.delay_by(0.2)
+
+    posting = asyncio.create_task(post())
+    await asyncio.sleep(0.01)
+    posting.cancel()
+    assert lock.locked()
+    await asyncio.wait_for(lock.acquire(), 10)

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from bot.adapters.models.access import ModelAccess
 from bot.core.errors import SetupError
-from bot.core.model import GEMINI_API, ModelName, ModelServer
+from bot.core.model import VERTEX_AI, ModelName, ModelServer
 
 
 @dataclass(frozen=True)
@@ -42,9 +42,9 @@ def gemini_endpoint(model: str, access: ModelAccess) -> Endpoint:
         host = _host(access.gemini_base_url, label, "GOOGLE_GEMINI_BASE_URL")
         recipient = "" if is_loopback(host) else host
     elif access.vertex:
-        host, recipient = "aiplatform.googleapis.com", "Google Vertex AI"
+        host, recipient = "aiplatform.googleapis.com", VERTEX_AI
     else:
-        host, recipient = "generativelanguage.googleapis.com", GEMINI_API
+        host, recipient = "generativelanguage.googleapis.com", "Google Gemini"
     return Endpoint("gemini", model, recipient, 128_000, host, access.gemini_base_url, key)
 
 
