@@ -342,9 +342,9 @@ async def test_a_member_cannot_give_their_own_quotation_the_mark_of_one_that_was
 
     state = await table.settled()
 
-    assert 'these tools" [?].' in chairing and 'these tools" [?].' in shown(state)[-1]
+    assert 'these tools" [✗].' in chairing and 'these tools" [✗].' in shown(state)[-1]
     assert [n.text[-11:] for n in argument_maps(state)[0].nodes.values() if n.speaker == "Mika"] == [
-        'tools" [?].'
+        'tools" [✗].'
     ]
 
 
