@@ -282,6 +282,7 @@ class Debate(commands.GroupCog, group_name="debate", group_description=described
 
     async def _stop(self, interaction: Interaction, discussion: str) -> None:
         header = await self.bot.enter(interaction, discussion)
+        await self.bot.recovery.until_heard(header)
         await self.service.discussions.stop(header.id, actor_of(interaction, header))
         await reply_with(interaction, "discord.stopped")
 

@@ -116,6 +116,10 @@ class MessageReadings:
                 await self._service.discussions.pass_over(job.discussion, str(job.message_id))
         return [job.member for job in jobs]
 
+    async def until_read(self, discussion: str) -> None:
+        if tasks := [job.task for job in self._jobs if job.discussion == discussion]:
+            await asyncio.wait(tasks)
+
     @contextmanager
     def stopped_by_erasure(self, *members: str) -> Iterator[None]:
         """For a command that reads members' files: erasing one of those members stops it."""

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from contextlib import suppress
 from functools import partial
 
@@ -34,6 +34,7 @@ _AT_ONCE = 8
 # Version 1 did not log refusals, so its old points must not be taken for missed ones.
 _RELAY_SECONDS = 86_400
 _READING_SECONDS = 900
+_HEARING_SECONDS = 8
 _LATE_QUESTION_SECONDS = 3600
 
 
@@ -53,6 +54,7 @@ class Recovery:
         self._lifecycle = lifecycle
         self._reviser = reviser
         self._slots = asyncio.Semaphore(_AT_ONCE)
+        self._caught_up: defaultdict[str, asyncio.Event] = defaultdict(asyncio.Event)
         self._started_at = discord.utils.utcnow()
 
     async def catch_up(self, guild: discord.Guild) -> None:
@@ -67,6 +69,18 @@ class Recovery:
 
         headers = {header.id: header for header in await self._service.retrying(candidates)}
         await asyncio.gather(*map(self._keep_trying, headers.values()))
+        self._caught_up[str(guild.id)].set()
+
+    async def until_heard(self, header: Header) -> None:
+        """Waits a little for messages and files that were sent earlier, which an end would shut out."""
+        if not header.place.thread:
+            return
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_HEARING_SECONDS):
+                await self._caught_up[header.place.server].wait()
+                async with self._listener.discussion_in(int(header.place.thread)):
+                    pass
+                await self._listener.readings.until_read(header.id)
 
     async def _keep_trying(self, header: Header) -> None:
         waits = backoff()

@@ -134,3 +134,13 @@ async def test_a_quotation_is_checked_only_once_the_file_that_came_with_it_is_re
     slow_reader.set()
     await thread.wait_for(has(message.jump_url))
     assert "✗" not in thread.transcript() and "[2 ✓]" in hall.model.requests[-1].user
+
+
+async def test_a_file_that_was_sent_just_before_the_end_is_kept(hall, slow_reader):
+    thread = await hall.rested_debate(rounds=1)
+    await hall.ren.say(thread, attachments={"pilot.txt": TEXT})
+    await thread.wait_for(has("3 of 400 pages"))
+    await (await hall.mika.command(thread, "debate stop")).acknowledged()
+    slow_reader.set()
+
+    assert "pilot.txt" in (await thread.wait_for(has("Recap"))).text

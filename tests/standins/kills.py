@@ -30,7 +30,8 @@ _LONGEST_LIFE = 1.6
 _ACTIONS_IN_A_LIFE = 5
 _KILLED_WHILE_STARTING = 0.1
 _LONG_LIVES = 0.2
-_QUIET_SECONDS = 3
+# Longer than a file is read before the bot says so.
+_QUIET_SECONDS = 5
 
 
 class _EveryPart(Tutor, Classroom):
@@ -117,7 +118,9 @@ class _Trial:
             for each in self._members.inputs:
                 found = await self._times_stored(each, states, store)
                 if found is not None:
-                    assert each.is_acknowledged <= found <= 1, (each, found, each.place)
+                    assert each.is_acknowledged <= found <= 1, (
+                        f"{each}: {found}\n{getattr(each.place, 'transcript', str)()}"
+                    )
                     self._counts[f"acknowledged: {each.kind}"] += each.is_acknowledged
         return self._counts
 
