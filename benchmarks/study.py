@@ -1,6 +1,9 @@
-"""The bot among members, in the loopback Discord: python -m benchmarks.study flood|book|course [DATA_FOLDER]
+"""The bot among members, in the loopback Discord.
+
+python -m benchmarks.study flood|crowd|book|course [DATA_FOLDER]
 
 flood   30 members write 300 messages in five minutes, at the usual pace. It takes about eight minutes.
+crowd   Ten debates share one channel under Discord's rate limits, at no pace. It takes four minutes.
 book    What an answer costs with a reference of 300 pages, and how long another server waits meanwhile.
 course  What it costs to find the passages for a question among 5,000 pages.
 """
@@ -27,6 +30,8 @@ from bot.engine.source_index import SourceIndex
 from bot.features.course.service import Courses
 from bot.features.debate.events import LeftOver
 from tests.standins.bot_process import BotProcess, hall_without_bot
+from tests.standins.crowd import crowd_one_channel
+from tests.standins.discord.rate_limits import RateLimits
 from tests.standins.hall import is_rest, is_statement, open_hall
 
 PAGE = 3000
@@ -82,6 +87,12 @@ async def flood():
     print("Turns and answers, in order:", "".join("T" if s.round else "a" for s in state.statements))
 
 
+async def crowd():
+    async with running_hall(MOOTHALL_CAPS="off") as hall:
+        hall.discord.rate_limits = RateLimits()
+        print(await crowd_one_channel(hall, rounds=3, patience=600))
+
+
 async def book(data):
     text, sentences = pages_of(data, 300, "en")
     async with hall_without_bot() as hall:
@@ -135,5 +146,5 @@ async def course(data):
 
 
 if __name__ == "__main__":
-    part = {"flood": flood, "book": book, "course": course}[sys.argv[1]]
+    part = {"flood": flood, "crowd": crowd, "book": book, "course": course}[sys.argv[1]]
     asyncio.run(part(*map(Path, sys.argv[2:])))

@@ -173,7 +173,7 @@ class _Trial:
     def _audit_schedule(self, states):
         channel = self._members.channels["weekly"]
         shown = [str(message.id) for message in channel.messages if message.embeds]
-        assert shown == list(self._ballots)
+        assert shown == list(self._ballots), channel.transcript()
         assert sorted(states[thread].id for thread in channel.threads) == sorted(self._won)
         self._counts["weekly debates"] += len(self._won)
 
@@ -187,7 +187,7 @@ class _Trial:
         def change(schedule, choices):
             if schedule.ballot is None and self._chance.random() < 0.3:
                 schedule = fresh.model_copy(update={"since": now - 60, "offered": schedule.offered})
-            elif schedule.ballot and schedule.ballot.is_open and choices:
+            elif schedule.ballot and schedule.ballot.is_open and schedule.ballot.message and choices:
                 self._won.add(schedule.ballot.id)
                 schedule = rules.ballot_changed(schedule, schedule.ballot.id, closes_at=now)
             return schedule, (rules.next_task(schedule, now) or (None, None))[1]
