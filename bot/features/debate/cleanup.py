@@ -18,6 +18,7 @@ _HEADING = re.compile(
 _ABOUT_THE_REPLY = re.compile(
     r"(?:\w+[,!] )?here(?:['’]s| is) (?:my|the|an?) .{0,30}"
     r"\b(?:statement|response|reply|opening|rebuttal)\b.{0,40}:"
+    r"|\(Note: .{0,300}\b(?:questions?|statement|response|reply)\b.{0,300}\)"
     r"|以下[がは].{0,20}(?:発言|回答)です[。:：]?"
     r"|[(（\[]?(?:(?:word count|文字数)[:：] ?約?\d+ ?(?:words|文?字)?|約?\d+ ?(?:words|文?字))[)）\]]?\.?",
     re.IGNORECASE,
@@ -68,9 +69,11 @@ class Voice:
         chairs: bool,
     ) -> None:
         self.names = (speaker, *other_agents, *members)
+        taken = {name.casefold() for name in self.names}
+        # A chair may label its words with its part, as a prompt names it.
+        self._own_labels = (speaker.casefold(), *(n for n in ("chair", "議長") if chairs and n not in taken))
         self.is_finished = False
         """Whether the rest of the reply is someone else's turn, or the model's own list of sources."""
-        self._speaker = speaker.casefold()
         self._members = {name.casefold() for name in members}
         self._answering = {name.casefold() for name in answering}
         self._chairs = chairs
@@ -79,8 +82,8 @@ class Voice:
     def own_words(self, raw: str, so_far: str) -> str:
         """The speaker's own words in one sentence, given the statement before it."""
         sentence = plain(raw)
-        label, rest = split_label(sentence, self.names)
-        if label == self._speaker:
+        label, rest = split_label(sentence, (*self.names, *self._own_labels[1:]))
+        if label in self._own_labels:
             self._is_own = True
         elif label and self._is_own and self._addresses(label, rest, so_far):
             return sentence

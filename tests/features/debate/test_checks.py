@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from bot.core.sources import Source
 from bot.evidence.library import IndexedSource, Library
 from bot.evidence.review import Reviewer
+from bot.features.debate.cleanup import Voice
 from bot.features.debate.statement.checks import Standards, StatementChecker
 from bot.features.debate.statement.repetition import Said
 
@@ -251,3 +252,9 @@ def test_a_list_becomes_sentences():
 
 def test_an_endless_reply_is_not_read_to_its_end():
     assert POINT not in check("Thanks.\n" * 10_000 + POINT).text
+
+
+def test_a_chair_s_label_and_its_note_about_its_own_reply_are_not_speech():
+    voice = Voice("Moderator", ["Promoter"], [], [], chairs=True)
+    reply = ("Chair: Who pays?", "(Note: The chair is neutral, and the questions are meant for both.)")
+    assert [voice.own_words(sentence, "They differ.") for sentence in reply] == ["Who pays?", ""]
