@@ -284,7 +284,7 @@ class Debate(commands.GroupCog, group_name="debate", group_description=described
         header = await self.bot.enter(interaction, discussion)
         await self.bot.recovery.until_heard(header)
         await self.service.discussions.stop(header.id, actor_of(interaction, header))
-        await reply_with(interaction, "discord.stopped")
+        await reply_with(interaction, "discord.finished" if header.status == "resting" else "discord.stopped")
 
     async def _pause(self, interaction: Interaction, discussion: str) -> None:
         header = await self.bot.enter(interaction, discussion)

@@ -138,7 +138,7 @@ class Settings(Frozen):
     """Working time for each answer."""
 
     pace: Annotated[float | None, Read(values.number(0, 600))] = None
-    """Seconds between statements; if unset, reading time in Discord."""
+    """Seconds between statements. If unset, Discord allows the time to read each."""
     history_depth: Annotated[int, Read(values.whole(1, 1000))] = 6
     """Recent statements that an agent sees."""
     language: Annotated[Language | None, Read(values.language)] = None

@@ -213,10 +213,19 @@ async def run_bot(
     watch: Callable[[Moothall], None] = lambda bot: None,
 ) -> None:
     """Runs the bot until cancelled, or until Discord disconnects it with a code that no retry would mend."""
+
+    def prepare(bot: Moothall) -> None:
+        async def announce_when_ready() -> None:
+            await bot.wait_until_ready()
+            announce("discord.running", servers=str(len(bot.guilds)))
+
+        watch(bot)
+        bot.tasks.start(announce_when_ready())
+
     with talking_to_discord(options):
         try:
             async with Moothall(deps, options, message_content=True) as bot:
-                watch(bot)
+                prepare(bot)
                 await bot.login(options.token)
                 assert bot.application_id
                 announce("terminal.invite", url=invite_url(bot.application_id))
@@ -226,7 +235,7 @@ async def run_bot(
         except discord.PrivilegedIntentsRequired:
             announce("discord.no_intent")
             async with Moothall(deps, options, message_content=False) as bot:
-                watch(bot)
+                prepare(bot)
                 await bot.start(options.token)
 
 

@@ -51,9 +51,9 @@ def settings_post(language: str, guild: discord.Guild, settings: ServerSettings,
     values = {
         "channels": ", ".join(channels) or text("server.all"),
         "roles": ", ".join(roles) or text("server.all"),
-        "language": LANGUAGE_NAMES[settings.language] if settings.language else text("server.default"),
+        "language": LANGUAGE_NAMES[settings.language] if settings.language else text("server.automatic"),
         "pace": text("server.default") if settings.pace is None else f"{settings.pace:g}",
-        "preset": settings.preset or text("server.default"),
+        "preset": settings.preset or "panel",
     } | {
         name: text("server.no_cap") if (cap := getattr(caps, name)) is None else _figure(cap)
         for name in SERVER_CAPS

@@ -103,3 +103,13 @@ async def test_members_go_on_when_the_chair_s_model_fails(hall):
     await hall.press(hall.mika, card, "Argue against")
     await thread.wait_for(has("🎤 For: Ren"))
     assert "gives up this turn" in thread.transcript()
+
+
+async def test_a_side_that_falls_silent_does_not_cost_the_other_its_closing(hall):
+    thread, _ = await begun(hall, rounds=2)
+    for number in (1, 2):
+        await hall.discord.until(lambda n=number: sum(map(has("🎤 For"), thread.messages)) == n)
+        await hall.press(hall.mika, list(filter(has("🎤 For"), thread.messages))[-1], "End this turn")
+        await hall.discord.until(lambda n=number: sum(map(has("🎤 Against"), thread.messages)) == n)
+        await hall.organiser.say(thread, f"{AGAINST} That is reason {number}.")
+    await thread.wait_for(is_rest)

@@ -51,7 +51,7 @@ async def test_a_hanging_model_meets_its_deadline_and_stop_still_works(empty_hal
 
     notice = await thread.wait_for(can_continue)
     assert "TIMEOUT" in notice.text
-    await hall.press(hall.mika, notice, "終了")
+    await hall.press(hall.mika, notice, "中止")
     await thread.wait_for(has("討論を終了しました"))
 
 

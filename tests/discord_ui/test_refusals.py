@@ -54,8 +54,8 @@ async def test_the_recap_comes_although_the_thread_was_closed_during_the_vote(
     await asyncio.sleep(2.5 if outlasts_vote else 0.2)
     reopen(thread)
 
-    await thread.wait_for(has("Voted twice"))
-    assert sum(map(has("Voted twice"), thread.messages)) == 1
+    await thread.wait_for(has("Voted before and after"))
+    assert sum(map(has("Voted before and after"), thread.messages)) == 1
 
 
 @pytest.mark.parametrize("code", [400001, 40005])

@@ -43,7 +43,7 @@ async def test_votes_stay_private_survive_a_restart_and_end_as_counts(hall):
 
     recap = await thread.wait_for(is_recap)
     assert (
-        "Voted twice: 5. Changed their minds: 3.\n"
+        "Voted before and after: 5. Changed their minds: 3.\n"
         "🟦🟦🟥⬜⬜ Before: Agree 2 · Disagree 1 · Unsure 2\n"
         "🟦🟥🟥🟥🟥 After: Agree 1 · Disagree 4 · Unsure 0\n"
         "▇▇ 2 · Unsure → Disagree\n"
@@ -64,7 +64,7 @@ async def test_under_five_voters_there_is_no_breakdown_and_the_wait_has_an_end(h
     await hall.ask(hall.mika, thread, "debate stop")
 
     recap = await thread.wait_for(is_recap)
-    assert "Voted twice: 4. To keep votes private" in recap.text
+    assert "Voted before and after: 4. Under 5" in recap.text
     assert "Unsure" not in recap.text
 
 

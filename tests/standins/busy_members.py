@@ -130,7 +130,7 @@ class BusyMembers:
             if rest := _last(thread, is_rest):
                 member = self._hall.organiser
                 return self._note(
-                    "finish", member, thread, None, await member.click(rest, "Finish"), "Stopped"
+                    "finish", member, thread, None, await member.click(rest, "Finish"), "Finished"
                 )
         return None
 

@@ -110,8 +110,9 @@ def keep_time(state: DebateState, floor: Floor) -> Announce:
 
 
 def wait_for_sides(state: DebateState) -> Announce | None:
-    """Where no agent argues, nothing goes on until both sides are taken. In the end the debate is paused."""
-    if not state.preset.members_argue or all(team.members for team in state.teams.values()):
+    """Where no agent argues, nothing goes on while a side with a turn left is empty. In the end it pauses."""
+    empty = (side for side, team in state.teams.items() if not team.members)
+    if not (state.preset.members_argue and any(has_turn_left(state, side) for side in empty)):
         return None
     return Announce(Paused(cause=SIDE_EMPTY), not_before=state.records[-1].at + _SECONDS_TO_TAKE_SIDES)
 

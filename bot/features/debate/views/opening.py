@@ -28,7 +28,7 @@ def opening_card(state: DebateState, seq: int, framed: Framed, how_to_join: str)
     if opened.level != "general":
         lines.append(Line(text(f"debate.level_{opened.level}")))
     lines += _channel_readings(state, framed)
-    if framed.earlier_debates:
+    if framed.earlier_debates and not state.preset.members_argue:
         lines.append(Line(text("debate.remembers", count=framed.earlier_debates)))
     lines += map(Line, _how_much_is_read(state, framed, seq))
     advice = ["", *filter(None, [text("chair.how") if state.preset.waits else how_to_join])]
