@@ -117,7 +117,8 @@ async def test_help_is_one_short_private_card_of_real_commands_in_the_member_s_l
         call = await member.command(hall.channel, "moothall help")
         card = await call.reply()
         assert card.ephemeral and len(card.embeds) == 1 and len(call.replies) == 1
-        assert len(card.text) < 600 and card.text.isascii() == (member is hall.mika)
+        assert len(card.text) < 600
+        assert bool(re.search("[ぁ-ん]", card.text)) == (member is not hall.mika)
         named = re.findall(r"/([a-z]+) ?([a-z]*)", card.text)
         assert len(named) > 8
         for group, name in named:
