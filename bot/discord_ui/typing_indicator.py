@@ -8,7 +8,7 @@ import discord
 
 from bot.discord_ui.markup import escape
 from bot.discord_ui.sending import DEADLINE, DISCORD_ERRORS, NO_PINGS
-from bot.engine.tasks import Tasks, cancel_and_wait
+from bot.engine.tasks import Tasks
 
 HINT_PREFIX = "-# ⏳ "
 # Nobody feels kept waiting for less, and each request counts against Discord's limit.
@@ -21,6 +21,7 @@ class TypingIndicator:
     def __init__(self, thread: discord.abc.Messageable) -> None:
         self._thread = thread
         self._tasks = Tasks()
+        self._timer: asyncio.TimerHandle | None = None
         self._typing: asyncio.Task[None] | None = None
         self._note: discord.Message | None = None
         self._noting = asyncio.Lock()
@@ -30,16 +31,18 @@ class TypingIndicator:
     def working(self, due_in: float) -> None:
         self.idle()
         self._due_at = time.monotonic() + due_in
-        self._typing = self._tasks.start(self._type(due_in + _PATIENCE))
+        # Most steps end sooner, and so need no task.
+        self._timer = asyncio.get_running_loop().call_later(due_in + _PATIENCE, self._start_typing)
 
     def would_be_felt(self, wait: float) -> bool:
         """Whether a wait merits a note: not if it ends while members still read. 0 is an unknown length."""
         return not wait or (wait >= _SHORTEST_NOTED_WAIT and time.monotonic() + wait > self._due_at)
 
     def idle(self) -> None:
-        if self._typing:
-            self._typing.cancel()
-            self._typing = None
+        for each in (self._timer, self._typing):
+            if each:
+                each.cancel()
+        self._timer = self._typing = None
 
     def waiting(self, text: str) -> None:
         self.idle()
@@ -53,13 +56,15 @@ class TypingIndicator:
             self._tasks.start(self._remove_note())
 
     async def close(self) -> None:
-        await cancel_and_wait(self._typing)
+        self.idle()
         with suppress(TimeoutError):
             await asyncio.wait_for(self._remove_note(), _PATIENCE)
         await self._tasks.close()
 
-    async def _type(self, after: float) -> None:
-        await asyncio.sleep(after)
+    def _start_typing(self) -> None:
+        self._typing = self._tasks.start(self._type())
+
+    async def _type(self) -> None:
         with suppress(*DISCORD_ERRORS):
             while True:
                 await asyncio.wait_for(self._thread.typing(), DEADLINE)

@@ -6,9 +6,10 @@ from collections.abc import Callable, Sequence
 from bot.core.discussion import Stored
 from bot.core.errors import Conflict, MoothallError
 from bot.core.events import Contributed, Event, Record
-from bot.core.feature import replay
+from bot.core.feature import next_step, replay
 from bot.core.spending import Caps
 from bot.core.state import State
+from bot.core.steps import Step
 from bot.engine.ports import Clock
 from bot.engine.store_port import LogStore
 
@@ -29,6 +30,15 @@ class Log:
         self.drafts = stored.drafts
         self._harmless: set[int] = set()
         """The epochs that ended only because small talk changed, which no prompt holds."""
+        self._planned_at: tuple[State, int] | None = None
+        self._planned: Step | None = None
+
+    @property
+    def next_step(self) -> Step | None:
+        """It is asked for about ten times a turn, and changes only with the log."""
+        if self._planned_at != (at := (self.state, self.state.last_seq)):
+            self._planned_at, self._planned = at, next_step(self.state)
+        return self._planned
 
     def still_counts(self, epoch: int) -> bool:
         """Whether a result that was begun in that epoch may be logged."""

@@ -11,7 +11,7 @@ from typing import Any, Protocol, TypeVar, runtime_checkable
 from bot.core.causes import Cause
 from bot.core.errors import MoothallError, StoreError
 from bot.core.events import Event, Paused, Statement
-from bot.core.feature import format_of, next_step
+from bot.core.feature import format_of
 from bot.core.state import State
 from bot.core.steps import Announce, Idle, Signal, Speak, Step, Together, Working
 from bot.engine.caller import Account
@@ -100,7 +100,7 @@ class Runner:
 
     @property
     def has_work(self) -> bool:
-        return next_step(self._log.state) is not None
+        return self._log.next_step is not None
 
     def nudge(self) -> None:
         """Wakes the runner, when the log has grown or its delivery has caught up."""
@@ -117,7 +117,7 @@ class Runner:
             await parallel.dismiss()
 
     async def _run(self, parallel: ParallelSteps) -> None:
-        while step := next_step(self._log.state):
+        while step := self._log.next_step:
             if self._outbox.behind:
                 await self._doze(None)
             elif self._log.drafts:
@@ -198,7 +198,7 @@ class Runner:
 
         The rewrite takes the point up, so it is never rewritten in its turn.
         """
-        step = next_step(self._log.state)
+        step = self._log.next_step
         has_points = isinstance(step, Speak) and bool(step.turns[0].answers)
         return isinstance(draft, Statement) and not draft.answers and has_points
 

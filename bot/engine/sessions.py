@@ -14,7 +14,6 @@ from bot.core.causes import Cause
 from bot.core.discussion import Header, Stored
 from bot.core.errors import MoothallError
 from bot.core.events import Ended, Event, Paused, Record
-from bot.core.feature import next_step
 from bot.core.spending import Caps
 from bot.core.state import State
 from bot.engine.log import Log, Lost
@@ -44,7 +43,7 @@ class Session:
         self.log = log
         self.output = output
         # Its parts must not hold it, or it would stay in memory until the next full garbage collection.
-        self.outbox = Outbox(log, output, store, clock, lambda: next_step(log.state) is None, before_delivery)
+        self.outbox = Outbox(log, output, store, clock, lambda: log.next_step is None, before_delivery)
         self.runner = Runner(log, output, self.outbox, handler, clock, _weakly(self._send))
         self.is_shut_out = False
         self._handler = handler

@@ -12,6 +12,7 @@ from bot.core.errors import CapError
 from bot.core.model import Usage
 from bot.core.spending import Call, Caps, Reservation, Spent, WindowFull
 from bot.store.database import Database, take_lock
+from bot.store.prepared import Prepared
 from bot.store.schema import AMOUNTS, AnyText, calls
 from bot.store.schema import tallies as tally_table
 
@@ -21,13 +22,13 @@ WINDOW = 60.0
 _tally = tally_table.c
 _TALLIES = select(_tally.period, *_tally[AMOUNTS])
 _DISCUSSIONS = _TALLIES.where(_tally.scope == "discussion")
-_ADD_CALL = calls.insert().returning(calls.c.id)
-_USAGE = (
+_ADD_CALL = Prepared(calls.insert().returning(calls.c.id))
+_USAGE = Prepared(
     select(*calls.c["input_tokens", "output_tokens", "nanodollars", "estimated"])
     .where(calls.c.id == bindparam("target"))
     .with_for_update()
 )
-_SETTLE = calls.update().where(calls.c.id == bindparam("target"))
+_SETTLE = Prepared(calls.update().where(calls.c.id == bindparam("target")))
 _NTH_NEWEST = (
     select(calls.c.at)
     .where(calls.c.model == bindparam("model"), calls.c.at > bindparam("since"))
@@ -37,18 +38,18 @@ _NTH_NEWEST = (
 )
 
 
-def _addition(*keys: str, returning: str = "") -> Executable:
+def _addition(*keys: str, returning: str = "") -> Prepared:
     """One statement adds to every tally. Its fixed order of rows keeps PostgreSQL's locks from crossing."""
     values = ", ".join(f"({key}, :at, :{', :'.join(AMOUNTS)})" for key in keys)
     sums = ", ".join(f"{name} = tallies.{name} + excluded.{name}" for name in AMOUNTS)
-    return text(
+    statement = text(
         f"INSERT INTO tallies (scope, period, server, last_at, {', '.join(AMOUNTS)}) VALUES {values} "
         f"ON CONFLICT (scope, period, server) DO UPDATE SET {sums}, last_at = "
         "CASE WHEN excluded.last_at > tallies.last_at THEN excluded.last_at ELSE tallies.last_at END "
         + returning
-    ).bindparams(
-        *(bindparam(name, type_=AnyText) for name in ("server", "discussion") if f":{name}" in values)
     )
+    texts = (bindparam(name, type_=AnyText) for name in ("server", "discussion") if f":{name}" in values)
+    return Prepared(statement.bindparams(*texts))
 
 
 _DAYS = ("'overall', :day, ''", "'server', :day, :server")
@@ -102,14 +103,14 @@ class SqlLedger:
 
         def work(connection: Connection) -> Reservation:
             # Adding first locks the tallies, so what is checked cannot change before the commit.
-            added = connection.execute(_ADD[bool(call.discussion)], _values(call, _amounts(**usage)))
-            totals = {scope: (count, nanodollars / NANO) for scope, count, nanodollars in added.all()}
+            added = _ADD[bool(call.discussion)].run(connection, _values(call, _amounts(**usage)))
+            totals = {scope: (count, nanodollars / NANO) for scope, count, nanodollars in added.rows}
             _check_caps(call, totals, caps)
             for member in call.members if call.server else ():
                 _count_for_member(connection, "member", call.server, member, call.at)
             if per_minute > 0:
                 _check_window(connection, call, per_minute)
-            return Reservation(connection.execute(_ADD_CALL, row | usage).scalar_one(), call)
+            return Reservation(_ADD_CALL.run(connection, row | usage).rows[0][0], call)
 
         try:
             return await self._database.write(work)
@@ -122,13 +123,12 @@ class SqlLedger:
 
         def work(connection: Connection) -> None:
             # The stored amounts, not the reservation's, so that settling again after a doubt is harmless.
-            stored = connection.execute(_USAGE, key).first()
-            if stored is None:
+            if not (stored := _USAGE.run(connection, key).rows):
                 return
-            before, after = _amounts(*stored), _amounts(**columns)
-            connection.execute(_SETTLE, key | columns)
+            before, after = _amounts(*stored[0]), _amounts(**columns)
+            _SETTLE.run(connection, key | columns)
             differences = {each: after[each] - before[each] for each in AMOUNTS}
-            connection.execute(_CORRECT[bool(call.discussion)], _values(call, differences))
+            _CORRECT[bool(call.discussion)].run(connection, _values(call, differences))
 
         await self._database.write(work)
 
@@ -220,7 +220,7 @@ def _amounts(
 def _count_for_member(connection: Connection, scope: str, server: str, member: str, at: float) -> int:
     """Adds one to the member's count for the day, and returns it. Earlier days' counts are deleted."""
     key = {"scope": scope, "day": _day_of(at), "server": _member_key(server, member, at), "at": at}
-    count: int = connection.scalar(_ADD_FOR_MEMBER, key | dict.fromkeys(AMOUNTS, 0) | {"calls": 1})
+    count: int = _ADD_FOR_MEMBER.run(connection, key | dict.fromkeys(AMOUNTS, 0) | {"calls": 1}).rows[0][0]
     if count == 1:
         connection.execute(tally_table.delete().where(_tally.scope == scope, _tally.period < _day_of(at)))
     return count

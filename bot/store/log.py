@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import asdict, replace
 from typing import Any
 
-from sqlalchemy import Boolean, Connection, Executable, Integer, bindparam, case, exists, literal, select
+from sqlalchemy import Boolean, Connection, Integer, bindparam, case, exists, literal, select
 from sqlalchemy.exc import IntegrityError
 
 from bot.core.discussion import BRANCH_MARK, Header, Place, Receipt, Status, Stored, root_of
@@ -17,6 +17,7 @@ from bot.core.events import Event, Record
 from bot.core.spending import Caps
 from bot.store import rows
 from bot.store.database import Database, replace_into, take_lock
+from bot.store.prepared import Prepared
 from bot.store.schema import (
     HAS_AUTHOR,
     IS_RUNNING,
@@ -41,21 +42,24 @@ _IF_UNCHANGED = _UPDATE.where(_own.epoch == bindparam("seen_epoch"), _own.last_s
 _REWRITE = _IF_UNCHANGED.returning(*rows.HEADER)
 # sqlite3 gives up the interpreter's lock for each column that it reads, and must then queue for it again.
 # So frequent writes read back only what they cannot know: here, all that changes under the same guard.
-_APPEND = _IF_UNCHANGED.returning(_own.delivered)
+_APPEND = Prepared(_IF_UNCHANGED.returning(_own.delivered))
+_SAVE_DRAFTS = Prepared(_IF_UNCHANGED)
 _CREATE = discussions.insert()
 _LOAD = select(*_STORED).where(_own.id == _ID)
 _CLAIM = _UPDATE.values(
     epoch=case((_own.owner == bindparam("claimant"), _own.epoch), else_=_own.epoch + 1)
 ).returning(*_STORED)
-_DELIVER = _UPDATE.values(
-    delivered=case((_own.delivered < _SEQ, _SEQ), else_=_own.delivered),
-    unfinished=_own.unfinished & ~(bindparam("idle", type_=Boolean) & (_own.last_seq == _SEQ)),
+_DELIVER = Prepared(
+    _UPDATE.values(
+        delivered=case((_own.delivered < _SEQ, _SEQ), else_=_own.delivered),
+        unfinished=_own.unfinished & ~(bindparam("idle", type_=Boolean) & (_own.last_seq == _SEQ)),
+    )
 )
 _RECOUNT_AUTHORS = _UPDATE.values(authored=exists().where(events.c.discussion == _ID, HAS_AUTHOR))
-_ADD_EVENT = events.insert()
+_ADD_EVENT = Prepared(events.insert())
 _REPLACE_EVENT = events.update().where(events.c.discussion == _ID, events.c.seq == _SEQ)
 _EVENTS = select(*events.c["seq", "at", "version", "body"]).where(events.c.discussion == _ID).order_by("seq")
-_ADD_RECEIPT = replace_into(receipts)
+_ADD_RECEIPT = Prepared(replace_into(receipts))
 _RECEIPTS = (
     select(*receipts.c["seq", "part", "message_id", "webhook_id"])
     .where(receipts.c.discussion == _ID)
@@ -172,7 +176,7 @@ class SqlLog:
             columns["authored"] = True
 
         def work(connection: Connection) -> Header:
-            [delivered] = _change(connection, _APPEND, header, columns)
+            [delivered] = _unless_changed(header, _APPEND.run(connection, _guard(header) | columns).rows)
             if caps is not None and status == "running" and header.status != "running":
                 _admit(connection, header.id, header.place.server, header.starter, caps)
             _add_event(connection, header.id, record)
@@ -182,7 +186,7 @@ class SqlLog:
 
     async def save_drafts(self, header: Header, drafts: Sequence[Event]) -> None:
         values = _guard(header) | rows.draft_columns(drafts)
-        if not await self._database.write(lambda c: c.execute(_IF_UNCHANGED, values).rowcount):
+        if not await self._database.write(lambda c: _SAVE_DRAFTS.run(c, values).changed):
             raise Conflict(header.id)
 
     async def rewrite(self, header: Header, records: Sequence[Record]) -> Header:
@@ -194,7 +198,8 @@ class SqlLog:
                 columns |= rows.opening_columns(record)
 
         def work(connection: Connection) -> Header:
-            changed = rows.header_from(_change(connection, _REWRITE, header, columns))
+            found = connection.execute(_REWRITE, _guard(header) | columns).all()
+            changed = rows.header_from(_unless_changed(header, found))
             for record in records:
                 key = {"target": header.id, "target_seq": record.seq}
                 connection.execute(_REPLACE_EVENT, key | rows.event_columns(record.event))
@@ -208,11 +213,9 @@ class SqlLog:
         self, discussion: str, seq: int, receipts: Sequence[Receipt], idle: bool
     ) -> None:
         def work(connection: Connection) -> None:
-            found = connection.execute(_DELIVER, {"target": discussion, "target_seq": seq, "idle": idle})
-            if found.rowcount and receipts:
-                connection.execute(
-                    _ADD_RECEIPT, [asdict(each) | {"discussion": discussion} for each in receipts]
-                )
+            if _DELIVER.run(connection, {"target": discussion, "target_seq": seq, "idle": idle}).changed:
+                for each in receipts:
+                    _ADD_RECEIPT.run(connection, asdict(each) | {"discussion": discussion})
 
         await self._database.write(work)
 
@@ -261,18 +264,16 @@ def _guard(seen: Header) -> dict[str, Any]:
     return {"target": seen.id, "seen_epoch": seen.epoch, "target_seq": seen.last_seq}
 
 
-def _change(
-    connection: Connection, update: Executable, seen: Header, columns: dict[str, Any]
-) -> Sequence[Any]:
-    row = connection.execute(update, _guard(seen) | columns).first()
-    if row is None:
+def _unless_changed(seen: Header, found: Sequence[Sequence[Any]]) -> Sequence[Any]:
+    """The row that a guarded update returned."""
+    if not found:
         raise Conflict(seen.id)
-    return row
+    return found[0]
 
 
 def _add_event(connection: Connection, discussion: str, record: Record) -> None:
     key = {"discussion": discussion, "seq": record.seq, "at": record.at}
-    connection.execute(_ADD_EVENT, key | rows.event_columns(record.event))
+    _ADD_EVENT.run(connection, key | rows.event_columns(record.event))
 
 
 def _stored(connection: Connection, row: Sequence[Any] | None) -> Stored | None:

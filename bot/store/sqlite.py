@@ -68,7 +68,7 @@ class SqliteThread:
 
     async def run(self, job: Callable[[], T], *, may_be_slow: bool = False) -> T:
         future = asyncio.get_running_loop().run_in_executor(self._thread, self.attempt, job, self.until())
-        return await (wait_uninterrupted(future) if may_be_slow else self.watch(future))
+        return await (wait_uninterrupted(future) if may_be_slow else self._watch(future))
 
     def until(self) -> float:
         """The deadline of a job that is asked for now."""
@@ -80,9 +80,12 @@ class SqliteThread:
         """Queue a job that reports its own outcome."""
         self._thread.submit(job)
 
-    async def watch(self, future: asyncio.Future[T]) -> T:
-        # The thread keeps the deadline itself, unless the disk hangs.
-        watchdog = asyncio.get_running_loop().call_later(self._deadline + 1, future.cancel)
+    def watchdog(self, give_up: Callable[[], object]) -> asyncio.TimerHandle:
+        """The thread keeps the deadline itself, unless the disk hangs."""
+        return asyncio.get_running_loop().call_later(self._deadline + 1, give_up)
+
+    async def _watch(self, future: asyncio.Future[T]) -> T:
+        watchdog = self.watchdog(future.cancel)
         try:
             return await wait_uninterrupted(future)
         finally:
@@ -165,6 +168,16 @@ _LARGEST_BATCH = 32
 PAGE_SIZE = 512  # The smallest, because erasable rows are padded by a page: see `schema`.
 
 
+class _Uninterrupted(asyncio.Future[T]):
+    """A task that is cancelled while it awaits this learns so only once it is done.
+
+    That is `wait_uninterrupted` at a third of the cost, which every turn pays five times.
+    """
+
+    def cancel(self, msg: Any = None) -> bool:
+        return False
+
+
 @dataclass(slots=True)
 class _Job:
     work: Work[Any]
@@ -185,13 +198,13 @@ class _BatchedWriter:
 
     async def run(self, work: Work[T]) -> T:
         loop, until = asyncio.get_running_loop(), self._worker.until()
-        future: asyncio.Future[T] = loop.create_future()
+        future = _Uninterrupted[T]()
         if not self._gathered:
             loop.call_later(_GATHERING_SECONDS if self._is_busy else 0, self.flush)
         self._gathered.append(_Job(work, until, future))
         self._unanswered += 1
         try:
-            return await self._worker.watch(future)
+            return await future
         finally:
             self._unanswered -= 1
 
@@ -200,7 +213,10 @@ class _BatchedWriter:
         # A writer that is alone would wait for company in vain.
         self._is_busy = self._unanswered > 1
         for start in range(0, len(jobs), _LARGEST_BATCH):
-            self._worker.start(partial(self._commit, jobs[start : start + _LARGEST_BATCH]))
+            batch = jobs[start : start + _LARGEST_BATCH]
+            watchdog = self._worker.watchdog(partial(_give_up, batch))
+            batch[-1].future.add_done_callback(partial(_call_off, watchdog))
+            self._worker.start(partial(self._commit, batch))
 
     # The rest runs in the worker's thread.
 
@@ -230,10 +246,20 @@ class _BatchedWriter:
         return False
 
 
+def _give_up(jobs: Sequence[_Job]) -> None:
+    for job in jobs:
+        if not job.future.done():
+            job.future.set_exception(StoreError("store.timeout"))
+
+
+def _call_off(watchdog: asyncio.TimerHandle, _: object) -> None:
+    watchdog.cancel()
+
+
 def _answer(jobs: Sequence[_Job]) -> None:
     def on_the_loop() -> None:
         for job in jobs:
-            if job.future.cancelled():
+            if job.future.done():
                 continue
             if job.error:
                 job.future.set_exception(job.error)

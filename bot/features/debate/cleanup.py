@@ -10,6 +10,7 @@ _LINE_MARKUP = re.compile(r"^(?:-?#{1,6}\s+|[-*+>]\s+|[•・●①-⑨]\s*|\d{1
 _EMPHASIS = re.compile(r"(?<![A-Za-z0-9*_])([*_]|~~)(?=\S)([^*_~]{1,300})(?<=\S)\1(?![A-Za-z0-9])")
 _SOURCE_TAG = re.compile(r"""<source n=["']?(\d{1,3})\b[^<>]{0,200}>""")
 _INLINE_MARKUP = re.compile(r"\*\*|__|`+|</?(?:statement|member|source|su[bp]|br)\b[^<>]{0,200}>")
+_MARKUP_SIGN = re.compile("[*_~`<]")
 _TAG_LABEL = re.compile(r"""<(?:statement|member) by=["']([^"'<>]*)["'][^<>]*>""")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
 _HEADING = re.compile(
@@ -33,6 +34,8 @@ _SECOND_PERSON = re.compile(r"your?\b|あなた", re.IGNORECASE)
 
 
 def plain(sentence: str) -> str:
+    if sentence[:1].isalpha() and sentence.isprintable() and not _MARKUP_SIGN.search(sentence):
+        return " ".join(sentence.split())
     labelled = _TAG_LABEL.sub(r"\1: ", _CONTROL.sub("", sentence))
     bare = _INLINE_MARKUP.sub("", _SOURCE_TAG.sub(r"[\1]", _LINE_MARKUP.sub("", labelled)))
     return " ".join(_EMPHASIS.sub(r"\2", bare).split())

@@ -16,7 +16,7 @@ from bot.evidence.marks import REMOVED, without_marks
 from bot.evidence.review import Reviewed, Reviewer
 from bot.evidence.spans import has_open_quotation, quotation_spans, separator, unit_spans
 from bot.features.debate.cleanup import Voice
-from bot.features.debate.statement.repetition import Said, is_courtesy, substance
+from bot.features.debate.statement.repetition import Said, substance
 
 LENGTH_MARGIN = 2
 """Nothing is cut until a statement is this many times the length that was asked for."""
@@ -177,7 +177,7 @@ class StatementChecker:
         # "I do not know" may be needed more than once in a debate.
         if len(new) >= _LEAST_SUBSTANCE and self._standards.said.repeats(words):
             self._repeats.append(words)
-        elif not is_courtesy(words, self._voice.names):
+        else:
             self._fresh |= new
         self._release()
 

@@ -1,7 +1,6 @@
 """Tells new content from what has been said already, or from mere agreement."""
 
 import re
-from array import array
 from collections.abc import Sequence
 from itertools import pairwise
 from zlib import crc32
@@ -24,48 +23,43 @@ _CONCEDES = re.compile(
     r"|確かに|たしかに|認め(?:ます|る)|おっしゃる|ご指摘の|もっとも",
     re.IGNORECASE,
 )
-_YES = frozenset(terms("yes"))
-_NEGATED = 0
+_NEGATED, _BITS = 1, 1021
 
 
 def substance(text: str, names: Sequence[str] = ()) -> set[str]:
     return set(terms(text)) - _COURTESIES - set(terms(" ".join(names)))
 
 
-def is_courtesy(sentence: str, names: Sequence[str] = ()) -> bool:
-    """Whether a sentence is mere agreement or thanks, unlike "That is not true", "Is that fair?" or "Yes"."""
-    if NEGATION.search(sentence) or sentence.endswith(("?", "？", "か。")):
-        return False
-    return not substance(sentence, names) and bool(_COURTESIES.intersection(terms(sentence)) - _YES)
-
-
 class Said:
-    """The sentences of a debate so far, as hashes: hundreds of debates hold one each."""
+    """The sentences of a debate so far, each as one number: hundreds of debates hold theirs."""
 
     def __init__(self) -> None:
         self.statements = 0
-        self._sentences: list[array[int]] = []
+        self._sentences: list[int] = []
 
     def add(self, statement: str) -> None:
         self.statements += 1
-        self._sentences += (array("I", _hashes(sentence)) for sentence in split_sentences(statement))
+        self._sentences += map(_term_bits, split_sentences(statement))
 
     def repeats(self, sentence: str) -> bool:
-        words = _hashes(sentence)
+        words = _term_bits(sentence)
+        least = _SAME_SENTENCE * words.bit_count()
+        is_said = any(
+            (words & earlier).bit_count() >= _SAME_SENTENCE * (words | earlier).bit_count()
+            and words & _NEGATED == earlier & _NEGATED
+            for earlier in self._sentences
+            if words and (words & earlier).bit_count() >= least
+        )
         # Granting the other side's point takes its words.
-        if not words or _CONCEDES.search(sentence):
-            return False
-        for earlier in self._sentences:
-            shared = len(words.intersection(earlier))
-            is_alike = shared >= _SAME_SENTENCE * (len(words) + len(earlier) - shared)
-            if is_alike and (_NEGATED in words) == (_NEGATED in earlier):
-                return True
-        return False
+        return is_said and not _CONCEDES.search(sentence)
 
 
-def _hashes(sentence: str) -> set[int]:
-    hashes = {crc32(term.encode("utf-8", "replace")) for term in terms(sentence)}
-    return hashes | {_NEGATED} if hashes and NEGATION.search(sentence) else hashes
+def _term_bits(sentence: str) -> int:
+    """A bit for each term. Two terms seldom share one, and it then moves a likeness by a few hundredths."""
+    bits = 0
+    for term in terms(sentence):
+        bits |= 2 << crc32(term.encode("utf-8", "replace")) % _BITS
+    return bits | _NEGATED if bits and NEGATION.search(sentence) else bits
 
 
 def repetition(earlier: Sequence[str], statements: Sequence[str]) -> float:
