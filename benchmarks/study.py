@@ -22,6 +22,7 @@ import psutil
 import pytest
 
 from benchmarks.chat import FOLDER
+from bot.cli.serving import tune_for_serving
 from bot.core.discussion import Place
 from bot.core.events import Statement
 from bot.core.sources import Document, Source
@@ -131,6 +132,7 @@ async def book(data):
 async def course(data):
     async with running_hall() as hall:
         courses = Service(hall.deps, None).of(Courses)
+        tune_for_serving()
         for language in ("en", "ja"):
             place, costs = Place("discord", "1", language), []
             for number in range(100):

@@ -80,24 +80,23 @@ def score(
     for reading, bucket, content in buckets:
         postings = memoryview(content).cast("Q")
         for key in keys[bucket]:
-            first, end = bisect_left(postings, key << 32), bisect_left(postings, key + 1 << 32)
-            if first < end:
-                hits[key].append((reading, postings[first:end]))
+            first = bisect_left(postings, key << 32)
+            if first < len(postings) and postings[first] >> 32 == key:
+                hits[key].append((reading, postings[first : bisect_left(postings, key + 1 << 32, first)]))
     counts = {key: sum(len(postings) for _, postings in found) for key, found in hits.items()}
-    scores: defaultdict[PartKey, float] = defaultdict(float)
+    scores: defaultdict[str, defaultdict[int, float]] = defaultdict(lambda: defaultdict(float))
     # The rarest terms decide, and the commonest would take most of the time.
     budget = 3 * parts + 1000
     for key in sorted(counts, key=counts.__getitem__)[:_MOST_QUERY_TERMS]:
         if (budget := budget - counts[key]) < 0:
             break
         weight = math.log(1 + (parts - counts[key] + 0.5) / (counts[key] + 0.5))
+        by_count = [weight * count / (count + _SATURATION) for count in range(256)]
         for reading, postings in hits[key]:
+            own = scores[reading]
             for posting in postings:
-                count = posting & 0xFF
-                scores[reading, (posting & 0xFFFFFFFF) >> _COUNT_BITS] += (
-                    weight * count / (count + _SATURATION)
-                )
-    return scores
+                own[posting >> _COUNT_BITS & 0xFFFFFF] += by_count[posting & 0xFF]
+    return {(reading, part): total for reading, own in scores.items() for part, total in own.items()}
 
 
 def _hash(term: str) -> int:
