@@ -83,9 +83,10 @@ class Model:
         self._changed = asyncio.Event()
 
     async def __call__(self, request):
-        named = re.search(r"ward(\d+)x", request.system + request.user)
+        # A prompt also names the channel's earlier debates.
+        named = re.findall(r"ward(\d+)x", request.system + request.user)
         # The check of the judge belongs to no debate.
-        debate = self.debates[int(named[1])] if named else Debate(None)
+        debate = self.debates[max(map(int, named))] if named else Debate(None)
         while named and self._hold(debate):
             debate.is_held = True
             await self._changed.wait()
