@@ -160,6 +160,14 @@ async def second_step(model):
     return await model.complete(replace(WITH_TOOLS, exchanges=(tuple((call, "Noon") for call in calls),)))
 
 
+async def test_a_server_that_ignores_a_schema_is_told_it_in_the_prompt_too(connect):
+    server, model = await connect("openai", '{"score": 1}', "I give it a two.", '{"score": 3}')
+    for _ in range(3):
+        await model.complete(replace(ASK, schema=SCHEMA))
+    assert ['"score"' in request.system for request in server.requests] == [False, False, True]
+    assert all("response_format" in request.body for request in server.requests)
+
+
 def reasoned_calls(**reasoning):
     raw = openai_calls(("now", {}), ("now", {"zone": "東京"}))
     message = raw.body["choices"][0]["message"]

@@ -81,6 +81,7 @@ class RemoteClient(ABC):
         self._transport = Transport(endpoint)
         self._refused: frozenset[Option] = frozenset()
         self._thinking_off = False
+        self._may_ignore_schema = False
 
     @abstractmethod
     def compose(self, request: ModelRequest, without: frozenset[Option], streamed: bool) -> dict[str, Any]:
@@ -160,9 +161,11 @@ class RemoteClient(ABC):
         return replace(reply, usage=_sum(usage, reply.usage))
 
     def _body(self, request: ModelRequest, without: frozenset[Option], streamed: bool) -> dict[str, Any]:
-        if Option.SCHEMA in without and request.schema is not None:
+        if request.schema is not None and (Option.SCHEMA in without or self._may_ignore_schema):
             schema = json.dumps(dict(request.schema), ensure_ascii=False)
-            request = replace(request, system=request.system + _SCHEMA_PROMPT + schema, schema=None)
+            request = replace(request, system=request.system + _SCHEMA_PROMPT + schema)
+        if Option.SCHEMA in without:
+            request = replace(request, schema=None)
         if Option.SYSTEM_ROLE in without and request.system:
             request = replace(request, system="", user=f"{request.system}\n\n{request.user}")
         if Option.TEMPERATURE in without:
@@ -196,6 +199,10 @@ class RemoteClient(ABC):
         self.observe(request, received)
         if request.schema is not None:
             text = _unfenced(text) or _json_in_reasoning(received)
+            if text and received.ending == "stop":
+                self._may_ignore_schema |= not json_object(text).keys() >= {
+                    *request.schema.get("required", ())
+                }
         calls = tuple(received.calls) if request.tools else ()
         if not text and not calls:
             raise ModelError(Fault.EMPTY, self._label, usage=usage)

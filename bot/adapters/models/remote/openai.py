@@ -58,6 +58,8 @@ class OpenAIClient(RemoteClient):
 
     async def window(self) -> int | None:
         self._silent_limit = await self._ollama.tokens() if self._ollama else None
+        # Ollama applies a schema only after a thinking model has thought, and so never with thinking off.
+        self._may_ignore_schema |= self._silent_limit is not None
         return self._silent_limit
 
     def compose(self, request: ModelRequest, without: frozenset[Option], streamed: bool) -> dict[str, Any]:
