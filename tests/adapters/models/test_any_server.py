@@ -250,6 +250,12 @@ async def test_ollama_s_window_is_learnt(connect, caplog, name, window, chosen, 
     assert ("OLLAMA_CONTEXT_LENGTH" in caplog.text) == (chosen > window)
 
 
+async def test_ollama_is_told_a_schema_in_the_prompt_from_the_start(connect):
+    server, model = await connect("openai", '{"score": 1}', kind=LoopbackOllama)
+    await model.complete(replace(ASK, schema=SCHEMA))
+    assert '"score"' in server.requests[0].system and "response_format" in server.requests[0].body
+
+
 async def test_nothing_is_sent_that_a_restarted_ollama_would_drop(connect, monkeypatch):
     monkeypatch.setattr("bot.adapters.models.remote.ollama._FRESH_SECONDS", 0)
     server, model = await connect("openai", kind=LoopbackOllama, server={"window": 32768})
