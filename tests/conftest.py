@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -12,6 +13,12 @@ SETTING_PREFIXES = ("MOOTHALL_", "DISCORD_", "GEMINI_", "GOOGLE_", "OPENAI_", "O
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=100, database=None)
 settings.load_profile("quick")
 network_guard.install()
+
+
+def pytest_collection_finish():
+    """The collector would otherwise walk every test and library again and again."""
+    gc.freeze()
+    gc.set_threshold(10_000)
 
 
 @pytest.fixture(autouse=True)

@@ -36,6 +36,8 @@ async def test_members_who_talk_to_each_other_are_left_to_it_and_the_next_speake
     calls = hall.model.count
     first = await hall.ren.say(thread, f"{hall.mika.mention} my tutor marks essays by candlelight")
     await hall.mika.say(thread, "But that would cost more, because of the candles.", reply_to=first)
+    while len(await hall.points(thread)) < 2:
+        await asyncio.sleep(0.02)
     hall.model.queue("Ren is right that a tutor marks essays slowly, and software would spare that work.")
 
     await hall.ask(hall.mika, thread, "debate continue", rounds=1)

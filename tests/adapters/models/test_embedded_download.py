@@ -200,13 +200,13 @@ async def test_the_disk_must_hold_all_the_shards(default_hub, tmp_path):
     assert not set(SHARDS) & set(default_hub.downloads)
 
 
-async def test_with_the_hub_down_a_cached_smaller_model_is_offered(default_hub, tmp_path, monkeypatch):
-    # The hub's client would wait 23 s between its retries.
-    monkeypatch.setattr("huggingface_hub.utils._http.time", SimpleNamespace(sleep=lambda seconds: None))
+async def test_with_the_hub_down_a_cached_smaller_model_is_offered(default_hub, tmp_path):
     default_hub.statuses[READY_REPOSITORY] = 502
-    assert await why_not(tmp_path, "") == "models.download_failed"
-    (tmp_path / "HuggingFaceTB--SmolLM2-1.7B-Instruct.gguf").touch()
-    assert await why_not(tmp_path, "") == "models.only_smaller"
+    (stocked := tmp_path / "stocked").mkdir()
+    (stocked / "HuggingFaceTB--SmolLM2-1.7B-Instruct.gguf").touch()
+    # Together, since the hub's client spends 23 s on its retries.
+    causes = await asyncio.gather(why_not(tmp_path, ""), why_not(stocked, ""))
+    assert causes == ["models.download_failed", "models.only_smaller"]
     assert default_hub.downloads == []
 
 
