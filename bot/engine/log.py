@@ -35,7 +35,7 @@ class Log:
 
     @property
     def next_step(self) -> Step | None:
-        """It is asked for about ten times a turn, and changes only with the log."""
+        """It is asked for many times a turn, and changes only with the log."""
         if self._planned_at != (at := (self.state, self.state.last_seq)):
             self._planned_at, self._planned = at, next_step(self.state)
         return self._planned

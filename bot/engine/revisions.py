@@ -42,4 +42,5 @@ class Revisions:
         return [Revision.model_validate_json(each) for each in await self._key_values.recall_all(_PREFIX)]
 
     async def unfinished_for(self, member: str) -> list[Revision]:
-        return [each for each in await self.unfinished() if each.asker == digest_of(member)]
+        asker = digest_of(member)
+        return [each for each in await self.unfinished() if each.asker == asker]

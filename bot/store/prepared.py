@@ -1,6 +1,6 @@
 """Statements that every turn runs. SQLAlchemy compiles each once, and the driver then runs it directly.
 
-`Connection.execute` would cost about three times what the database itself does.
+Going through `Connection.execute` nearly doubles the writer thread's CPU time.
 """
 
 from collections.abc import Callable, Mapping, Sequence

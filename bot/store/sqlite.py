@@ -171,7 +171,7 @@ PAGE_SIZE = 512  # The smallest, because erasable rows are padded by a page: see
 class _Uninterrupted(asyncio.Future[T]):
     """A task that is cancelled while it awaits this learns so only once it is done.
 
-    That is `wait_uninterrupted` at a third of the cost, which every turn pays five times.
+    Unlike `wait_uninterrupted`, it needs no second future, and a turn makes several writes.
     """
 
     def cancel(self, msg: Any = None) -> bool:
