@@ -67,8 +67,10 @@ class ChannelLimit:
     async def turn(self, is_confirmed: Callable[[], bool]) -> AsyncIterator[None]:
         async with AsyncExitStack() as at_the_front:
             await at_the_front.enter_async_context(self._queue)
-            while is_confirmed() and self._is_full():  # noqa: ASYNC110
-                await asyncio.sleep(self._ended[0] + self.seconds - time.monotonic() if self._ended else 1)
+            # A post past the limit must not overtake those within it, or they would all be refused.
+            while self._is_full() and (self._in_flight or is_confirmed()):
+                is_timed = self._ended and is_confirmed()
+                await asyncio.sleep(self._ended[0] + self.seconds - time.monotonic() if is_timed else 0.1)
             if not self._is_full():
                 await at_the_front.aclose()
             self._in_flight += 1

@@ -16,11 +16,23 @@ async def test_ten_debates_in_one_channel_slow_down_together_and_lose_nothing(em
     empty_hall.discord.rate_limits = RateLimits(channel_seconds=15)
     await empty_hall.start_bot(MOOTHALL_CAPS="off")
 
-    # Learning the channel's limit costs a refusal or two, which is over 1% of a shorter run.
-    crowd = await crowd_one_channel(empty_hall, rounds=4, patience=150)
+    crowd = await crowd_one_channel(empty_hall, rounds=2, patience=150)
 
     assert crowd.refused < crowd.requests / 100
     assert crowd.fewest_statements_when_the_first_rested >= 2
+
+
+async def test_a_post_past_the_channel_s_limit_waits_for_those_within_it(monkeypatch):
+    monkeypatch.setattr(ChannelLimit, "posts", 2)
+    limit, sent = ChannelLimit(), []
+
+    async def post(number, seconds):
+        async with limit.turn(lambda: False):
+            await asyncio.sleep(seconds)
+            sent.append(number)
+
+    await asyncio.gather(post(1, 0), post(2, 0.2), post(3, 0))
+    assert sent == [1, 2, 3]
 
 
 async def test_a_burst_is_spread_out_and_would_otherwise_be_refused(empty_hall):
