@@ -11,9 +11,10 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import groupby, repeat
+from typing import Any
 
 import pypdfium2.raw as pdfium
-from pypdfium2 import PdfPage
+from pypdfium2 import PdfMatrix, PdfPage
 
 from bot.adapters.references.pdf_lines import DOWN, RIGHT, Glyph
 
@@ -33,15 +34,61 @@ _ACCENTS = dict(
 _ACCENT = re.compile(f"[{re.escape(''.join(_ACCENTS))}]")
 # Holds the place of a character that was taken out, so that positions stay PDFium's.
 _GONE = "\x00"
-_THICKEST_STROKE = 2.5
+_THICKEST_STROKE, _NO_WIDTH = 2.5, 0.02
+_SAME = PdfMatrix()
 # Returns a plain number, which is several times quicker than a pointer object.
 _object_at = ctypes.cast(
     pdfium.FPDFText_GetTextObject, ctypes.CFUNCTYPE(ctypes.c_void_p, ctypes.c_void_p, ctypes.c_int)
 )
 
 
+class Drawings:
+    """What a page has besides text. Its text must be loaded afterwards, since some is mended on the way."""
+
+    def __init__(self, page: PdfPage) -> None:
+        self.level_strokes: defaultdict[int, list[tuple[float, float]]] = defaultdict(list)
+        """The left and right ends of thin level lines, by their height."""
+        self._sides = [ctypes.c_float() for _ in range(4)]
+        count = pdfium.FPDFPage_CountObjects(page)
+        self._survey(map(pdfium.FPDFPage_GetObject, repeat(page.raw), range(count)), _SAME)
+
+    def _survey(self, objects: Iterator[Any], to_page: PdfMatrix) -> None:
+        left, _, right, _ = sides = self._sides
+        for drawn in objects:
+            kind = pdfium.FPDFPageObj_GetType(drawn)
+            pdfium.FPDFPageObj_GetBounds(drawn, *sides)
+            if kind == pdfium.FPDF_PAGEOBJ_TEXT:
+                if right.value - left.value < _NO_WIDTH:
+                    _give_width(drawn)
+            elif kind == pdfium.FPDF_PAGEOBJ_FORM:
+                pdfium.FPDFPageObj_GetMatrix(drawn, matrix := pdfium.FS_MATRIX())
+                places = range(pdfium.FPDFFormObj_CountObjects(drawn))
+                inside = map(pdfium.FPDFFormObj_GetObject, repeat(drawn), places)
+                self._survey(inside, PdfMatrix.from_raw(matrix).multiply(to_page))
+            elif kind == pdfium.FPDF_PAGEOBJ_PATH:
+                bounds = [side.value for side in sides]
+                self._add_shape(*(bounds if to_page is _SAME else to_page.on_rect(*bounds)))
+
+    def _add_shape(self, left: float, bottom: float, right: float, top: float) -> None:
+        if top - bottom <= _THICKEST_STROKE < right - left:
+            self.level_strokes[round((top + bottom) / 2)].append((left, right))
+
+
+def _give_width(text: Any) -> None:
+    """PDFium skips text of no width, as a vertical line or a lone kanji is if no installed font has it."""
+    pdfium.FPDFTextObj_GetFontSize(text, size := ctypes.c_float())
+    if size.value and not pdfium.FPDFFont_GetIsEmbedded(pdfium.FPDFTextObj_GetFont(text)):
+        # Outlined text counts the pen's width, and is measured again when it is moved.
+        mode = pdfium.FPDFTextObj_GetTextRenderMode(text)
+        pdfium.FPDFTextObj_SetTextRenderMode(text, pdfium.FPDF_TEXTRENDERMODE_STROKE)
+        pdfium.FPDFPageObj_SetStrokeWidth(text, 1)
+        pdfium.FPDFPageObj_Transform(text, 1, 0, 0, 1, 0, 0)
+        pdfium.FPDFTextObj_SetTextRenderMode(text, mode)
+
+
 class PageText:
     def __init__(self, page: PdfPage) -> None:
+        self.drawings = Drawings(page)
         self._page, self._text_page = page, page.get_textpage()
         self._handle = self._text_page.raw
         self._address = ctypes.cast(self._handle, ctypes.c_void_p).value
@@ -66,7 +113,7 @@ class PageText:
 
     def glyphs(self) -> list[Glyph]:
         self._place_accents()
-        strokes = self._strokes()
+        strokes = self.drawings.level_strokes
         placed: list[tuple[int, Glyph]] = []
         for line in _LINE.finditer(self._text):
             text, (start, end) = line[0], line.span()
@@ -97,7 +144,8 @@ class PageText:
         if number := _LEADING_NUMBER.match(self._text, start, end):
             yield from self._stretches(start, number.end())
             start = number.end()
-        if pdfium.FPDFText_CountRects(self._handle, start, end - start) <= 1:
+        last = max(start, end - 1 - (self._text[end - 1] == " "))
+        if _object_at(self._address, start) == _object_at(self._address, last):
             yield start, end
             return
         for _, same in groupby(map(_object_at, repeat(self._address), range(start, end))):
@@ -146,19 +194,6 @@ class PageText:
                         letters[index], letters[place] = joined, _GONE
                         break
         self._text = "".join(letters) or self._text
-
-    def _strokes(self) -> dict[int, list[tuple[float, float]]]:
-        """The left and right ends of the page's thin level lines, by their height."""
-        strokes = defaultdict(list)
-        page = self._page.raw
-        left, bottom, right, top = sides = [ctypes.c_float() for _ in range(4)]
-        for index in range(pdfium.FPDFPage_CountObjects(page) if self._text else 0):
-            drawn = pdfium.FPDFPage_GetObject(page, index)
-            if pdfium.FPDFPageObj_GetType(drawn) == pdfium.FPDF_PAGEOBJ_PATH:
-                pdfium.FPDFPageObj_GetBounds(drawn, *sides)
-                if top.value - bottom.value <= _THICKEST_STROKE < right.value - left.value:
-                    strokes[round((top.value + bottom.value) / 2)].append((left.value, right.value))
-        return strokes
 
     def _without_struck(self, text: str, start: int, strokes: dict[int, list[tuple[float, float]]]) -> str:
         """Take out the whole words that a line runs through, if it begins and ends with them."""

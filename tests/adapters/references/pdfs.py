@@ -23,6 +23,11 @@ def draw(text, x=50, y=750, size=10, font="latin"):
     return f"BT /{font} {size} Tf {x} {y} Td <{encoded.hex()}> Tj ET "
 
 
+def stack(letters, x=500, y=750, size=10):
+    """Vertical Japanese, made of upright characters one under another."""
+    return "".join(draw(letter, x, y - size * row, size, "upright") for row, letter in enumerate(letters))
+
+
 def text_page(*lines, x=50, y=750):
     return "".join(draw(line, x, y - 13 * number) for number, line in enumerate(lines))
 
