@@ -10,8 +10,9 @@ from lxml.etree import _Element as Element
 from lxml.html import HtmlElement
 
 from bot.adapters.references.archive import read_xml
-from bot.adapters.references.markup import HEADING_MARK, apply_classes, parse_html, whole_text
+from bot.adapters.references.markup import HEADING_MARK, parse_html, whole_text
 from bot.adapters.references.notices import about_pictures
+from bot.adapters.references.styling import apply_classes, number_lists
 from bot.core.causes import Cause
 from bot.core.errors import FetchError
 from bot.core.sources import PAGE_BREAK, Document, Pages
@@ -44,18 +45,25 @@ def read_book(archive: ZipFile) -> Document:
         contents.setdefault(name, {}).setdefault(anchor, label)
     sheets = (name for name in archive.namelist() if name.endswith(".css"))
     style_sheet = b"".join(map(archive.read, sheets)).decode(errors="replace")
-    labels, texts, pictures = [""], [], 0
+    labels, texts, pictures, rank = [""], [], 0, "h3"
     for name in filter(archive.NameToInfo.__contains__, files):
         tree = _read_html(archive, name)
         if (body := tree.find("body")) is None:
             continue
         pictures += sum(1 for _ in body.iter("img", "image"))
         places = {e.get("id") or e.get("name"): e for e in body.xpath(".//*[@id or @name]")}
-        heading = body.xpath("normalize-space((.//h1 | .//h2 | .//h3)[1])")
-        for anchor, label in (contents.get(name, {}) if contents else {"": heading}).items():
+        apply_classes(tree, style_sheet + "".join(tree.xpath("//style/text()")))
+        number_lists(tree)
+        heading = next(body.iter("h1", "h2", "h3"), None)
+        starts = contents.get(name, {}) if contents else {"": "" if heading is None else _words(heading)}
+        if heading is not None and starts:
+            rank = heading.tag
+        elif heading is not None and heading.tag <= rank and _words(body).startswith(_words(heading)):
+            # The contents often leave out an afterword. A file under a lesser heading only continues.
+            starts = {"": _words(heading)}
+        for anchor, label in starts.items():
             _mark(places.get(anchor, body), len(labels))
             labels.append(label)
-        apply_classes(tree, style_sheet + "".join(tree.xpath("//style/text()")))
         texts.append(whole_text(tree))
     pieces = ["0", *_CHAPTER.split("\n".join(texts))]
     chapters = [
@@ -74,6 +82,10 @@ def read_book(archive: ZipFile) -> Document:
 
 def _resolve(base: str, href: str) -> str:
     return posixpath.normpath(posixpath.join(posixpath.dirname(base), unquote(href)))
+
+
+def _words(element: HtmlElement) -> str:
+    return " ".join("".join(element.xpath(".//text()[not(ancestor::rt or ancestor::rp)]")).split())
 
 
 def _read_html(archive: ZipFile, name: str) -> HtmlElement:
@@ -100,7 +112,7 @@ def _contents(archive: ZipFile, base: str, items: list[Element]) -> Iterator[tup
             tree = _read_html(archive, name)
             lists = sorted(tree.iter("nav"), key=lambda nav: "toc" not in nav.get("epub:type", ""))
             for link in lists[0].xpath(".//a[@href]") if lists else ():
-                yield _resolve(name, link.get("href")), "".join(link.xpath(".//text()[not(ancestor::rt)]"))
+                yield _resolve(name, link.get("href")), _words(link)
             return
         if item.get("media-type") == "application/x-dtbncx+xml":
             for entry in read_xml(archive, name).iterfind(".//{*}navPoint/{*}content[@src]"):

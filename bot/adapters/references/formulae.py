@@ -9,7 +9,27 @@ _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _EXPONENT = re.compile(r"[-−–+]?\d+(?:[,–-] ?\d+)*[-−+]?|[-−+]")
 _ORDINARY = re.compile(r"st|nd|rd|th|er|re|ème|TM|SM|\W*|[^\x00-\u2e7f]+|.{20,}", re.S)
 _BRACKETED_MARK = re.compile(r"(?:\[[^\[\]]{1,30}\]\W*)+|[(（]?[注※*＊]?\d{1,3}[)）]|[注※*＊] ?\d{1,3}")
-_ONE_TERM = re.compile(r"[\w.]+|\([^()]*\)")
+_ONE_TERM = re.compile(r"(?:\d[\d.]*|[^\W\d]+\d*|∞)[⁰¹²³⁴-⁹\u0300-\u036f]*|\([^()]*\)")
+_KEEPS_INDEX_LOW = re.compile(r"(?:\d|log|⁄|[⁰¹²³⁴-⁹]/|[∫∑∏])$")
+_OPERATOR = re.compile(r"\w ?[-−+=<>≤≥→∈/] ?[\w∞]")
+_OPEN_END = re.compile(r"[/^_√][\w.∞]+$")
+_INVISIBLE_OPERATORS = dict.fromkeys(range(0x2061, 0x2065))
+_SYMBOL_CODES = {code: 0xF000 + code for code in (*range(0x21, 0x7F), *range(0xA1, 0x100))}
+_ACCENTS = {
+    sign: accent
+    for accent, signs in {
+        "\u0304": "‾¯ˉ―_\u0305",
+        "\u0301": "´",
+        "\u0302": "^ˆ",
+        "\u0303": "~˜",
+        "\u0307": "˙.",
+        "\u0308": "¨",
+        "\u20d7": "→",
+    }.items()
+    for sign in accent + signs
+}
+_TOKENS = ("r", "t", "mi", "mn", "mo", "mtext")
+_LONGEST_SCRIPT = 6
 _FURIGANA_FIELD = re.compile(r"\s*EQ\b.*\\o.*\)\s*[,;]([^()]*)\)\s*", re.S)
 _NOT_SHOWN = ("annotation", "annotation-xml", "mphantom", "del")
 
@@ -25,8 +45,22 @@ def raised(text: str) -> str:
 
 
 def lowered(text: str, before: str) -> str:
-    """A subscript. People type CO2, so it stays plain unless it would join a number."""
-    return text.translate(_LOWERED) if before[-1:].isdigit() else text
+    """A subscript. People type CO2, so it stays plain unless that would change a number or a sum."""
+    words = text.strip()
+    is_kept_low = _KEEPS_INDEX_LOW.search(before[-3:])
+    if len(words) < 20 and (_OPERATOR.search(words) or (is_kept_low and words.isalpha())):
+        return text.replace(words, f"_{_grouped(words)}")
+    return text.translate(_LOWERED) if is_kept_low else text
+
+
+def is_script(text: str, before: str) -> bool:
+    """Whether text that is only moved off the line is a power or an index, and not a matter of layout."""
+    return 0 < len(text.strip()) <= _LONGEST_SCRIPT and (before[-1:].isalnum() or before.endswith(")"))
+
+
+def in_symbol_font(text: str) -> str:
+    """That font shows "m" as μ. These are its own code points, which `tidy_text` decodes."""
+    return text.translate(_SYMBOL_CODES)
 
 
 def under_furigana(instruction: str) -> str:
@@ -45,26 +79,60 @@ def formula_text(element: Element) -> str:
     match name, parts:
         case "msup" | "sSup", [base, power]:
             return base + _power(power)
-        case "msub" | "sSub" | "munder", [base, index]:
+        case "msub" | "sSub" | "munder" | "limLow", [base, index]:
             return base + lowered(index, base)
-        case "msubsup" | "sSubSup" | "munderover", [base, index, power]:
+        case ("msubsup" | "sSubSup" | "munderover" | "mmultiscripts", [base, index, power]):
             return base + lowered(index, base) + _power(power)
+        case ("sPre", [index, power, base]) | ("mmultiscripts", [base, *_, "", index, power]):
+            return f"{index.translate(_LOWERED)}{_power(power)}{base}"
+        case "mover" | "limUpp", [base, above]:
+            return _accented(base, above)
+        case "acc", [base]:
+            return _accented(base, _sign(element, "chr", "^"))
+        case "bar", [base] if _sign(element, "pos", "bot") == "top":
+            return _accented(base, "‾")
         case "mfrac" | "f", [above, below]:
-            return f"{_grouped(above)}/{_grouped(below)}"
+            has_no_bar = re.fullmatch(r"[0.]+\D*", element.get("linethickness", ""))
+            sign = " choose " if has_no_bar or _sign(element, "type", "") == "noBar" else "/"
+            return f"{_grouped(above)}{sign}{_grouped(below)}"
         case "msqrt", _:
-            return f"√{_grouped(''.join(parts))}"
+            return f"√{_grouped(_joined(shown, parts))}"
         case ("mroot", [base, degree]) | ("rad", [degree, base]):
             return f"{_power(degree)}√{_grouped(base)}"
         case "mfenced", _:
             return f"{element.get('open', '(')}{','.join(parts)}{element.get('close', ')')}"
         case "d", _:
-            return f"{_sign(element, 'begChr', '(')}{','.join(parts)}{_sign(element, 'endChr', ')')}"
+            inner = _sign(element, "sepChr", "|").join(parts)
+            return f"{_sign(element, 'begChr', '(')}{inner}{_sign(element, 'endChr', ')')}"
         case "nary", [low, high, body]:
-            return f"{_sign(element, 'chr', '∫')}{low}{_power(high)} {body}"
-        case "mtable" | "mtr" | "m" | "mr" | "eqArr", _:
+            return f"{_sign(element, 'chr', '∫')}{lowered(low, '∫')}{_power(high)} {body}"
+        case "mtr" | "mr", _:
             return " ".join(parts)
-    own = element.text or ""
-    return (own if name in ("t", "mtext") else own.strip()) + "".join(parts)
+        # A slide's whole formula is in an `m` too.
+        case "mtable" | "m" | "eqArr", _:
+            return "; ".join(parts)
+    own = (element.text or "").translate(_INVISIBLE_OPERATORS)
+    return (own if name in ("t", "mtext") else own.strip()) + _joined(shown, parts)
+
+
+def _joined(elements: list[Element], parts: list[str]) -> str:
+    """With a space where two parts would run into another value, as 3 and 1/2 would."""
+    text, was_token = "", True
+    for element, part in zip(elements, parts, strict=True):
+        is_token = _name(element) in _TOKENS
+        if text and part[:1].isalnum() and not (is_token and was_token):
+            is_number_joined = text[-1].isdecimal() and part[0].isdigit()
+            is_fraction = text[-1].isalnum() and _name(element) in ("mfrac", "f")
+            text += " " * bool(is_number_joined or is_fraction or _OPEN_END.search(text[-30:]))
+        text += part
+        was_token = is_token if part else was_token
+    return text
+
+
+def _accented(base: str, sign: str) -> str:
+    if sign not in _ACCENTS or not base.isalnum():
+        return (_grouped(base) if sign in _ACCENTS else base) + _ACCENTS.get(sign, _power(sign))
+    return "".join(letter + _ACCENTS[sign] for letter in base)
 
 
 def _name(element: Element) -> str:

@@ -7,7 +7,8 @@ from lxml import etree
 from lxml.html import HtmlElement, HTMLParser, document_fromstring
 
 from bot.adapters.references.formulae import formula_text, lowered, raised
-from bot.adapters.references.tables import table_lines
+from bot.adapters.references.styling import styles_to_tags, text_before
+from bot.adapters.references.tables import Continued, table_lines
 
 PAGE_MARK, HEADING_MARK = "\ufdd0", "\ufdd1"
 """Where a page or a heading begins. XML cannot hold a form feed, and no text holds these."""
@@ -46,11 +47,10 @@ _BLOCKS = frozenset(
         "address",
     ]
 )
-_STRUCK_STYLE = re.compile(r"text-decoration[\w-]*\s*:[^;]*line-through", re.I)
-_RAISED_STYLE = re.compile(
-    r"vertical-align\s*:\s*super|font-size: ?0?\.\d+em;\s*position: ?relative;\s*top: ?-", re.I
+_PRINTED_PAGE_NUMBERS = (
+    "//*[@role = 'doc-pagebreak' or @*[name() = 'epub:type'] = 'pagebreak'"
+    " or self::span[contains(@class, 'pagenum')]][string-length(normalize-space()) < 15]"
 )
-_CLASS_SELECTOR = re.compile(r"\s*(?:span)?\.([\w-]+)\s*")
 _NOTE_LINK = re.compile(r"\W{0,2}(?:\d{1,3}|[*†‡])\W{0,2}")
 _SPACES = re.compile(r"[ \t\r\n]+")
 _LONGEST_CELL = 400
@@ -84,26 +84,12 @@ def _wraps_formula(parent: HtmlElement, formula: HtmlElement) -> bool:
     )
 
 
-def apply_classes(tree: HtmlElement, style_sheet: str) -> None:
-    """Give each `span` the style of a class that raises it or strikes it out, as exporters write them."""
-    styles: dict[str, str] = {}
-    for rule in style_sheet.split("}"):
-        selectors, _, style = rule.rpartition("{")
-        if _STRUCK_STYLE.search(style) or _RAISED_STYLE.search(style):
-            names = map(_CLASS_SELECTOR.fullmatch, selectors.rpartition("*/")[2].split(","))
-            styles |= {name[1]: style for name in names if name}
-    for span in tree.xpath("//span[@class]") if styles else ():
-        if stated := [styles[name] for name in span.get("class").split() if name in styles]:
-            span.set("style", ";".join(stated))
-
-
 def flatten_inline(tree: HtmlElement) -> None:
     """Drop struck-out words, footnote marks and furigana, and write raised text so that it stays raised."""
-    for element in tree.xpath("//*[@style]"):
-        if _STRUCK_STYLE.search(element.get("style")):
-            element.tag = "del"
-        elif element.tag == "span" and _RAISED_STYLE.search(element.get("style")):
-            element.tag = "sup"
+    styles_to_tags(tree)
+    for number in tree.xpath(_PRINTED_PAGE_NUMBERS):
+        if HEADING_MARK not in number.text_content():
+            _replace(number, "")
     for element in list(tree.iter("del", "s", "strike")):
         _replace(element, PAGE_MARK * element.text_content().count(PAGE_MARK))
     etree.strip_elements(tree, "rt", "rp", with_tail=False)
@@ -113,9 +99,7 @@ def flatten_inline(tree: HtmlElement) -> None:
     for element in reversed(list(tree.iter("sup", "sub"))):
         text = element.text_content()
         if element.tag == "sub":
-            previous = element.getprevious()
-            before = element.getparent().text if previous is None else previous.tail
-            element.text = lowered(text, before or "")
+            element.text = lowered(text, text_before(element))
         else:
             # What is left between marks that were links, as in "1,2".
             element.text = "" if re.fullmatch(r"[\s,–\[\]()]+", text) and text.strip() else raised(text)
@@ -125,7 +109,7 @@ def flatten_inline(tree: HtmlElement) -> None:
 
 def _is_note_link(link: HtmlElement) -> bool:
     text = link.text_content().strip()
-    if "noteref" in f"{link.get('role')} {link.get('epub:type')}":
+    if re.search("noteref|backlink", f"{link.get('role')} {link.get('epub:type')}") or text.startswith("↩"):
         return True
     is_raised = link.getparent().tag == "sup" or link.find("sup") is not None
     return bool(_NOTE_LINK.fullmatch(text) and text.startswith("[")) or (is_raised and len(text) <= 4)
@@ -143,7 +127,12 @@ def flatten_tables(tree: HtmlElement, guess_heads: bool = True) -> None:
         if max(map(len, rows), default=0) < 2 or is_menu or (is_prose and not is_marked):
             continue
         heads = next((n for n, row in enumerate(rows) if not _is_head(row)), 0)
-        lines = table_lines(_grid(rows, texts), heads or (None if guess_heads and not is_marked else 0))
+        if guess_heads and not heads and _is_bold(rows[0]) and not any(map(_is_bold, rows[1:2] or rows)):
+            heads = 1
+        is_keyed = any([cell.tag for cell in row] == ["th", "td"] for row in rows)
+        lines = table_lines(
+            _grid(rows, texts), heads or (None if guess_heads and not is_keyed else 0), is_keyed
+        )
         captions = [text_of(caption) for caption in table.findall("caption")]
         # A row that runs on to a new page says so in each of its cells.
         breaks = (PAGE_MARK * max((text.count(PAGE_MARK) for text in row), default=0) for row in texts)
@@ -161,6 +150,13 @@ def _is_head(row: list[HtmlElement]) -> bool:
     )
 
 
+def _is_bold(row: list[HtmlElement]) -> bool:
+    plain = ".//text()[normalize-space()][not(ancestor::strong or ancestor::b)]"
+    return sum(bool(cell.text_content().strip()) for cell in row) > 1 and not any(
+        cell.xpath(plain) for cell in row
+    )
+
+
 def _grid(rows: list[list[HtmlElement]], texts: list[list[str]]) -> list[list[str]]:
     grid: list[dict[int, str]] = [{} for _ in rows]
     for number, row in enumerate(rows):
@@ -170,7 +166,8 @@ def _grid(rows: list[list[HtmlElement]], texts: list[list[str]]) -> list[list[st
                 column += 1
             covered = range(column, column + _span(cell, "colspan"))
             for places in grid[number : number + _span(cell, "rowspan")]:
-                places.update(dict.fromkeys(covered, text.replace(PAGE_MARK, "").strip()))
+                words = text.replace(PAGE_MARK, "").strip()
+                places.update(dict.fromkeys(covered, Continued(words)) | {column: words})
     return [[places.get(column, "") for column in range(max(places, default=-1) + 1)] for places in grid]
 
 

@@ -1,5 +1,7 @@
 """OpenDocument text and slides. Their XML has the shape of HTML, and is read as that."""
 
+import re
+from collections.abc import Iterator
 from dataclasses import replace
 from html import escape
 from zipfile import ZipFile
@@ -8,11 +10,13 @@ from lxml import etree
 from lxml.etree import _Element as Element
 
 from bot.adapters.references.archive import read_xml
-from bot.adapters.references.formulae import formula_text
+from bot.adapters.references.formulae import formula_text, in_symbol_font
 from bot.adapters.references.limits import Limits
 from bot.adapters.references.markup import PAGE_MARK, parse_html, whole_text
 from bot.adapters.references.notices import about_pages, about_pictures
-from bot.adapters.references.paging import paged_html
+from bot.adapters.references.open_lists import own, write_numbers
+from bot.adapters.references.paging import is_page_number, paged_html
+from bot.adapters.references.reading_order import Box, as_one, box_at
 from bot.core.errors import FetchError
 from bot.core.sources import PAGE_BREAK, Document, Pages
 
@@ -37,6 +41,8 @@ _UNSEEN = (
 )
 _FURNITURE = ("page-number", "date-time", "footer", "header")
 _MOST_REPEATS = 50
+_LENGTH = re.compile(r"(-?\d+(?:\.\d+)?)(cm|mm|in|pt)")
+_POINTS = {"cm": 28.35, "mm": 2.835, "in": 72, "pt": 1}
 
 
 def read_open_document(archive: ZipFile, limits: Limits) -> Document:
@@ -44,35 +50,46 @@ def read_open_document(archive: ZipFile, limits: Limits) -> Document:
     if "META-INF/manifest.xml" in names and b"encryption-data" in archive.read("META-INF/manifest.xml"):
         raise FetchError("references.encrypted")
     root = read_xml(archive, "content.xml")
-    writer = _HtmlWriter(
-        archive, [*([read_xml(archive, "styles.xml")] if "styles.xml" in names else []), root]
-    )
+    roots = [*([read_xml(archive, "styles.xml")] if "styles.xml" in names else []), root]
+    write_numbers(root, roots)
+    writer = _HtmlWriter(archive, roots)
     if (text := root.find("{*}body/{*}text")) is not None:
         is_laid_out = (
-            text.find(".//{*}soft-page-break") is not None or _own(text, "use-soft-page-breaks") == "true"
+            text.find(".//{*}soft-page-break") is not None or own(text, "use-soft-page-breaks") == "true"
         )
         # A style that starts a page starts no new one at the very top.
         first = next(text.iter("{*}p", "{*}h", "{*}table"), None)
         html = writer.html(text).replace(PAGE_MARK, "", first is not None and writer.starts_page(first))
-        return replace(paged_html(parse_html(html), is_laid_out), warnings=about_pictures(_pictures(text)))
+        html += "".join(dict.fromkeys(writer.margins(text, roots[0])))
+        pictures = _pictures(text)
+        document = paged_html(parse_html(html), is_laid_out, None if pictures else 1)
+        return replace(document, warnings=about_pictures(pictures))
     slides = root.findall("{*}body/{*}presentation/{*}page")
     if not slides:
         raise FetchError("references.wrong_type")
     limits.check_pages(len(slides))
-    texts = (whole_text(parse_html(f"<p>{writer.html(slide)}")).replace(PAGE_MARK, "") for slide in slides)
+    texts = (_slide_text(slide, writer) for slide in slides)
     pictured = (number for number, slide in enumerate(slides, 1) if _pictures(slide))
-    titles = (frame for frame in slides[0].iter("{*}frame") if _own(frame, "class") == "title")
+    titles = (frame for frame in slides[0].iter("{*}frame") if own(frame, "class") == "title")
     return Document(
-        next((whole_text(parse_html(f"<p>{writer.html(frame)}")) for frame in titles), ""),
+        next(map(writer.text, titles), ""),
         PAGE_BREAK.join(texts),
         pages=Pages(unit="slide"),
         warnings=about_pages("references.slide_pictures", pictured),
     )
 
 
-def _own(element: Element, name: str) -> str:
-    """An attribute, in whichever namespace."""
-    return next((str(value) for key, value in element.items() if key.endswith(f"}}{name}")), "")
+def _slide_text(slide: Element, writer: "_HtmlWriter") -> str:
+    titles = [shape for shape in slide.iterchildren("{*}frame") if own(shape, "class") == "title"]
+    rest = as_one(_box(shape, writer) for shape in slide if shape not in titles)
+    return "\n".join((*map(writer.text, titles), rest.text))
+
+
+def _box(shape: Element, writer: "_HtmlWriter") -> Box:
+    if shape.tag.endswith("}g"):
+        return as_one(_box(part, writer) for part in shape)
+    lengths = (_LENGTH.fullmatch(own(shape, name)) for name in ("x", "y", "width", "height"))
+    return box_at(writer.text(shape), *(float(n[1]) * _POINTS[n[2]] if n else None for n in lengths))
 
 
 def _pictures(element: Element) -> int:
@@ -87,20 +104,34 @@ class _HtmlWriter:
         self._notes: list[str] = []
         self._styles: dict[str, dict[str, str]] = {}
         for style in (style for root in roots for style in root.iterfind("*/{*}style")):
-            own = {etree.QName(key).localname: value for part in style for key, value in part.items()}
-            own = self._styles.get(_own(style, "parent-style-name"), {}) | own
-            self._styles[_own(style, "name")] = own | {"master": _own(style, "master-page-name")}
+            stated = {etree.QName(key).localname: value for part in style for key, value in part.items()}
+            stated = self._styles.get(own(style, "parent-style-name"), {}) | stated
+            self._styles[own(style, "name")] = stated | {"master": own(style, "master-page-name")}
 
     def _style(self, element: Element) -> dict[str, str]:
-        return self._styles.get(_own(element, "style-name"), {})
+        return self._styles.get(own(element, "style-name"), {})
 
     def starts_page(self, element: Element) -> bool:
         style = self._style(element)
         return style.get("break-before") == "page" or bool(style.get("master"))
 
+    def margins(self, text: Element, styles: Element) -> Iterator[str]:
+        """The paragraphs of the headers and footers of the page styles that are in use."""
+        used = {"Standard", *(self._style(block).get("master") for block in text.iter("{*}p", "{*}h"))}
+        masters = styles.findall("{*}master-styles/{*}master-page")
+        used |= {own(master, "next-style-name") for master in masters if own(master, "name") in used}
+        for margin in (margin for master in masters if own(master, "name") in used for margin in master):
+            etree.strip_elements(margin, "{*}page-number", "{*}page-count", with_tail=False)
+            for block in margin if own(margin, "display") != "false" else ():
+                if not is_page_number(self.text(block)):
+                    yield self.html(block).replace(PAGE_MARK, "")
+
+    def text(self, element: Element) -> str:
+        return whole_text(parse_html(f"<p>{self.html(element)}")).replace(PAGE_MARK, "")
+
     def html(self, element: Element) -> str:
         name = etree.QName(element).localname if isinstance(element.tag, str) else "desc"
-        if name in _UNSEEN or (name == "frame" and _own(element, "class") in _FURNITURE):
+        if name in _UNSEEN or (name == "frame" and own(element, "class") in _FURNITURE):
             return ""
         if name in _FIXED:
             return _FIXED[name]
@@ -108,7 +139,9 @@ class _HtmlWriter:
             return escape(self._formula(element))
         style = self._style(element) if name in ("p", "h", "span", "table") else {}
         is_struck = style.get("text-line-through-style", "none") != "none" or style.get("display") == "none"
-        inner = "" if is_struck else escape(element.text or "")
+        is_symbol = name == "span" and style.get("font-name", "").rstrip("0123456789") == "Symbol"
+        words = element.text or ""
+        inner = "" if is_struck else escape(in_symbol_font(words) if is_symbol else words)
         for child in element:
             is_own_style = "text-line-through-style" in self._style(child) or not is_struck
             inner += self.html(child) if is_own_style or child.tag.endswith("}soft-page-break") else ""
@@ -124,8 +157,8 @@ class _HtmlWriter:
 
     def _block(self, element: Element, tag: str, inner: str) -> str:
         if tag == "td":
-            columns, rows = (escape(_own(element, f"number-{way}-spanned")) for way in ("columns", "rows"))
-            repeats = min(int(_own(element, "number-columns-repeated") or 1), _MOST_REPEATS)
+            columns, rows = (escape(own(element, f"number-{way}-spanned")) for way in ("columns", "rows"))
+            repeats = min(int(own(element, "number-columns-repeated") or 1), _MOST_REPEATS)
             return f'<td colspan="{columns}" rowspan="{rows}">{inner}</td>' * repeats
         if tag == "tr":
             # A break between two rows would stand outside the table's cells.
@@ -142,6 +175,6 @@ class _HtmlWriter:
         return f"{before}<{tag}>{inner}</{tag}>{notes}{after}"
 
     def _formula(self, element: Element) -> str:
-        name = f"{_own(element, 'href').removeprefix('./').rstrip('/')}/content.xml"
+        name = f"{own(element, 'href').removeprefix('./').rstrip('/')}/content.xml"
         root = read_xml(self._archive, name) if name in self._archive.NameToInfo else element
         return next(map(formula_text, root.iter("{*}math")), "")

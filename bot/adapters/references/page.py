@@ -12,7 +12,6 @@ from trafilatura.metadata import extract_title
 from trafilatura.utils import load_html
 
 from bot.adapters.references.markup import (
-    apply_classes,
     flatten_formulae,
     flatten_inline,
     flatten_tables,
@@ -20,6 +19,7 @@ from bot.adapters.references.markup import (
 )
 from bot.adapters.references.page_date import publication_date
 from bot.adapters.references.page_kinds import judge, refuse_forwarding, take_abstract, thread_text
+from bot.adapters.references.styling import apply_classes, number_lists
 from bot.core.sources import Document
 
 _HEAD_BYTES = 65_536
@@ -30,6 +30,14 @@ _NOT_TEXT = (
 )
 _HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.I)
 _TEASER_CHARS = 30
+# A list with a class is often a menu or a row of comments, whose numbers a linked style sheet hides.
+_NUMBERED = "//ol[not(@class or @role or ancestor::nav)]"
+_BULLET_AND_NUMBER = re.compile(r"^- (?=\w{1,4}\. )", re.M)
+_FINDING = re.compile(
+    r"^\W*(?:fig(?:ure)?|table|chart|graph|図表?|表|グラフ)\W*\d|\d ?(?:[%％割倍]|per ?cent)"
+    r"|\b(?:rose|fell|grew|doubled|halved|increased|decreased|declined)\b|増加|減少|上昇|低下",
+    re.I,
+)
 
 
 def meta_charset(content: bytes) -> str:
@@ -50,11 +58,14 @@ def read_page(markup: str) -> Document:
     flatten_inline(tree)
     title = _title(tree, markup)
     abstract = take_abstract(tree)
+    _open_figures(tree)
+    number_lists(tree, _NUMBERED)
     flatten_tables(tree, guess_heads=False)
     text = _article(tree)
     if _join_split_body(tree, text):
         text = max(text, _article(tree), key=len)
-    text = _without_furniture(thread_text(tree, text) or text, tree, title)
+    text = _without_furniture(thread_text(tree, text) or _with_lists(tree, text), tree, title)
+    text = _BULLET_AND_NUMBER.sub("", text)
     if _squeeze(abstract)[-80:] not in _squeeze(text):
         text = f"{abstract}\n{text}"
     return Document(title, text, date=date, warnings=judge(text, tree))
@@ -96,6 +107,40 @@ def _article(tree: HtmlElement) -> str:
         for is_strict in (True, False)
     )
     return strict if len(strict) * 2 > len(lenient) else lenient
+
+
+def _open_figures(tree: HtmlElement) -> None:
+    """The extractor drops every figure. Keep tables, quotations, and captions that state a finding."""
+    for figure in list(tree.iter("figure")):
+        captions = [_squeeze(caption.text_content()) for caption in figure.findall("figcaption")]
+        if figure.xpath(".//table | ./blockquote | .//pre"):
+            figure.tag = "div"
+            for caption in figure.findall("figcaption"):
+                caption.tag = "p"
+                caption.attrib.clear()
+        elif any(map(_FINDING.search, captions)):
+            figure.clear(keep_tail=True)
+            figure.tag, figure.text = "p", " ".join(captions)
+
+
+def _with_lists(tree: HtmlElement, found: str) -> str:
+    """Where nothing marks the article, the extractor takes only paragraphs. Mark what holds them."""
+    lines = set(map(_squeeze, found.splitlines()))
+    paragraphs = [p for p in tree.iter("p") if len(text := _squeeze(p.text_content())) > 40 and text in lines]
+    if not paragraphs:
+        return found
+    around_last = set(paragraphs[-1].iterancestors())
+    holder = next(each for each in paragraphs[0].iterancestors() if each in around_last)
+    whole = _squeeze(found)
+    parts = (_squeeze(part.text_content()) for part in holder.xpath(".//h2 | .//h3 | .//h4 | .//li | .//dd"))
+    if holder.xpath("ancestor-or-self::article | ancestor-or-self::main") or all(p in whole for p in parts):
+        return found
+    marked = parse_html("<article></article>")
+    marked.find(".//article").extend(deepcopy(holder))
+    again = _article(marked)
+    kept = {_squeeze(line).removeprefix("- ") for line in again.splitlines()}
+    lost = sum(len(line) for line in lines if line.removeprefix("- ") not in kept)
+    return again if len(again) > len(found) and lost * 20 < len(found) else found
 
 
 def _join_split_body(tree: HtmlElement, found: str) -> bool:

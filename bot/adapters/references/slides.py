@@ -11,14 +11,20 @@ from pptx.chart.chart import Chart
 from pptx.opc.constants import RELATIONSHIP_TYPE
 from pptx.package import Package
 
-from bot.adapters.references.formulae import formula_text, lowered, raised
+from bot.adapters.references.charts import series_lines
+from bot.adapters.references.formulae import formula_text, in_symbol_font, lowered, raised
 from bot.adapters.references.limits import Limits
 from bot.adapters.references.notices import about_pages
-from bot.adapters.references.tables import table_lines
+from bot.adapters.references.numbering import Level, ListCounter, whole_number
+from bot.adapters.references.reading_order import Box, as_one, box_at
+from bot.adapters.references.tables import Continued, table_lines
 from bot.core.sources import PAGE_BREAK, Document, Pages
 
 _TITLES = ("title", "ctrTitle")
 _FURNITURE = ("sldNum", "dt", "ftr", "hdr", "sldImg")
+# By the start and the end of a scheme's name, such as "alphaLcParenR".
+_FIRST_NUMERALS = {"alphaLc": "a", "alphaUc": "A", "romanLc": "i", "romanUc": "I", "circle": "①", "ea1": "一"}
+_PATTERNS = {"ParenBoth": "({})", "ParenR": "{})", "Plain": "{}"}
 
 
 def read_slides(content: bytes, limits: Limits) -> Document:
@@ -30,18 +36,33 @@ def read_slides(content: bytes, limits: Limits) -> Document:
     for number, slide in enumerate(slides, 1):
         # Formulae are in the choice, of which the fallback is a picture.
         etree.strip_elements(slide.element, "{*}Fallback", with_tail=False)
-        shapes = sorted(slide.element.iter("{*}sp", "{*}graphicFrame"), key=lambda s: _role(s) not in _TITLES)
-        if number == 1 and shapes and _role(shapes[0]) in _TITLES:
-            title = " ".join(_paragraphs(shapes[0]))
+        etree.strip_tags(slide.element, "{*}AlternateContent", "{*}Choice")
+        titles = [
+            line
+            for shape in slide.element.iter("{*}sp")
+            if _role(shape) in _TITLES
+            for line in _paragraphs(shape)
+        ]
+        title = " ".join(titles) if number == 1 else title
+        lines = [*titles, as_one(_boxes(slide.shapes, slide.part)).text]
         if slide.has_notes_slide:
-            shapes += slide.part.part_related_by(RELATIONSHIP_TYPE.NOTES_SLIDE).notes_slide.element.iter(
-                "{*}sp"
-            )
-        texts.append("\n".join(line for shape in shapes for line in _lines(shape, slide.part)))
+            notes = slide.part.part_related_by(RELATIONSHIP_TYPE.NOTES_SLIDE).notes_slide.element
+            lines += (line for shape in notes.iter("{*}sp") for line in _lines(shape, slide.part))
+        texts.append("\n".join(lines))
         if slide.element.find(".//{*}pic") is not None:
             pictured.append(number)
     warnings = about_pages("references.slide_pictures", pictured)
     return Document(title, PAGE_BREAK.join(texts), pages=Pages(unit="slide"), warnings=warnings)
+
+
+def _boxes(shapes: Any, part: Any) -> Iterator[Box]:
+    for shape in shapes:
+        if shape.element.tag.endswith("}grpSp"):
+            text = as_one(_boxes(shape.shapes, part)).text
+        else:
+            text = "" if _role(shape.element) in _TITLES else "\n".join(_lines(shape.element, part))
+        if text.strip():
+            yield box_at(text, shape.left, shape.top, shape.width, shape.height)
 
 
 def _role(shape: Element) -> str:
@@ -67,12 +88,26 @@ def _related(part: Any, element: Element, name: str) -> Any:
 
 
 def _paragraphs(shape: Element) -> Iterator[str]:
+    counter = ListCounter()
     for paragraph in shape.iter("{*}p"):
         text = ""
         for height, runs in groupby(paragraph, key=_height):
             words = "".join(map(_run_text, runs))
             text += raised(words) if height > 0 else lowered(words, text) if height < 0 else words
-        yield text
+        yield text and _label(paragraph, counter) + text
+
+
+def _label(paragraph: Element, counter: ListCounter) -> str:
+    style, scheme = paragraph.find("{*}pPr"), paragraph.find("{*}pPr/{*}buAutoNum")
+    depth = 0 if style is None else whole_number(style.get("lvl"), 0)
+    if scheme is None:
+        counter.end(depth)
+        return ""
+    name = scheme.get("type", "")
+    first = next((first for start, first in _FIRST_NUMERALS.items() if name.startswith(start)), "1")
+    pattern = next((pattern for end, pattern in _PATTERNS.items() if name.endswith(end)), "{}.")
+    level = Level(first, pattern.format(f"%{depth + 1}"), whole_number(scheme.get("startAt"), 1))
+    return counter.label({depth: level}, depth)
 
 
 def _height(run: Element) -> int:
@@ -85,6 +120,8 @@ def _run_text(run: Element) -> str:
     name, style = etree.QName(run).localname, run.find("{*}rPr")
     if style is not None and style.get("strike", "noStrike") != "noStrike":
         return ""
+    if style is not None and style.find("{*}latin[@typeface='Symbol']") is not None:
+        return in_symbol_font(run.findtext("{*}t") or " ")
     return " " if name == "br" else formula_text(run) if name == "m" else run.findtext("{*}t") or ""
 
 
@@ -94,7 +131,7 @@ def _rows(table: Element) -> list[list[str]]:
         cells: list[str] = []
         for column, cell in enumerate(row.findall("{*}tc")):
             if cell.get("hMerge") in ("1", "true") and cells:
-                cells.append(cells[-1])
+                cells.append(Continued(cells[-1]))
             elif cell.get("vMerge") in ("1", "true") and rows:
                 cells += rows[-1][column : column + 1]
             else:
@@ -104,29 +141,9 @@ def _rows(table: Element) -> list[list[str]]:
 
 
 def _chart(part: Any) -> Iterator[str]:
-    """Its titles, then a line for each series, from the copy of the data that the chart keeps."""
+    """Its titles, then a line for each series."""
     if not isinstance(getattr(part, "chart", None), Chart):
         return
     root = part.chart._chartSpace
     yield from _paragraphs(root)
-    for series in root.iter("{*}ser"):
-        names, values = (
-            {
-                point.get("idx"): point.findtext("{*}v") or ""
-                for axis in axes
-                for point in reversed(series.findall(f"{{*}}{axis}//{{*}}pt"))
-            }
-            for axes in (("cat", "xVal"), ("val", "yVal"))
-        )
-        is_share = "%" in (series.findtext("{*}val//{*}formatCode") or "")
-        pairs = (
-            f"{names.get(key, '')}: {_number(value, is_share)}" for key, value in reversed(values.items())
-        )
-        yield " | ".join(filter(None, (series.findtext("{*}tx//{*}v"), *pairs)))
-
-
-def _number(value: str, is_share: bool) -> str:
-    try:
-        return f"{float(value) * 100:.10g}%" if is_share else f"{float(value):.15g}"
-    except ValueError:
-        return value
+    yield from series_lines(root)

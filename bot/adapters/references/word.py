@@ -1,6 +1,7 @@
 """Word files. mammoth makes HTML of them, once what it would drop has been rewritten as ordinary text."""
 
 import io
+import posixpath
 import re
 from dataclasses import replace
 from zipfile import ZipFile
@@ -14,7 +15,8 @@ from bot.adapters.references.archive import read_xml
 from bot.adapters.references.formulae import formula_text, under_furigana
 from bot.adapters.references.markup import PAGE_MARK, parse_html
 from bot.adapters.references.notices import about_pictures
-from bot.adapters.references.paging import paged_html
+from bot.adapters.references.paging import BLANK_LINE, is_page_number, paged_html
+from bot.adapters.references.word_styles import Styles, attribute, own_runs
 from bot.core.causes import Cause
 from bot.core.sources import Document
 
@@ -29,15 +31,17 @@ _BY_HAND = (
 
 def read_word(archive: ZipFile) -> Document:
     rewritten, pictures, is_laid_out = io.BytesIO(), 0, False
+    styles, spacing = Styles(_part(archive, "word/styles.xml"), _part(archive, "word/numbering.xml")), 1.0
     with ZipFile(rewritten, "w") as copy:
         for name in dict.fromkeys(archive.namelist()):
             if _TEXT_PART.fullmatch(name):
-                root = read_xml(archive, name)
-                # mammoth reads the fallback, which says the same.
-                etree.strip_elements(root, "{*}Choice", with_tail=False)
+                root = _part(archive, name)
                 pictures += sum(1 for _ in root.iter("{*}pic", "{*}imagedata", "{*}chart", "{*}relIds"))
-                _rewrite(root)
-                is_laid_out |= "document" in name and _mark_pages(root)
+                _rewrite(root, styles)
+                if "document" in name:
+                    spacing = styles.line_spacing(root)
+                    is_laid_out |= _mark_pages(root)
+                    _add_margins(root, archive, name, styles)
                 copy.writestr(name, etree.tostring(root, encoding="utf-8"))
             elif name.endswith((".xml", ".rels")):
                 copy.writestr(name, archive.read(name))
@@ -50,7 +54,18 @@ def read_word(archive: ZipFile) -> Document:
     warnings = about_pictures(pictures)
     if any("ignored: w:altChunk" in message.message for message in result.messages):
         warnings += (Cause(key="references.parts_skipped"),)
-    return replace(paged_html(tree, is_laid_out), title=title, warnings=warnings)
+    document = paged_html(tree, is_laid_out, None if pictures else spacing)
+    return replace(document, title=title, warnings=warnings)
+
+
+def _part(archive: ZipFile, name: str) -> Element:
+    root = read_xml(archive, name) if name in archive.NameToInfo else etree.Element("missing")
+    # mammoth reads the fallback, which says the same, unless LibreOffice left a text box out of it.
+    for fallback in root.iterfind(".//{*}Fallback/{*}pict"):
+        if fallback.find(".//{*}txbxContent") is None:
+            fallback.extend(fallback.getparent().getparent().findall("{*}Choice//{*}txbxContent"))
+    etree.strip_elements(root, "{*}Choice", with_tail=False)
+    return root
 
 
 def _find(root: Element, path: str) -> list[Element]:
@@ -64,9 +79,15 @@ def _run(root: Element, text: str) -> Element:
     return run
 
 
-def _rewrite(root: Element) -> None:
-    for unseen in _find(root, f"//w:r[w:rPr/w:vanish{_ON} or w:rPr/w:dstrike{_ON}]/w:t"):
-        unseen.text = ""
+def _rewrite(root: Element, styles: Styles) -> None:
+    for gap in root.iter("{*}ptab", "{*}cr"):
+        gap.tag = gap.tag.replace("}ptab", "}tab").replace("}cr", "}br")
+    for initial in _find(root, "//w:p[w:pPr/w:framePr[@w:dropCap = 'drop' or @w:dropCap = 'margin']]"):
+        if (rest := next(initial.itersiblings("{*}p"), None)) is not None:
+            place = int(rest.find("{*}pPr") is not None)
+            rest[place:place] = own_runs(initial)
+            initial.getparent().remove(initial)
+    styles.apply(root)
     for formula in list(root.iter("{*}oMath")):
         formula.getparent().replace(formula, _run(root, formula_text(formula)))
     instruction = ""
@@ -81,6 +102,56 @@ def _rewrite(root: Element) -> None:
     etree.strip_tags(
         root, *(f"{{*}}{tag}" for tag in ("ruby", "rubyBase", "fldSimple", "oMathPara", "dir", "bdo"))
     )
+    for paragraph, label in styles.list_labels(root):
+        words = (part for run in own_runs(paragraph) for part in run.iterchildren("{*}t") if part.text)
+        if (first := next(words, None)) is not None:
+            first.getparent().addprevious(number := _run(root, label))
+            # The number is on the page where the words begin.
+            number[:0] = list(first.itersiblings("{*}lastRenderedPageBreak", "{*}br", preceding=True))[::-1]
+
+
+def _add_margins(root: Element, archive: ZipFile, name: str, styles: Styles) -> None:
+    """Put each header and footer into the text once, on a page that shows it: its section's first or last."""
+    links = _part(archive, f"word/_rels/{posixpath.basename(name)}.rels")
+    parts = {link.get("Id"): f"word/{posixpath.basename(link.get('Target', ''))}" for link in links}
+    has_even = _part(archive, "word/settings.xml").find("{*}evenAndOddHeaders") is not None
+    seen: set[str] = set()
+    start = next(iter(_find(root, "w:body/*")), None)
+    for section in _find(root, "w:body/w:sectPr | w:body/w:p/w:pPr/w:sectPr"):
+        end = next(section.iterancestors("{*}p"), section)
+        is_shown = {"first": bool(_find(section, f"w:titlePg{_ON}")), "even": has_even}
+        for link in section.iterchildren("{*}headerReference", "{*}footerReference"):
+            kind = attribute(link, "type")
+            part = parts.pop(next((value for key, value in link.items() if key.endswith("}id")), ""), "")
+            if part not in archive.NameToInfo or not is_shown.get(kind, True):
+                continue
+            for paragraph in _margin_paragraphs(_part(archive, part), styles):
+                line = "".join(words.text or "" for words in paragraph.iter("{*}t")).strip()
+                if line not in seen and not is_page_number(line):
+                    seen.add(line)
+                    _insert(paragraph, start if kind == "first" and start is not None else None, end)
+        start = end.getnext()
+
+
+def _insert(paragraph: Element, after: Element | None, before: Element) -> None:
+    if after is None or after is before:
+        before.addprevious(paragraph)
+    else:
+        after.addnext(paragraph)
+
+
+def _margin_paragraphs(root: Element, styles: Styles) -> list[Element]:
+    """Only their words, since links and pictures refer to a list that the main text does not share."""
+    _rewrite(root, styles)
+    paragraphs = []
+    for original in list(root.iter("{*}p")):
+        paragraphs.append(paragraph := etree.Element(original.tag))
+        for run in own_runs(original):
+            paragraph.append(copy := etree.Element(run.tag))
+            copy.extend(
+                list(run.iterchildren("{*}rPr", "{*}t", "{*}tab", "{*}br", "{*}sym", "{*}noBreakHyphen"))
+            )
+    return paragraphs
 
 
 def _mark_pages(root: Element) -> bool:
@@ -112,6 +183,10 @@ def _mark_pages(root: Element) -> bool:
             element.addprevious(_run(root, PAGE_MARK)[0])
         elif element.getparent().getparent() is not first:
             element.getparent().addnext(_run(root, PAGE_MARK))
+    for empty in _find(
+        root, "w:body/w:p[not(.//w:t[normalize-space()] or w:pPr/w:pStyle or w:pPr/w:rPr/w:del)]"
+    ):
+        empty.append(_run(root, BLANK_LINE))
     return is_laid_out
 
 

@@ -9,10 +9,13 @@ from bot.adapters.references.limits import Limits
 from bot.adapters.references.worker import extract
 
 _OFFICE = "http://schemas.openxmlformats.org"
-_WORD = f'xmlns:w="{_OFFICE}/wordprocessingml/2006/main" xmlns:m="{_OFFICE}/officeDocument/2006/math"'
+_WORD = (
+    f'xmlns:w="{_OFFICE}/wordprocessingml/2006/main" xmlns:m="{_OFFICE}/officeDocument/2006/math" '
+    f'xmlns:r="{_OFFICE}/officeDocument/2006/relationships"'
+)
 _OPEN = " ".join(
     f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
-    for name in ("office", "text", "style", "table", "draw", "presentation")
+    for name in ("office", "text", "style", "table", "draw", "presentation", "svg")
 )
 
 
@@ -37,29 +40,41 @@ def run(text, setting=""):
     return f'<w:r><w:rPr>{setting}</w:rPr><w:t xml:space="preserve">{text}</w:t></w:r>'
 
 
-def paragraph(*parts, style=""):
+def paragraph(*parts, style="", setting=""):
     runs = "".join(part if part.startswith("<") else run(part) for part in parts)
-    return f'<w:p><w:pPr><w:pStyle w:val="{style}"/></w:pPr>{runs}</w:p>'
+    return f'<w:p><w:pPr><w:pStyle w:val="{style}"/>{setting}</w:pPr>{runs}</w:p>'
 
 
-def docx(*blocks, note=""):
+def docx(*blocks, note="", **parts):
+    """`parts` are more parts by name, such as `styles`. A part's name is also its id."""
+    links = "".join(f'<Relationship Id="{name}" Type="{name}" Target="{name}.xml"/>' for name in parts)
     note = f'<w:footnote w:id="1">{note}</w:footnote>'
     return zipped(
         {
             "word/document.xml": f"<w:document {_WORD}><w:body>{''.join(blocks)}</w:body></w:document>",
             "word/footnotes.xml": f"<w:footnotes {_WORD}>{note}</w:footnotes>",
+            "word/_rels/document.xml.rels": (
+                f'<Relationships xmlns="{_OFFICE}/package/2006/relationships">{links}</Relationships>'
+            ),
+            **{f"word/{name}.xml": f"<w:{name} {_WORD}>{part}</w:{name}>" for name, part in parts.items()},
         }
     )
 
 
-def open_document(body):
-    styles = (
+def open_document(body, styles="", masters=""):
+    styles += (
         '<style:style style:name="up"><style:text-properties style:text-position="super 58%"/></style:style>'
         '<style:style style:name="out"><style:text-properties style:text-line-through-style="solid"/>'
         "</style:style>"
     )
     content = f"<office:automatic-styles>{styles}</office:automatic-styles><office:body>{body}</office:body>"
-    return zipped({"content.xml": f"<office:document-content {_OPEN}>{content}</office:document-content>"})
+    masters = f"<office:master-styles>{masters}</office:master-styles>"
+    return zipped(
+        {
+            "content.xml": f"<office:document-content {_OPEN}>{content}</office:document-content>",
+            "styles.xml": f"<office:document-styles {_OPEN}>{masters}</office:document-styles>",
+        }
+    )
 
 
 def epub(chapters, contents="", **more):

@@ -10,7 +10,6 @@ import pytest
 from pptx.chart.data import CategoryChartData
 from pptx.enum.chart import XL_CHART_TYPE
 
-from bot.adapters.references.tables import table_lines
 from bot.core.errors import FetchError
 from bot.core.sources import Pages, Source
 from bot.evidence.library import IndexedSource, Library
@@ -172,18 +171,6 @@ def test_subtitles_are_prose_with_times_for_pages():
     assert document.text == "Loans rose by 12 percent.\fFines fell."
     assert document.pages == Pages(unit="time", labels=("0:05", "1:02:03"))
     assert read(WEB_CAPTIONS).text == "Mika: loans rose & fines fell in May"
-
-
-@pytest.mark.parametrize(
-    ("rows", "lines"),
-    [
-        ([["Mayor", "Lee"], ["Area", "4"]], ["Mayor: Lee", "Area: 4"]),
-        ([["", "2019", "2020"], ["North", "1", "1"]], ["2019 | 2020", "North | 2019: 1 | 2020: 1"]),
-        ([["North", "1", "2"], ["South", "3", "4"]], ["North | 1 | 2", "South | 3 | 4"]),
-    ],
-)
-def test_only_a_row_of_labels_labels_the_others(rows, lines):
-    assert list(table_lines(rows)) == lines
 
 
 COMPOUND = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
