@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
 from importlib.util import find_spec
-from itertools import groupby
+from itertools import groupby, pairwise
 from statistics import median
 from typing import Any, NamedTuple
 
@@ -27,6 +27,8 @@ THREADS = 2
 _FORMATS = ("JPEG", "PNG", "WEBP", "GIF", "BMP", "TIFF", "AVIF", "HEIF")
 # The recogniser's confidence: in a page that is the right way up, and in a line that is worth keeping.
 _UPRIGHT, _LEGIBLE = 0.85, 0.6
+# A sign or a label, which does not make it a page of text.
+_CHARS_IN_A_PHOTO = 20
 # The rest of the time is for the page in hand.
 _SHARE_OF_DEADLINE = 0.8
 
@@ -46,21 +48,28 @@ class Recogniser:
         self.scanned: list[int] = []
         self._left = limits.max_scanned_pages
         self._deadline = time.monotonic() + _SHARE_OF_DEADLINE * limits.pdf_seconds
-        self._skipped: list[int] = []
+        self.skipped: list[int] = []
         self._illegible: list[int] = []
 
     def admits(self, number: int) -> bool:
         """Whether this page can still be read. If not, it is named in the warnings."""
         self._left -= 1
         if not (self.is_installed and self._left >= 0 and time.monotonic() < self._deadline):
-            self._skipped.append(number)
-        return number not in self._skipped[-1:]
+            self.skipped.append(number)
+        return number not in self.skipped[-1:]
 
-    def read(self, number: int, picture: Image.Image) -> list[PdfLine]:
+    def read(self, number: int, picture: Image.Image, may_be_photo: bool = False) -> list[PdfLine]:
         boxes = self._boxes(picture)
         if boxes and _confidence(boxes) < _UPRIGHT:
-            boxes = max(boxes, self._boxes(picture.rotate(180)), key=_confidence)
+            turned = self._boxes(upside_down := picture.rotate(180))
+            if _confidence(turned) > _confidence(boxes):
+                boxes, picture = turned, upside_down
+        # The recogniser turns a long line that lies on its side, but not a short figure.
+        if _is_sideways(boxes):
+            boxes = self._boxes(picture.rotate(90, expand=True))
         legible = [box for box in boxes if box.confidence >= _LEGIBLE]
+        if may_be_photo and sum(len(box.text) for box in legible) < _CHARS_IN_A_PHOTO:
+            return []
         if not legible or any(box.confidence < _LEGIBLE and len(box.text) > 3 for box in boxes):
             self._illegible.append(number)
         if not legible:
@@ -77,7 +86,7 @@ class Recogniser:
         return (
             *about_pages("references.recognised", self.scanned),
             *about_pages("references.illegible", self._illegible),
-            *about_pages(skipped, self._skipped),
+            *about_pages(skipped, self.skipped),
         )
 
     @cached_property
@@ -146,6 +155,17 @@ def _confidence(boxes: Sequence[_Box]) -> float:
     return sum(box.confidence for box in boxes) / max(1, len(boxes))
 
 
+def _is_sideways(boxes: Sequence[_Box]) -> bool:
+    """Whether Latin text runs down the picture. Japanese may be meant to."""
+    tall = [
+        box
+        for box in boxes
+        if abs(box.corners[3] - box.corners[0]) > 2 * abs(box.corners[1] - box.corners[0])
+    ]
+    letters = "".join(box.text for box in tall)
+    return 2 * sum(map(str.isascii, letters)) > sum(len(box.text) for box in boxes) and len(letters) > 3
+
+
 def _straightened(boxes: list[_Box]) -> list[PdfLine]:
     """Measure along and across the writing, so that a tilted or a vertical page is like any other."""
     sides = [max(box.corners[1] - box.corners[0], box.corners[3] - box.corners[0], key=abs) for box in boxes]
@@ -180,6 +200,7 @@ def _in_reading_order(lines: list[PdfLine]) -> list[PdfLine]:
     gutter = max((line.start - line.size / 2 for line in prose), key=balance, default=0.0)
     if balance(gutter) < 2:
         return _by_rows(lines)
+    lines, table = _without_last_table(lines, gutter)
     ordered = []
     for spans, group in groupby(lines, key=lambda line: line.start < gutter < line.end):
         band = list(group)
@@ -188,14 +209,34 @@ def _in_reading_order(lines: list[PdfLine]) -> list[PdfLine]:
         else:
             ordered += _in_reading_order([line for line in band if line.start < gutter])
             ordered += _in_reading_order([line for line in band if line.start >= gutter])
-    return ordered
+    return ordered + _by_rows(table)
 
 
-def _by_rows(lines: list[PdfLine]) -> list[PdfLine]:
+def _without_last_table(lines: list[PdfLine], gutter: float) -> tuple[list[PdfLine], list[PdfLine]]:
+    """The columns, and what follows them from a table on. A narrow one would pass for part of the first."""
+    bottom = max(line.across for line in lines if line.is_prose and line.start >= gutter)
+    rows = _rows(lines)
+    for above, row in pairwise(rows):
+        is_below = row[0].across > max(bottom, above[0].across + 2 * row[0].size)
+        if is_below and _is_table_row(row, gutter) and not _is_table_row(above, gutter):
+            place = lines.index(row[0])
+            return lines[:place], lines[place:]
+    return lines, []
+
+
+def _is_table_row(row: list[PdfLine], gutter: float) -> bool:
+    return len(row) > len({line.start < gutter for line in row})
+
+
+def _rows(lines: list[PdfLine]) -> list[list[PdfLine]]:
     rows: list[list[PdfLine]] = []
     for line in lines:
         if rows and math.isclose(line.across, rows[-1][0].across, abs_tol=line.size / 2):
             rows[-1].append(line)
         else:
             rows.append([line])
-    return [line for row in rows for line in sorted(row, key=lambda line: line.start)]
+    return rows
+
+
+def _by_rows(lines: list[PdfLine]) -> list[PdfLine]:
+    return [line for row in _rows(lines) for line in sorted(row, key=lambda line: line.start)]

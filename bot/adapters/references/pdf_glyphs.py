@@ -16,7 +16,8 @@ from typing import Any
 import pypdfium2.raw as pdfium
 from pypdfium2 import PdfMatrix, PdfPage
 
-from bot.adapters.references.pdf_lines import DOWN, RIGHT, Glyph
+from bot.adapters.references.pdf_lines import ASCENT, DOWN, RIGHT, Glyph, Stroke
+from bot.adapters.references.tidy import PRIVATE_USE, decode_symbols, is_unspaced
 
 # PDFium ends a line with CR LF, or with a character of its own in place of a hyphen.
 _LINE = re.compile("[^\r\n\ufffe\x02]+[\ufffe\x02]?")
@@ -32,6 +33,8 @@ _ACCENTS = dict(
     )
 )
 _ACCENT = re.compile(f"[{re.escape(''.join(_ACCENTS))}]")
+# Where a power or a note's mark may end.
+_MAYBE_SCRIPT = re.compile(r"[0-9](?![0-9])|(?<=[0-9])[a-z]")
 # Holds the place of a character that was taken out, so that positions stay PDFium's.
 _GONE = "\x00"
 _THICKEST_STROKE, _NO_WIDTH = 2.5, 0.02
@@ -41,6 +44,9 @@ _object_at = ctypes.cast(
     pdfium.FPDFText_GetTextObject, ctypes.CFUNCTYPE(ctypes.c_void_p, ctypes.c_void_p, ctypes.c_int)
 )
 
+Box = tuple[float, float, float, float]
+"""Left, bottom, right and top."""
+
 
 class Drawings:
     """What a page has besides text. Its text must be loaded afterwards, since some is mended on the way."""
@@ -48,6 +54,9 @@ class Drawings:
     def __init__(self, page: PdfPage) -> None:
         self.level_strokes: defaultdict[int, list[tuple[float, float]]] = defaultdict(list)
         """The left and right ends of thin level lines, by their height."""
+        self.upright_strokes: list[Stroke] = []
+        self.shapes = 0
+        self.pictures: list[Box] = []
         self._sides = [ctypes.c_float() for _ in range(4)]
         count = pdfium.FPDFPage_CountObjects(page)
         self._survey(map(pdfium.FPDFPage_GetObject, repeat(page.raw), range(count)), _SAME)
@@ -68,10 +77,15 @@ class Drawings:
             elif kind == pdfium.FPDF_PAGEOBJ_PATH:
                 bounds = [side.value for side in sides]
                 self._add_shape(*(bounds if to_page is _SAME else to_page.on_rect(*bounds)))
+            elif kind == pdfium.FPDF_PAGEOBJ_IMAGE:
+                self.pictures.append(to_page.on_rect(*(side.value for side in sides)))
 
     def _add_shape(self, left: float, bottom: float, right: float, top: float) -> None:
+        self.shapes += 1
         if top - bottom <= _THICKEST_STROKE < right - left:
             self.level_strokes[round((top + bottom) / 2)].append((left, right))
+        elif right - left <= _THICKEST_STROKE < top - bottom:
+            self.upright_strokes.append(Stroke((left + right) / 2, bottom, top))
 
 
 def _give_width(text: Any) -> None:
@@ -94,6 +108,10 @@ class PageText:
         self._address = ctypes.cast(self._handle, ctypes.c_void_p).value
         self._x, self._y = ctypes.c_double(), ctypes.c_double()
         self._box, self._matrix = pdfium.FS_RECTF(), pdfium.FS_MATRIX()
+        self._ink = [ctypes.c_double() for _ in range(4)]
+        self._font_name = ctypes.create_string_buffer(64)
+        self._shifts: dict[int, float] = {}
+        """How far characters are raised within their own shapes, as a share of the type size."""
         self.unmapped = 0
         """About how many characters are in fonts that do not say which letters they show."""
         count = self._text_page.count_chars()
@@ -122,6 +140,7 @@ class PageText:
             if _RIGHT_TO_LEFT.search(text):
                 placed.append((start, self._right_to_left(text, start)))
                 continue
+            self._find_shifts(start, end)
             for first, last in self._stretches(start, end):
                 if words := text[first - start : last - start].strip(" "):
                     index = self._text.index(self._text[first:last].lstrip(" ")[0], first)
@@ -145,11 +164,37 @@ class PageText:
             yield from self._stretches(start, number.end())
             start = number.end()
         last = max(start, end - 1 - (self._text[end - 1] == " "))
-        if _object_at(self._address, start) == _object_at(self._address, last):
+        if not self._shifts and _object_at(self._address, start) == _object_at(self._address, last):
             yield start, end
             return
-        for _, same in groupby(map(_object_at, repeat(self._address), range(start, end))):
+        objects = map(_object_at, repeat(self._address), range(start, end))
+        for _, same in groupby(zip(objects, map(self._shifts.get, range(start, end)), strict=True)):
             yield start, (start := start + len(list(same)))
+
+    def _find_shifts(self, start: int, end: int) -> None:
+        """Note a line's superscripts and subscripts that are a font's own, set like any other character."""
+        self._shifts = {}
+        for found in _MAYBE_SCRIPT.finditer(self._text, start, end):
+            bottom, top = self._ink_heights(place := found.start())
+            if 0 < 0.6 * (top - bottom) < bottom:
+                self._shifts[place] = 0.35
+                for side in (range(place - 1, start - 1, -1), range(place + 1, end)):
+                    for index in side:
+                        letter, (low, high) = self._text[index], self._ink_heights(index)
+                        if not (letter.isalnum() or letter in "+-−()") or low < bottom / 2 or high < bottom:
+                            break
+                        self._shifts[index] = 0.35
+            elif bottom < -0.2 * top < 0.2 * bottom:
+                # Old-style numerals hang below the line too, but are taller.
+                pdfium.FPDFText_GetLooseCharBox(self._handle, place, self._box)
+                if top - bottom < 0.45 * (self._box.top - self._box.bottom):
+                    self._shifts[place] = -0.15
+
+    def _ink_heights(self, index: int) -> tuple[float, float]:
+        """The bottom and top of a character's shape, from its baseline."""
+        pdfium.FPDFText_GetCharBox(self._handle, index, *self._ink)
+        pdfium.FPDFText_GetCharOrigin(self._handle, index, self._x, self._y)
+        return self._ink[2].value - self._y.value, self._ink[3].value - self._y.value
 
     def _glyph(self, text: str, first: int, last: int) -> Glyph:
         handle, box, matrix = self._handle, self._box, self._matrix
@@ -161,11 +206,23 @@ class PageText:
         direction = round(math.atan2(matrix.b, matrix.a) / math.pi * 2) % 4
         advance = (box.right - x, box.top - y, x - box.left, y - box.bottom)[direction]
         if direction == RIGHT and box.top < y + size / 4 and box.left < x + size / 2 and last > first:
-            direction, advance = DOWN, y - box.bottom + size
+            y += ASCENT * size
+            direction, advance = DOWN, y - box.bottom
+        elif direction == RIGHT and first in self._shifts:
+            y, size = y + self._shifts[first] * size, 0.6 * size
         if pdfium.FPDFText_HasUnicodeMapError(handle, first):
             self.unmapped += len(text)
         if not text.isascii() or not text.isprintable():
             text = text.replace("\ufffe", "-").replace("\x02", "-").replace(_GONE, "")
+            # PDFium gives a character above U+FFFF as two halves.
+            text = text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
+        # Symbol's µ may call itself m, and stands alone between other fonts.
+        if (last - first < 2 and text.strip().isalpha() and text.isascii()) or (
+            not text.isascii() and PRIVATE_USE.search(text)
+        ):
+            self._font_name.value = b""
+            pdfium.FPDFText_GetFontInfo(handle, first, self._font_name, len(self._font_name), None)
+            text = decode_symbols(text, self._font_name.value.decode("latin-1"))
         return Glyph(text, x, y, advance, size, direction)
 
     def _sides(self, index: int) -> tuple[float, float]:
@@ -208,7 +265,8 @@ class PageText:
         for left, right in crossing:
             under = [n for n, (low, high) in enumerate(sides) if left < (low + high) / 2 < right]
             # A rule or a chart's grid runs on beyond the words, and a fraction's bar has none on its level.
-            if len(under) > 1 and max(sides[under[0]][0] - left, right - sides[under[-1]][1]) < height / 2:
+            is_word = len(under) > 1 or any(is_unspaced(text[index]) for index in under)
+            if is_word and max(sides[under[0]][0] - left, right - sides[under[-1]][1]) < height / 2:
                 pdfium.FPDFText_GetCharOrigin(self._handle, start + under[0], self._x, self._y)
                 for index in under if abs(self._y.value - base) < 1 else ():
                     letters[index] = " " if text[index] == " " else _GONE

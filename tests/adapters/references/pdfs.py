@@ -1,5 +1,6 @@
 """Writes small PDFs."""
 
+import re
 import zlib
 
 PICTURE = "q 500 0 0 700 50 50 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q "
@@ -19,7 +20,7 @@ FONTS = {
 
 
 def draw(text, x=50, y=750, size=10, font="latin"):
-    encoded = text.encode("ascii" if font == "latin" else "utf-16-be")
+    encoded = text.encode("ascii" if font in ("latin", "own") else "utf-16-be")
     return f"BT /{font} {size} Tf {x} {y} Td <{encoded.hex()}> Tj ET "
 
 
@@ -28,20 +29,45 @@ def stack(letters, x=500, y=750, size=10):
     return "".join(draw(letter, x, y - size * row, size, "upright") for row, letter in enumerate(letters))
 
 
+def own_font(name, glyphs):
+    """A font of boxes. `glyphs` has for each letter the text that it stands for, and its bottom and top."""
+    codes = sorted(map(ord, glyphs))
+    shapes = {
+        code: f"500 0 50 {bottom} 450 {top} d1 50 {bottom} 400 {top - bottom} re f"
+        for code, (_, bottom, top) in zip(map(ord, glyphs), glyphs.values(), strict=True)
+    }
+    meanings = "".join(f"<{code:02x}><{glyphs[chr(code)][0].encode('utf-16-be').hex()}>" for code in codes)
+    return [
+        f"<</Type/Font/Subtype/Type3/BaseFont/{name}/FontBBox[0 -250 500 750]/FontMatrix[.001 0 0 .001 0 0]"
+        f"/FirstChar 0/LastChar 127/Widths[{'500 ' * 128}]/ToUnicode @1"
+        f"/Encoding<</Differences[{' '.join(f'{code}/g{code}' for code in codes)}]>>"
+        f"/CharProcs<<{''.join(f'/g{code} @{place}' for place, code in enumerate(codes, start=2))}>>>>",
+        _stream(f"begincmap {len(codes)} beginbfchar {meanings} endbfchar endcmap"),
+        *(_stream(shapes[code]) for code in codes),
+    ]
+
+
+def _stream(content):
+    return f"<</Length {len(content)}>>\nstream\n{content}\nendstream"
+
+
 def text_page(*lines, x=50, y=750):
     return "".join(draw(line, x, y - 13 * number) for number, line in enumerate(lines))
 
 
-def make_pdf(pages, trailer="", title=""):
-    """`pages` are drawing instructions, as text or already compressed."""
+def make_pdf(pages, trailer="", title="", font=(), size=(595, 842)):
+    """`pages` are drawing instructions, as text or already compressed. `font` is drawn with as "own"."""
     fonts = "".join(f"/{name} {number} 0 R" for number, name in enumerate(FONTS, start=3))
-    first = 3 + len(FONTS)
+    own = 3 + len(FONTS)
+    fonts += f"/own {own} 0 R" if font else ""
+    first = own + len(font)
     kids = " ".join(f"{first + 2 * number} 0 R" for number in range(len(pages)))
     objects = [
         "<</Type/Catalog/Pages 2 0 R>>",
         f"<</Type/Pages/Kids[{kids}]/Count {len(pages)}"
-        f"/MediaBox[0 0 595 842]/Resources<</Font<<{fonts}>>>>>>",
+        f"/MediaBox[0 0 {size[0]} {size[1]}]/Resources<</Font<<{fonts}>>>>>>",
         *FONTS.values(),
+        *(re.sub(r"@(\d+)", lambda place: f"{own + int(place[1])} 0 R", part) for part in font),
     ]
     for page in pages:
         stream = (zlib.compress(page.encode()) if isinstance(page, str) else page).decode("latin-1")

@@ -66,6 +66,46 @@ def test_columns_are_read_one_after_the_other_on_a_tilted_page(seen, degrees):
     ]
 
 
+def test_a_table_below_two_columns_comes_after_both(seen):
+    seen[:] = [box(f"{side}{row}", x, 25 * row) for row in range(3) for side, x in (("a", 0), ("b", 320))]
+    seen += [box(f"t{row}{cell}", 90 * cell, 110 + 25 * row, 60) for row in range(2) for cell in range(2)]
+    assert " ".join(read(saved(Image.new("L", (9, 9)))).text.split()) == "a0 a1 a2 b0 b1 b2 t00 t01 t10 t11"
+
+
+def test_a_photo_on_its_side_is_turned_before_it_is_read(monkeypatch):
+    tall = ocr._Box("Finland", 0.99, [0, 20, 20 + 300j, 300j])
+    monkeypatch.setattr(
+        ocr.Recogniser,
+        "_boxes",
+        lambda self, picture: [tall] if picture.width > picture.height else [box("Finland 2.8", 0, 0)],
+    )
+    assert read(saved(Image.new("L", (20, 10)))).text == "Finland 2.8"
+
+
+HEADING = "Source B: an extract from the textbook"
+EXTRACT = draw(HEADING, y=700) + PICTURE.replace("700", "600")
+
+
+def test_a_scan_under_a_typed_heading_is_read(seen):
+    seen[:] = [box("Fines fell in every branch.", 200, 400)]
+    document = read(make_pdf([TEXT, EXTRACT + draw("From chapter 4.", y=30)]))
+    assert document.text.split("\f")[1] == f"{HEADING}\nFines fell in every branch.\nFrom chapter 4."
+    assert (document.pages.scanned, warnings(document)) == ((2,), {"recognised": {"pages": "2"}})
+
+
+def test_a_large_picture_that_is_not_read_is_named(seen):
+    small = "q 400 0 0 300 50 50 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI Q "
+    logo = small.replace("400 0 0 300", "40 0 0 30")
+    document = read(make_pdf([EXTRACT, TEXT + small, TEXT + logo]))
+    assert document.text.split("\f")[0] == HEADING
+    assert (document.pages.scanned, warnings(document)) == ((), {"page_pictures": {"pages": "1–2"}})
+    assert warnings(read(make_pdf([EXTRACT]), max_scanned_pages=0)) == {"scans_over_limit": {"pages": "1"}}
+
+
+def test_a_slide_s_background_is_not_named(seen):
+    assert warnings(read(make_pdf([PICTURE + TEXT], size=(800, 600)))) == {}
+
+
 def test_vertical_lines_are_read_from_the_right(seen):
     seen[:] = [
         ocr._Box(text, 0.99, [complex(x, 0), complex(x + 20, 0), complex(x + 20, 300), complex(x, 300)])
@@ -82,7 +122,11 @@ def test_scanned_pages_are_read_up_to_the_limit_and_the_rest_are_named(seen):
     )
     assert document.text.split("\f")[1:5] == ["Fines fell.", "Fines fell.", "", ""]
     assert document.pages.scanned == (2, 3)
-    assert warnings(document) == {"recognised": {"pages": "2–3"}, "scans_over_limit": {"pages": "4–5"}}
+    assert warnings(document) == {
+        "recognised": {"pages": "2–3"},
+        "scans_over_limit": {"pages": "4–5"},
+        "page_pictures": {"pages": "6"},
+    }
 
 
 def test_text_that_a_scanner_recognised_is_labelled_too():
