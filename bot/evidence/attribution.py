@@ -56,8 +56,11 @@ _POSSIBILITY = _cue(
 )
 # Japanese puts terms and emphasis in 「」 too. A quotation is followed by と.
 _ENDS_A_QUOTATION = re.compile(
-    r"と(?!いう|いった|して|は|呼)|と(?:いう|の)(?:記述|発言|言葉|指摘)|そう|[。\s]|$"
+    r"と(?!いう|いった|して|は|呼)|(?:という|との|っていう)(?:記述|発言|言葉|指摘|部分|箇所|一文|文章|くだり|ところ)"
+    r"|って(?:書|言|ある|あり|あっ)|そう|[。\s]|$"
 )
+_IT_SAYS = re.compile(r"\bit (?:\w+ )?(?:says|said|states|reads)(?: that)?[,:]? \Z", re.IGNORECASE)
+_PAGE_AFTER = re.compile(r"[\s.,(（—–-]*(?:(?:page|slide|pp?\.?) ?\d|\d+ ?(?:ページ|頁))", re.IGNORECASE)
 _DENIED_BEFORE = re.compile(r"(?:\bnot|n['’]t|\bnever|rather than|instead of|far from)(?: \w+){0,2} \Z")
 _DENIED_AFTER = re.compile(
     r".{0,3}(?:で[はも]な[くい]|ではありません|どころ)|[^、。]{0,10}(?:誤り|間違)"
@@ -90,9 +93,13 @@ def gives_to_reading(lead: str, names: Sequence[str]) -> bool:
     return bool(named) and not names_participant(lead[named[-1].end() :], names)
 
 
-def quotation_claim(prose: str, start: int, end: int, names: Sequence[str]) -> Claim:
+def quotation_claim(prose: str, start: int, end: int, before: str, names: Sequence[str]) -> Claim:
     """What kind of claim a quotation is, if no source's number follows it and no speaker has said it."""
     lead, (near, _) = prose[:start], clause_around(prose, start, end)
+    if _PAGE_AFTER.match(prose, end):
+        return "source"
+    if _IT_SAYS.search(lead) and (not before or _READING.search("".join(split_sentences(before)[-1:]))):
+        return "source"
     if prose[start] in "「『" and not _ENDS_A_QUOTATION.match(prose, end):
         return "speech"
     if _UNSAID_BEFORE.search(lead) or _UNSAID_AFTER.match(prose, end):

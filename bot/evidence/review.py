@@ -158,7 +158,7 @@ class _SentenceReview:
             return "speech" if names_participant(lead, reviewer.names) else "outside"
         if not gives_to_reading(lead, reviewer.names) and reviewer.earlier_words.find(quote, in_speech=True):
             return "speech"
-        claim = quotation_claim(self._prose, start, end, reviewer.names)
+        claim = quotation_claim(self._prose, start, end, self._before, reviewer.names)
         if claim in ("fact", "outside") and (
             self._library.resembles(quote) or self._library.near_scan(quote, self._library.numbers)
         ):

@@ -1,5 +1,9 @@
 """Members hold both sides, and the bot chairs."""
 
+import asyncio
+
+import pytest
+
 from tests.standins.hall import has, is_rest
 from tests.standins.models.script import Refuse
 
@@ -113,3 +117,40 @@ async def test_a_side_that_falls_silent_does_not_cost_the_other_its_closing(hall
         await hall.discord.until(lambda n=number: sum(map(has("🎤 Against"), thread.messages)) == n)
         await hall.organiser.say(thread, f"{AGAINST} That is reason {number}.")
     await thread.wait_for(is_rest)
+
+
+async def test_asking_for_time_is_no_speech_and_a_doubtful_one_counts_when_the_turn_ends(hall):
+    thread, _ = await begun(hall, rounds=1)
+    call = await thread.wait_for(has("🎤 For"))
+    for text in (
+        "Hmm, give me a couple of minutes to find the page",
+        "いま考えをまとめているので少々お時間ください",
+        "Yes, I'll cover the cost and you cover the tools in exams bit",
+        "Bullying fell by a third.",
+    ):
+        await hall.ren.say(thread, text)
+    while not (await hall.state(thread)).floor.remarks:
+        await asyncio.sleep(0.05)
+
+    await hall.press(hall.ren, call, "End this turn")
+    await thread.wait_for(has("🎤 Against"))
+
+    assert [each.text for each in (await hall.state(thread)).statements[1:]] == ["Bullying fell by a third."]
+    assert "Nothing from" not in thread.transcript()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'I read the handout last night. It says "the tools were free for every pupil", so there.',
+        '"Scores rose by 60 percent among all the pupils" - p. 2',
+        'The report says "cheating at lunch fell by half" lol',
+        "資料の「保護者は全員が禁止に大賛成だった」という部分が根拠です。",
+        "資料の2ページに「成績は全員が大きく下がってしまった」って書いてあります。",
+    ],
+)
+async def test_however_a_member_gives_words_to_the_reading_they_are_checked(hall, text):
+    reading = READING if text.isascii() else "学校は一年間、生徒のスマートフォンを預かった。".encode()
+    thread, _ = await begun(hall, rounds=1, file=("handout.txt", reading))
+    message = await hall.mika.say(thread, text)
+    assert "✗" in (await thread.wait_for(has(message.jump_url))).text

@@ -76,15 +76,23 @@ def reveal_thinking(state: DebateState, by: Member | None) -> ThinkingRequested:
 
 def hear(state: DebateState, message: Contributed, in_control: bool) -> Event | None:
     if state.ended and message.link:
-        point = sort(state, message)
-        return (
-            point if point.intent == "point" and (point.addressee or intent.is_question(point.text)) else None
-        )
+        return _question_afterwards(state, sort(state, message))
     if state.preset.waits and in_control:
         return _from_the_chair(state, message)
     if not state.topic:
         raise MoothallError("errors.topic_erased" if state.began_at == 1 else "chair.needs_topic")
     return sort(state, message)
+
+
+def _question_afterwards(state: DebateState, message: Contributed) -> Contributed | None:
+    """Once the debate is over only a question is heard. One on a reading needs none of the topic's words."""
+    asks = intent.is_question(message.text)
+    if message.intent == "point":
+        return message if asks or message.addressee else None
+    may_be_on_a_reading = message.intent == "chat" and message.audience != "members" and state.references
+    if asks and may_be_on_a_reading and terms(message.text):
+        return message.model_copy(update={"intent": "point"})
+    return None
 
 
 def sort(state: DebateState, message: Contributed) -> Contributed:
@@ -127,7 +135,7 @@ def _intent(state: DebateState, message: Contributed, is_named: bool, has_the_fl
         return "point" if is_named and found == "chat" else found
     if message.awaits_file and message.audience == "anyone" and intent.is_question(text):
         return "point"
-    found = intent.intent_in_room(text, _subject(state), has_the_floor)
+    found = (intent.intent_in_turn if has_the_floor else intent.intent_in_room)(text, _subject(state))
     if message.from_chair and found == "chat" and message.audience == "anyone":
         return "point"
     # A speech may well be addressed to the other side.

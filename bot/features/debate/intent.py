@@ -92,35 +92,60 @@ def intent_to_agent(text: str) -> Intent:
     return "point" if _length(words) > _LONGEST_REMARK else "chat"
 
 
-def intent_in_room(text: str, subject: Collection[str], has_the_floor: bool = False) -> Intent:
+def intent_in_room(text: str, subject: Collection[str]) -> Intent:
     """Weighs the signs of a point against those of small talk. `subject` has the debate's own terms."""
     words = _words_of(text)
     if is_noise(text):
         return "aside"
-    # In a debate about exams, "exam" is no sign of small talk.
-    is_small_talk = any(
-        not (own := terms(found[0])) or any(term not in subject for term in own)
-        for found in _patterns()["small_talk"].finditer(words)
-    )
-    # In one's own turn, a short question is about the proceedings.
-    has_the_floor = has_the_floor and not is_question(words)
-    shared = sum(term in subject for term in set(terms(words)))
-    shared_words = (shared + 1) // 2 if language_of(words) == "ja" else shared
-    substance = min(shared_words, 2) + 2 * _has("argument", words) + _has("stakes", words)
+    substance, reasons = _substance(words, subject), _has("reasoning", words)
     length = sum(_length(words) >= each for each in _LENGTHS)
+    is_small_talk = _is_small_talk(words, subject)
+    # A general statement may well mention lunch, or being tired.
+    is_general = bool(substance + reasons) and not (_is_personal(words) or is_question(words))
     score = (
         substance
         + length
-        + _has("reasoning", words)
-        - _has("personal", words)
+        + reasons
         + is_question(words)
-        + has_the_floor
-        - 3 * is_small_talk
+        - _has("personal", words)
+        - 2 * _has("anecdote", words)
+        - is_small_talk * (1 if is_general else 3)
         - _is_joke(words)
     )
-    if score >= _POINT_SCORE and (substance or length > 1 or has_the_floor):
+    if score >= _POINT_SCORE and (substance or length > 1):
         return "point"
-    return "aside" if is_small_talk and length < 2 else "chat"
+    return "aside" if is_small_talk and length < 2 and not is_general else "chat"
+
+
+def intent_in_turn(text: str, subject: Collection[str]) -> Intent:
+    """A point is the member's speech, and ends their turn. Chat becomes it if nothing better follows."""
+    words, found = _words_of(text), intent_in_room(text, subject)
+    if _has("proceedings", words) and _length(words) < _LENGTHS[2]:
+        return "aside"
+    if found != "chat":
+        return found
+    if is_question(words) or _is_joke(words):
+        return "aside"
+    signs = _substance(words, subject) + (_length(words) >= _LENGTHS[0])
+    return "point" if signs and not (_is_personal(words) or _is_small_talk(words, subject)) else "chat"
+
+
+def _substance(words: str, subject: Collection[str]) -> int:
+    shared = sum(term in subject for term in set(terms(words)))
+    shared_words = (shared + 1) // 2 if language_of(words) == "ja" else shared
+    return min(shared_words, 2) + 2 * _has("argument", words) + _has("stakes", words)
+
+
+def _is_small_talk(words: str, subject: Collection[str]) -> bool:
+    """In a debate about exams, "exam" is no sign of small talk."""
+    return any(
+        not (own := terms(found[0])) or any(term not in subject for term in own)
+        for found in _patterns()["small_talk"].finditer(words)
+    )
+
+
+def _is_personal(words: str) -> bool:
+    return _has("the_group", words) or _is_joke(words)
 
 
 def agent_addressed(text: str, cast: Sequence[Persona], is_for_agents: bool) -> str:
@@ -174,7 +199,9 @@ def _agent_described(words: str, cast: Sequence[Persona]) -> str:
     role = next(
         (side for side in ("against", "for") if _has(f"side_{side}", words[: found.end() + 12])), "chair"
     )
-    return next((persona.id for persona in cast if persona.role == role), cast[0].id)
+    # Where members hold the sides, a question to one is for them.
+    anyone = cast[0].id if role == "chair" else ""
+    return next((persona.id for persona in cast if persona.role == role), anyone)
 
 
 def _is_joke(words: str) -> bool:

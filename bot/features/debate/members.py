@@ -46,6 +46,8 @@ class Floor:
     is_warned: bool = False
     parts: dict[int, str] = field(default_factory=dict)
     """Each contribution so far, with its author's ID."""
+    remarks: list[int] = field(default_factory=list)
+    """What the side has written that may be no speech. It stands as one if the turn ends without any."""
 
 
 class Teams(dict[Side, Team]):

@@ -119,10 +119,11 @@ def wait_for_sides(state: DebateState) -> Announce | None:
 
 def _closed(state: DebateState, floor: Floor) -> FloorClosed:
     rival = state.agent_of("against" if floor.side == "for" else "for")
+    parts = tuple(floor.parts or floor.remarks)
     return FloorClosed(
         speaker=floor.given.speaker,
         round=floor.given.round,
-        parts=tuple(floor.parts),
+        parts=parts,
         rival=rival.id if rival and rival in state.agents and not state.side_held_for(rival) else "",
-        forfeited=not floor.parts and state.teams[floor.side].missed + 1 >= _MISSES_TO_FORFEIT,
+        forfeited=not parts and state.teams[floor.side].missed + 1 >= _MISSES_TO_FORFEIT,
     )

@@ -268,7 +268,7 @@ class DebateState(State):
         self._note_name(message.author)
         if message.from_chair:
             self.sponsor = message.author
-        is_checked = self.opened.checks_members and message.intent != "aside" and not self.ended
+        is_checked = self.opened.checks_members and not self.ended
         if is_checked and quotation_spans(message.text):
             is_read = any(added.message_id == message.message_id for added in self.references.values())
             if message.awaits_file and not is_read:
@@ -277,6 +277,8 @@ class DebateState(State):
                 self.unchecked[seq] = None
         if message.intent == "chat":
             self.chat.append(seq)
+            if self.floor and message.audience != "members" and self.is_speech(message):
+                self.floor.remarks.append(seq)
         if message.intent != "point":
             return
         self.points[seq] = message
@@ -333,8 +335,10 @@ class DebateState(State):
         point = self.contributions[seq]
         self.member_statements[seq] = closed.speaker
         self.pending.pop(seq, None)
+        self.chat = [each for each in self.chat if each != seq]
         if not (point.text and point.author):
             return
+        self.points[seq] = point
         said = MemberStatement(
             speaker=closed.speaker, round=closed.round, text="", seen=seq, name=point.author.name
         )
