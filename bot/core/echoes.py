@@ -9,6 +9,11 @@ _TOKEN = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W\u3040-\u30ff\u3400-\u9ff
 _MESSAGE_RUN = (4, 8)
 _DOCUMENT_RUN = (6, 12)
 
+_NAME_PART = re.compile(
+    r"(?<![^\s・(（])(?:[A-ZÀ-Þ][a-zß-ž]{2,}|[\u3041-\u30fa\u30fc\u3400-\u9fff々]{2,})(?!\w)"
+)
+_NO_NAME = frozenset({"The", "And", "Not", "For", "Will", "May", "Mrs", "Prof"})
+
 Run = tuple[str, ...]
 
 
@@ -62,6 +67,16 @@ class Echoes:
 
     def _keep(self, runs: set[Run]) -> None:
         self._runs |= {run for run in runs if f" {' '.join(run)} " not in self._allowed}
+
+
+def ways_to_name(names: Iterable[str], subject: str = "") -> set[str]:
+    """Each name, and each part of it that someone may be called by, but for those in the subject.
+
+    A member called "AI" does not take the word out of a debate about it.
+    """
+    whole = set(names)
+    parts = {part for name in whole for part in _NAME_PART.findall(name) if part not in _NO_NAME}
+    return {name for name in whole | parts if without_names(subject, [name]) == subject}
 
 
 def without_names(text: str, names: Iterable[str]) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
-from bot.core.echoes import Echoes, without_names
+from bot.core.echoes import Echoes, ways_to_name, without_names
 from bot.core.events import (
     Authored,
     Contributed,
@@ -69,16 +69,16 @@ def _unnamed(records: Sequence[Record], erased: Sequence[Event]) -> Iterator[Eve
     }
     staying = {event.author.name for event in erased if isinstance(event, Contributed) and event.author}
     names = {seq: name for seq, name in points.items() if erased[seq - 1] != records[seq - 1].event}
-    # A member called "AI" does not take the word out of a debate about it.
     subject = " ".join(record.event.subject() for record in records)
-    leaving = {name for name in set(names.values()) - staying if without_names(subject, [name]) == subject}
+    leaving = ways_to_name(names.values(), subject) - ways_to_name(staying)
     may_be_named = False
     for event in erased:
         may_be_named |= isinstance(event, Contributed) and event.author is None
         answered = (
             {names[seq] for seq in event.answers if seq in names} if isinstance(event, Statement) else ()
         )
-        yield event.reworded(partial(without_names, names={*answered, *(leaving if may_be_named else ())}))
+        named = {*answered, *ways_to_name(answered, subject), *(leaving if may_be_named else ())}
+        yield event.reworded(partial(without_names, names=named))
 
 
 def _changed(records: Sequence[Record], events: Sequence[Event]) -> list[Record]:

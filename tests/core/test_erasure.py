@@ -1,6 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
+from bot.core.echoes import GAP, ways_to_name, without_names
 from bot.core.erasure import amend, erase
 from bot.core.events import Contributed, Member, Record, ReferenceAdded, Restarted
 from bot.core.feature import replay
@@ -139,3 +140,9 @@ def test_orders_topics_queries_and_quoted_attachments_go_too():
     )
     left = "".join(r.event.model_dump_json() for r in after(records, erase(records, by(MIKA), topic=True)))
     assert [word for word in ("quokka", "wombat", "numbat", "platypus") if word in left.lower()] == []
+
+
+def test_a_member_is_known_by_any_part_of_their_name_that_is_no_part_of_the_subject():
+    names = ways_to_name(["Hannah Okafor", "田中 由紀", "Will Tax"], "Tax the rich")
+    text = "Will Hannah or 田中さん pay the Tax?"
+    assert without_names(text, names) == f"Will {GAP} or {GAP}さん pay the Tax?"

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
-from bot.core.echoes import without_names
+from bot.core.echoes import ways_to_name, without_names
 from bot.core.events import Contributed, Statement
 from bot.core.model import ModelRequest
 from bot.core.steps import Turn
@@ -44,7 +44,7 @@ def chat_taken_up(state: DebateState, chat: Mapping[int, Contributed], text: str
     return [
         seq
         for seq, message in chat.items()
-        if without_names(text, [member_name(message)]) != text
+        if without_names(text, ways_to_name([member_name(message)])) != text
         and len(used.intersection(terms(message.text))) >= _LEAST_USED_TERMS
     ]
 

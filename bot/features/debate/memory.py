@@ -4,7 +4,7 @@ The notes stay in each debate's own log and are read afresh, so that deleting or
 """
 
 from bot.core.discussion import Header, Place
-from bot.core.echoes import GAP, Echoes, without_names
+from bot.core.echoes import GAP, Echoes, ways_to_name, without_names
 from bot.core.prompts import phrase, quoted
 from bot.engine.service import Service
 from bot.evidence.marks import without_marks
@@ -23,7 +23,7 @@ def notes_on(state: DebateState, summary: Summarised) -> Notes:
     echoes.allow(f"{state.topic} {state.framed.subject()}")
     for message in state.contributions.values():
         echoes.add(message.text)
-    names = [name for name in state.names.values() if without_names(motion, [name]) == motion]
+    names = ways_to_name(state.names.values(), motion)
 
     def impersonal(*texts: str) -> tuple[str, ...]:
         cleaned = (without_names(echoes.strip(without_marks(text)), names) for text in texts)

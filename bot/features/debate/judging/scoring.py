@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bot.core.cast import Rubric
-from bot.core.echoes import GAP, without_names
+from bot.core.echoes import GAP, ways_to_name, without_names
 from bot.core.events import Statement
 from bot.core.language import estimate_tokens, shorten
 from bot.core.model import ModelRequest
@@ -120,8 +120,7 @@ def evaluation(
 
 def _unnamed(state: DebateState, text: str) -> str:
     """The card is public, so it may praise or blame no member by name."""
-    subject = state.opened.subject()
-    names = [name for name in state.names.values() if without_names(subject, [name]) == subject]
+    names = ways_to_name(state.names.values(), state.opened.subject())
     member = phrase(f"closing_{state.language}", "verdict.member")
     return GAP.join(without_names(part, names).replace(GAP, member) for part in text.split(GAP))
 
