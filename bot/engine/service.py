@@ -52,6 +52,12 @@ async def usage_report(store: Store, server: str | None, now: float) -> UsageRep
     )
 
 
+def _has_excerpt(source: Source, excerpt: Document) -> bool:
+    """Two readings may have one title, so their words are compared too."""
+    lines = excerpt.text.strip().splitlines()
+    return source.title == excerpt.title and all(line in source.text for line in (*lines[:3], *lines[-3:]))
+
+
 class Service:
     def __init__(self, deps: Dependencies, new_output: Callable[[Header], Output]) -> None:
         self._deps = deps
@@ -208,9 +214,8 @@ class Service:
         sources = [Source.of(document) for document in given]
         for header in await self.in_threads([place.thread]) if place.thread else ():
             sources += (await self.state(header.id)).sources
-        whole = {(source.title, source.url) for source in sources if source.text}
         found = await self.readings(place, about, translate) if place.channel else ()
-        sources += (Source.of(each) for each in found if (each.title, each.url) not in whole)
+        sources += [Source.of(each) for each in found if not any(_has_excerpt(s, each) for s in sources)]
         if not any(source.text for source in sources):
             raise MoothallError("questions.no_readings" if place.server else "questions.no_course")
         return Questions(sources, language, self._deps.speaker, account, index)

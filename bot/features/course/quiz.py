@@ -24,12 +24,15 @@ from bot.engine.sessions import Sessions
 from bot.engine.source_index import SourceIndex
 from bot.evidence.library import Library
 from bot.evidence.marks import is_doubted, without_marks
+from bot.evidence.review import Reviewer
 from bot.features.course.search import parts_of
 from bot.features.course.service import Courses
 from bot.features.course.state import Question, Reading, Review, choose, course_of, reviewed
 from bot.features.course.store import SqlCourses
 from bot.features.debate.feature import FEATURE as DEBATE
 from bot.features.debate.memory import earlier_debates
+from bot.features.debate.service import as_debate
+from bot.features.debate.state import DebateState
 from bot.views.sources import place_name
 from bot.views.strings import say
 
@@ -113,9 +116,14 @@ class Quizzes(FeatureService):
         here = [h for h in threads if h.status == "ended" and h.format == DEBATE.name and not is_private]
         readings = [] if wanted else (await self._courses.readings(place))[-1:]
         subjects: list[Reading | Header] = [*here, *readings, *debates]
-        if not subjects:
-            raise MoothallError("course.no_debate" if wanted else "course.nothing_to_quiz")
-        return subjects[0]
+        for subject in subjects:
+            # Members' speeches are never made into questions.
+            if isinstance(subject, Reading) or not (await self._debate(subject)).preset.members_argue:
+                return subject
+        raise MoothallError("course.no_debate" if wanted else "course.nothing_to_quiz")
+
+    async def _debate(self, header: Header) -> DebateState:
+        return as_debate(await self._service.state(header.id))
 
     async def _write(self, taker: Taker, subject: Reading | Header) -> None:
         now, caller = self._deps.clock.now(), self._deps.speaker
@@ -128,7 +136,14 @@ class Quizzes(FeatureService):
         ):
             raise error
         model, settings = await caller.prepare(), await self._deps.policies.settings(taker.place.server)
-        language: Language = "en" if model.english_only else settings.language or taker.language
+        own = (
+            subject.details.language
+            if isinstance(subject, Reading)
+            else (await self._debate(subject)).language
+        )
+        # All share the questions, and Discord set to English says little of what a member reads.
+        wanted = settings.language or (own if own and taker.language == "en" else taker.language)
+        language: Language = "en" if model.english_only else wanted
         if isinstance(subject, Reading):
             document, epoch = await self._courses.sample(subject), None
         else:
@@ -236,6 +251,7 @@ def _question(entry: dict[str, Any], library: Library, subject: str, language: L
     wrong = [option for key, option in others.items() if key != right.casefold().rstrip(".。")][:_MOST_WRONG]
     if not (citation.result == "found" and text and right and len(wrong) >= _LEAST_WRONG):
         return None
+    why = clean(entry.get("why"))
     options, source = random.sample([right, *wrong], len(wrong) + 1), library[citation.source].source
     return Question(
         id=new_id(),
@@ -243,7 +259,7 @@ def _question(entry: dict[str, Any], library: Library, subject: str, language: L
         text=text,
         options=tuple(options),
         right=options.index(right),
-        why=clean(entry.get("why")),
+        why="" if Reviewer(library, checks_figures=False).review_all(why).miscited else why,
         passage=citation.context,
         source=" · ".join(filter(None, (source.title, place_name(language, source, citation.page)))),
         url=source.url,

@@ -1,6 +1,7 @@
 """What people can do with a channel's readings: add, list, remove, and draw on them."""
 
 import asyncio
+import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from hashlib import sha256
@@ -13,6 +14,7 @@ from bot.core.errors import MoothallError
 from bot.core.events import Member, ReferenceAdded
 from bot.core.feature import Translate
 from bot.core.language import language_of
+from bot.core.personas import name_key
 from bot.core.sources import PAGE_BREAK, Document, Source
 from bot.engine.dependencies import Dependencies
 from bot.engine.discussions import Actor
@@ -31,6 +33,9 @@ _MOST_IN_A_DISCUSSION, _MOST_CHARACTERS = 5, 3_000_000
 _LANGUAGE_SAMPLE = 5000
 _EVERY_ONE = 1_000_000
 _SNIPPET, _AROUND = 100, 500
+_BY_NUMBER = re.compile(r"(?:\breading |資料 ?)#?(\d{1,6})(?!\d| ?(?:ページ|頁|books|pages|hours|minutes))")
+_THE_NEWEST = re.compile(r"(?:newest|latest|last|this week['’]s) reading|(?:最新|今週)の資料")
+_NO_PLAIN_WORD = re.compile(r"\d|\.[a-z]{2,4}$|(?:\S+ ){3}")
 
 
 class Courses(FeatureService):
@@ -80,6 +85,9 @@ class Courses(FeatureService):
             return []
         if not about:
             return [await self.sample(readings[-1])]
+        if named := _named_in(about, readings):
+            scores = await self._scores(place, readings, about)
+            return [await self.sample(each, scores) for each in named]
         language = language_of(about)
         if translate and language and any(each.details.language not in (language, None) for each in readings):
             about = f"{about} {await translate(about)}"
@@ -97,10 +105,12 @@ class Courses(FeatureService):
             if is_small or r.id in chosen
         ]
 
-    async def sample(self, reading: Reading) -> Document:
-        """Parts from all through a reading, or the whole of a short one."""
-        count = reading.details.part_count
-        return await self._document(reading, {count * n // _SAMPLED_PARTS for n in range(_SAMPLED_PARTS)})
+    async def sample(self, reading: Reading, scores: Mapping[PartKey, float] = {}) -> Document:
+        """Parts from all through a reading, and those that score best; or the whole of a short one."""
+        count, own = reading.details.part_count, (key for key in scores if key[0] == reading.id)
+        best = {part for _, part in nlargest(_PARTS_PER_QUESTION, own, key=scores.__getitem__)}
+        spread = {count * n // _SAMPLED_PARTS for n in range(_SAMPLED_PARTS)}
+        return await self._document(reading, best | spread)
 
     async def passage(self, place: Place, pointer: str) -> tuple[Source, str, int | None]:
         """The source, the text around a cited place, and its page, from what `passage_pointer` made."""
@@ -175,6 +185,22 @@ def prepared(document: Document) -> tuple[Details, list[Part], dict[int, bytes]]
         part_count=len(parts),
     )
     return details, parts, search.index_of(parts)
+
+
+def _named_in(question: str, readings: Sequence[Reading]) -> list[Reading]:
+    """The readings that a question names by number or title, or as the newest."""
+    text = name_key(question)
+    numbers = {int(number) for number in _BY_NUMBER.findall(text)}
+    numbers |= {readings[-1].number} if _THE_NEWEST.search(text) else set()
+
+    def has_title(reading: Reading) -> bool:
+        # A title such as "Homework" is as likely to be the question's subject.
+        title = name_key(reading.details.title)
+        return bool(_NO_PLAIN_WORD.search(title)) and bool(
+            re.search(rf"(?<![a-z0-9]){re.escape(title)}(?![a-z0-9])", text)
+        )
+
+    return [each for each in readings if each.number in numbers or has_title(each)][:_MOST_IN_A_DISCUSSION]
 
 
 def passage_pointer(sources: Sequence[Source], answer: Answer) -> str:

@@ -87,6 +87,9 @@ async def answer(context: Context, course: str, question: str, sources: Sequence
 async def take_quiz(context: Context, course: str, wanted: str, export: Path | None) -> None:
     language, screen = context.language, Screen()
     taker = Taker(_place(course), FRONT, language, Account())
+    # Anki chooses its importer by the name.
+    if export and export.suffix.lower() in (".apkg", ".colpkg"):
+        raise SetupError("course.not_a_package")
     async with open_terminal(context, as_json=False) as terminal:
         quizzes = terminal.service.of(Quizzes)
         with terminal.progress:

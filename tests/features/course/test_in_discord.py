@@ -9,7 +9,7 @@ import pytest
 
 from bot.engine.ports import Clock
 from tests.discord_ui.conftest import empty_hall  # noqa: F401
-from tests.standins.course import OTTERS, PILOT, REVIEW, Tutor
+from tests.standins.course import OTTERS, PILOT, REVIEW, Tutor, question_on
 from tests.standins.hall import has, is_statement
 from tests.standins.postgres import postgres  # noqa: F401
 from tests.standins.web import TITLE, Site
@@ -196,7 +196,7 @@ async def test_erasure_reaches_readings_questions_and_results(hall, how, monkeyp
 @BOTH
 async def test_a_new_debate_knows_what_the_last_left_open_and_nothing_of_its_members(hall):
     first = await hall.rested_debate(rounds=1)
-    await hall.answered(hall.ren, first, "What about my aunt's quokka bakery?")
+    await hall.answered(hall.guild.add_member("Ren Okafor"), first, "What about my aunt's quokka bakery?")
     long = "Who should check " + "very " * 20 + "large exams?"
     questions = ["Should checks be oral?", long]
     summary = json.dumps({"agreed": "a", "disputed": "Whether Ren is right.", "questions": questions})
@@ -251,3 +251,57 @@ async def test_a_debate_is_forgotten_with_its_thread_and_the_copies_go_with_the_
     async with asyncio.timeout(10):
         while await kept():
             await asyncio.sleep(0.02)
+
+
+async def test_a_question_after_the_recap_needs_none_of_the_topic_s_words(hall):
+    await add(hall, "pilot.txt", PILOT)
+    thread = await hall.rested_debate(rounds=1)
+    await hall.ask(hall.mika, thread, "debate stop")
+    await thread.wait_for(has("Recap"))
+    aside = await hall.ren.say(thread, "same time next week?")
+    _, answer = await hall.answered(hall.ren, thread, ASKED)
+    assert "twice as long" in answer.text and aside.jump_url not in thread.transcript()
+
+
+async def test_a_question_may_name_its_reading(hall):
+    await add(hall, "week1.txt", f"The main point is that reading is hard. {OTTERS}\f" * 12)
+    await add(hall, "week2.txt", f"{REVIEW}\f" * 12)
+    for question in ("What is the main point of week2.txt?", "Summarise reading 2", "最新の資料の要点は？"):
+        await hall.ask(hall.mika, hall.channel, "ask", question=question, private=True)
+        assert "oral checks" in hall.model.requests[-1].user and "otters" not in hall.model.requests[-1].user
+
+
+async def test_a_thread_reaches_a_newer_reading_of_the_same_name_and_hands_on_its_own_file(hall):
+    await add(hall, "notes.txt", OTTERS)
+    thread = await hall.rested_debate(rounds=1, file=("review.txt", REVIEW.encode()))
+    await add(hall, "notes.txt", PILOT)
+
+    answer = await (await hall.ren.command(thread, "ask", question=ASKED, private=True)).reply()
+    assert "twice as long" in answer.text
+
+    await hall.press(hall.ren, answer, "Debate this question")
+    await (await hall.channel.next_thread()).wait_for(has("review.txt"))
+
+
+async def test_a_members_debate_is_no_subject_for_a_quiz(hall):
+    thread = await hall.debate(preset="members")
+    card = await thread.wait_for(has("Take a side"))
+    await hall.press(hall.ren, card, "Argue for")
+    await hall.press(hall.mika, card, "Argue against")
+    await thread.wait_for(has("🎤"))
+    await hall.ask(hall.mika, thread, "debate stop")
+    await thread.wait_for(has("Recap"))
+    assert "between agents" in await hall.ask(hall.ren, thread, "quiz")
+
+
+async def test_a_japanese_reading_is_quizzed_in_japanese_and_without_an_invented_quotation(hall):
+    sentence = "費用は生徒一人あたり年間四千円だった。"
+    entry = question_on(sentence) | {"why": "資料に「費用は無料でだれも払っていない」とある。"}
+    await add(hall, "報告.txt", f"学校は一年間スマートフォンを預かった。{sentence}")
+    hall.model.queue(json.dumps({"questions": [entry]}))
+
+    card = await (await hall.mika.command(hall.channel, "quiz")).reply()
+    await hall.mika.click(card, "A")
+    await hall.discord.until(lambda: "The answer" in card.text)
+
+    assert not hall.model.requests[-1].system.isascii() and "無料" not in card.text
