@@ -16,15 +16,16 @@ _TURN_STARTS = ("<|im_start|>", "<|start_header_id|>", "<start_of_turn>", "<|tur
 _TURN_ENDS = (
     *("<|im_end|>", "<|eot_id|>", "<|eom_id|>", "<|endoftext|>", "<|end_of_text|>", "<|end_of_turn_token|>"),
     *("<|end|>", "<|return|>", "<|call|>", "<|user|>", "<end_of_turn>", "<turn|>", "<eos>", "</s>"),
-    "<｜end▁of▁sentence｜>",
+    *("<｜end▁of▁sentence｜>", "<｜user｜>", "<seed:eos>", "[|endofturn|]", "[|user|]", "<|eos|>", "<|eot|>"),
 )
 # gpt-oss writes messages, each with a header that names its channel. Only "final" is speech.
 _HEADER_STARTS = ("<|start|>", "<|channel|>")
 _HEADER_END = "<|message|>"
-_NAMED = (*_THOUGHT_TAGS, *_CLOSING_TAGS, *_TURN_STARTS, *_TURN_ENDS, "<s>")
-_TAG = re.compile("|".join((*map(re.escape, _NAMED), r"<[|｜][\w▁]{1,30}[|｜]>")), re.IGNORECASE | re.ASCII)
+_NAMED = (*_THOUGHT_TAGS, *_CLOSING_TAGS, *_TURN_STARTS, *_TURN_ENDS, "<s>", "<answer>", "</answer>")
+_ANY_TOKEN = r"<[|｜][\w▁]{1,30}[|｜]>|\[\|\w{1,30}\|\]|</?seed:\w{1,24}>"
+_TAG = re.compile("|".join((*map(re.escape, _NAMED), _ANY_TOKEN)), re.IGNORECASE | re.ASCII)
 _LONGEST_TAG = 34
-_UNFINISHED_TAG = re.compile(r"(?:<[\w▁/:|｜]*|[\[◁]/?[think]*)\Z", re.IGNORECASE | re.ASCII)
+_UNFINISHED_TAG = re.compile(r"(?:<[\w▁/:|｜]*|\[\|[\w|]*|[\[◁]/?[think]*)\Z", re.IGNORECASE | re.ASCII)
 
 
 class ReasoningFilter:

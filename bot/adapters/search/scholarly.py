@@ -118,6 +118,10 @@ class Arxiv(SearchService):
     is_scholarly = True
     rate = Rate(1, 3, at_once=1)
 
+    def refusal(self, status: int) -> SearchError | None:
+        """Its users report a 406 as well as a 429 when it turns their searches away."""
+        return Throttled("rate_limited") if status == 406 else None
+
     def call(self, words: Words, language: Language) -> HttpCall | None:
         if words.has_japanese:
             return None

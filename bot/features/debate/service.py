@@ -61,11 +61,11 @@ class Debates(FeatureService):
         language = "en" if self._deps.judge.info.english_only else language
         preset = await self._deps.presets.preset(DEFAULT_PRESET, language)
         opened = Opened(topic="", language=language, preset=preset, rounds=preset.rounds, history_depth=0)
-        if await self.judge.is_reliable(
-            DebateState("", Record(1, 0, opened)), Account(server=server), afresh=True
-        ):
-            return finding("ok", "doctor.judge", model=self._deps.judge.info.name)
-        return finding("warning", "doctor.judge_failed", model=self._deps.judge.info.name)
+        state, model = DebateState("", Record(1, 0, opened)), self._deps.judge.info.name
+        if reliable := await self.judge.is_reliable(state, Account(server=server), afresh=True):
+            return finding("ok", "doctor.judge", model=model)
+        key = "doctor.judge_unreadable" if reliable is None else "doctor.judge_failed"
+        return finding("warning", key, model=model)
 
     async def plan(
         self,

@@ -60,9 +60,8 @@ class RunOutput:
 
     async def check_judge(self, plan: ConditionPlan) -> bool:
         """Tests the judge ahead of the runs, so that its calls count towards none of them."""
-        return await self.service.of(Debates).judge.is_reliable(
-            plan.blank_state(), Account(signal=self.on_signal)
-        )
+        judge = self.service.of(Debates).judge
+        return bool(await judge.is_reliable(plan.blank_state(), Account(signal=self.on_signal)))
 
     async def run(self, plan: ConditionPlan, repeat: int, saved: SavedProgress) -> Run:
         if (run := saved.find(plan.name, repeat)) is None:

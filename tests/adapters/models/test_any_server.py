@@ -41,6 +41,10 @@ def thinking(tokens, stops=lambda body: False):
     [
         ("temperature", "Unsupported value: 'temperature' does not support 0.5 with this model."),
         ("max_tokens", "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead."),
+        (
+            "max_tokens",
+            "`max_tokens` must be less than or equal to `64`, and so less than the `context_window`",
+        ),
         ("stream_options", "Extra inputs are not permitted: body.stream_options"),
     ],
 )

@@ -188,12 +188,19 @@ async def test_a_429_that_waiting_will_not_mend_says_so(connect, on_text, messag
         ({"code": "invalid_api_key", "message": "secret-key-123"}, "bad_key"),
         ({"message": "Rate limit exceeded"}, "minute_quota"),
         ("The maximum context length is 2048 tokens", "too_long"),
+        ("model requires more system memory (9 GiB) than is available (4 GiB)", "no_memory"),
         ("Unexpected endpoint or method. Returning 200 anyway", "rejected"),
     ],
 )
 async def test_an_error_in_the_body_of_a_200_is_named(connect, provider, on_text, error, key):
     _, model = await connect(provider, Raw(200, {"error": error}))
     assert (await failure(model, on_text)).key == f"models.{key}"
+
+
+async def test_an_error_inside_a_choice_is_named(connect):
+    choice = {"error": {"code": 402, "message": "Insufficient credits"}, "message": {"content": ""}}
+    _, model = await connect("openai", Raw(200, {"choices": [choice]}))
+    assert (await failure(model, None)).key == "models.no_credit"
 
 
 async def test_an_error_that_opens_a_stream_is_named(connect, provider):

@@ -77,6 +77,12 @@ async def test_retry_after_is_obeyed(services, connect, clock, status, header):
     assert len(services.requests) == 2
 
 
+async def test_arxiv_s_406_is_a_limit_and_no_wrong_address(services, connect):
+    services.faults["arxiv"] = 406
+    arxiv = connect(Arxiv)
+    assert (await arxiv.look_up(query_words(Query("one")), "en")).failure.key == "search.rate_limited"
+
+
 async def test_rests_double_until_a_call_succeeds(services, connect, clock):
     tavily = connect(Tavily, seconds=1000)
     starts = []

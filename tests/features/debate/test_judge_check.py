@@ -13,7 +13,7 @@ async def test_an_unreadable_check_holds_for_one_debate_and_a_fresh_check_replac
     judge, state = debates.judge, DebateState("", Record(1, 0, opened))
 
     table.model.script += [ModelError(Fault.EMPTY, "scripted")] * 2
-    assert [await judge.is_reliable(state, Account("first")) for _ in range(2)] == [False, False]
+    assert [await judge.is_reliable(state, Account("first")) for _ in range(2)] == [None, None]
     assert len(table.model.requests) == 2
     assert await judge.is_reliable(state, Account("second"))
 

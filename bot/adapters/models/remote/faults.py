@@ -52,6 +52,8 @@ _OPTION_WORDS = {
 _OVERFLOW = re.compile(
     r"exceed_context_size|context[ _](length|size|window)|maximum number of tokens|prompt is too long"
 )
+_LIMIT_TOO_HIGH = re.compile(r"max_(completion_)?tokens\W{0,3}(must|should) be")
+_NO_MEMORY = re.compile(r"requires more system memory|out of memory|unable to allocate|insufficient memory")
 _WINDOW = re.compile(r"(?:n_ctx['\"]?:|context length (?:is|of)(?: only)?|tokens allowed) ?\(?(\d{1,9})")
 _BAD_KEY = re.compile(r"api_key_invalid|api key (not valid|expired)|invalid_api_key")
 _NO_MODEL = re.compile(r"model_not_found|invalid model|not a valid model|model\b.{0,80}\bnot found")
@@ -115,7 +117,8 @@ class Refusal(Exception):
 
     def options(self) -> list[Option]:
         """The options that its words may be about."""
-        if self.status not in (0, 400, 404, 422, 500, 501) or _OVERFLOW.search(self.said):
+        is_overflow = _OVERFLOW.search(self.said) and not _LIMIT_TOO_HIGH.search(self.said)
+        if self.status not in (0, 400, 404, 422, 500, 501) or is_overflow:
             return []
         return [option for option, words in _OPTION_WORDS.items() if re.search(words, self.said)]
 
@@ -158,6 +161,8 @@ def _from_server(refusal: Refusal, model: str, mid_reply: bool) -> ModelError:
         return with_message(ModelError(Fault.DAY_QUOTA, model, detail=detail), "no_credit")
     if status == 429 and _NO_QUOTA.search(said):
         return with_message(ModelError(Fault.DAY_QUOTA, model, detail=detail), "no_quota")
+    if (status >= 500 or not status) and _NO_MEMORY.search(said):
+        return with_message(ModelError(Fault.UNAVAILABLE, model, detail=detail), "no_memory")
     fault = _fault(status, said, mid_reply)
     if fault in (Fault.REJECTED, Fault.BAD_KEY):
         detail += next((f", {hint}" for sign, hint in _HINTS.items() if sign in said), "")

@@ -11,7 +11,7 @@ from yarl import URL
 from bot.adapters.models.access import ModelAccess
 from bot.adapters.models.remote.client import Ending, Received, RemoteClient, token_count
 from bot.adapters.models.remote.endpoint import Endpoint
-from bot.adapters.models.remote.faults import Option
+from bot.adapters.models.remote.faults import Option, Refusal
 from bot.adapters.models.remote.ollama import OllamaWindow
 from bot.adapters.models.remote.openai_tools import ToolCalls
 from bot.adapters.models.remote.prices import PriceList
@@ -191,6 +191,8 @@ def _read(document: dict[str, Any], part: str, received: Received) -> dict[str, 
     if not document.get("choices"):
         return {}
     choice = document["choices"][0]
+    if error := choice.get("error"):
+        raise Refusal.within_reply(error)
     message: dict[str, Any] = choice.get(part) or {}
     if reasoning := message.get("reasoning_content") or message.get("reasoning"):
         received.add_reasoning(reasoning)

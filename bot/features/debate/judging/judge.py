@@ -43,13 +43,13 @@ class Judge:
             card = await _ask(
                 caller, account, "evaluation", request, partial(scoring.read_scorecard, state.preset.rubric)
             )
-        return scoring.evaluation(state, step, card, reliable, library)
+        return scoring.evaluation(state, step, card, reliable is not False, library)
 
     async def compare(self, state: DebateState, material: Material, account: Account) -> Judged:
         """Judges which side won. An ended debate cannot pause, so a failure becomes why it was not judged."""
         try:
-            if not await self.is_reliable(state, account):
-                raise MoothallError("recap.judge_unreliable")
+            if not (reliable := await self.is_reliable(state, account)):
+                raise MoothallError("recap.unreadable" if reliable is None else "recap.judge_unreliable")
             assert state.framed
             caller, cases = self._caller(state), verdict.cases_of(state)
             library, sources = await material.for_review(state, caller, account)
@@ -63,10 +63,10 @@ class Judge:
         except MoothallError as error:
             return Judged(outcome="not_judged", cause=Cause.of(error))
 
-    async def is_reliable(self, state: DebateState, account: Account, *, afresh: bool = False) -> bool:
+    async def is_reliable(self, state: DebateState, account: Account, *, afresh: bool = False) -> bool | None:
         """Whether the judge tells good debates from bad. Tested once per model, rubric and language.
 
-        A check whose replies cannot be read proves nothing: it is not stored, and the next debate repeats it.
+        Replies that cannot be read prove nothing: that gives None, and the next debate repeats the check.
         """
         rubric, caller = state.opened.preset.rubric, self._caller(state)
         assert rubric
@@ -78,12 +78,12 @@ class Judge:
             if not afresh and (known := await self._memory.recall(key)) is not None:
                 return known == "passed"
             if account.discussion and (key, account.discussion) in self._unreadable:
-                return False
+                return None
             read, cards = partial(scoring.read_scorecard, rubric), []
             for sample in scoring.check_requests(state):
                 if (card := await _ask(caller, account, "judge_check", sample, read)) is None:
                     self._unreadable.append((key, account.discussion))
-                    return False
+                    return None
                 cards.append(card)
             passed = scoring.tells_apart(rubric, *cards)
             await self._memory.remember(key, "passed" if passed else "failed")
