@@ -372,3 +372,17 @@ def test_a_later_condition_s_mistake_is_found_before_any_call(moothall, model, f
     plan({}, fields)
     result = moothall(*COMMAND)
     assert (result.status, model.count) == (2, 0) and message in result.err
+
+
+def test_one_that_was_begun_with_the_first_release_goes_on_with_a_warning(moothall):
+    plan({}, {"thinking": True}, rounds=1)
+    moothall(*COMMAND)
+    [path] = Path().glob("**/progress.json")
+    saved = json.loads(path.read_text()) | {"version": 1}
+    saved["conditions"]["A"]["preset"] = "another"
+    path.write_text(json.dumps(saved))
+
+    plan({}, {"thinking": True}, rounds=1, repeats=2)
+    result = moothall(*COMMAND)
+
+    assert (result.status, len(rows())) == (0, 4) and "begun with Moothall 0.1.0" in result.err

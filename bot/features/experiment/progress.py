@@ -17,6 +17,8 @@ from bot.features.experiment.conditions import ConditionPlan, Fingerprint
 
 REPORT, RESULTS, TRANSCRIPTS = "report.html", "results.csv", "transcripts"
 _PROGRESS, _PAGES = "progress.json", "pages.json"
+# The built-in presets, the rubric and the text that is read from a file differ between releases.
+_CHANGED_BY_UPGRADE = ("preset", "judge", "reference")
 _DOCUMENTS = TypeAdapter(dict[str, Document])
 
 
@@ -45,7 +47,7 @@ class Run(BaseModel):
 
 
 class _Progress(BaseModel):
-    version: Literal[1] = 1
+    version: Literal[1, 2] = 2
     conditions: dict[str, Fingerprint] = Field(default_factory=dict)
     runs: list[Run] = Field(default_factory=list)
 
@@ -80,9 +82,19 @@ class SavedProgress:
         except ValueError:
             raise SetupError("experiment.damaged", path=str(path)) from None
 
+    @property
+    def has_older_runs(self) -> bool:
+        """Whether it was begun with 0.1.0, whose prompts were different."""
+        return self._progress.version == 1 and bool(self.runs)
+
     def adopt(self, plans: Sequence[ConditionPlan]) -> None:
         """Takes on the file's conditions. One may change or go only until a run of it finishes."""
         before, now = self._progress.conditions, {plan.name: plan.fingerprint() for plan in plans}
+        if self.has_older_runs:
+            before = {
+                name: {field: digest for field, digest in old.items() if field not in _CHANGED_BY_UPGRADE}
+                for name, old in before.items()
+            }
         for name in dict.fromkeys(run.condition for run in self.runs if run.finished):
             if name not in now:
                 raise SetupError("experiment.condition_gone", name=name, folder=str(self.folder))

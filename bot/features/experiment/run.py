@@ -92,6 +92,8 @@ class Experiment:
         documents = {source: await self._read_reference(source) for source in sources}
         self._plans = await plan_conditions(self._output.service, self._design, documents)
         self._saved.adopt(self._plans)
+        if self._saved.has_older_runs:
+            self._printer.progress(self._say("experiment.older_runs"))
 
     def pending(self) -> list[tuple[ConditionPlan, int]]:
         """The runs still to do. One that was begun stays even if the repeats have been lowered."""
