@@ -24,18 +24,22 @@ from bot.views.strings import explain, say
 
 Answers = dict[str, str]
 """Values by the name of their field in `Settings`."""
-_ASKED_FOR = ("discord_token", "gemini_key", "openai_key")
+# With a value for each that will load in place of a damaged one.
+_ASKED_FOR = dict.fromkeys(("discord_token", "gemini_key", "openai_key"), "unset") | {
+    "model": "local",
+    "openai_base_url": "http://localhost/v1",
+}
 _YES, _NO = ("", "y", "yes", "はい"), ("n", "no", "いいえ")
 
 
 def settings_to_mend() -> Settings:
-    """The settings, without any key that is too damaged to load, since the guide asks for those again."""
+    """The settings, without any that is too damaged to load, since the guide asks for those again."""
     try:
         return load_settings()
     except SettingsError as error:
         damaged = {str(problem.values.get("name", "")).upper() for problem in error.problems}
     fields = [field for field in _ASKED_FOR if damaged.intersection(FIELDS[field].names)]
-    settings = load_settings({FIELDS[field].names[0]: "unset" for field in fields})
+    settings = load_settings({FIELDS[field].names[0]: _ASKED_FOR[field] for field in fields})
     return settings.model_copy(update=dict.fromkeys(fields, ""))
 
 
@@ -95,7 +99,7 @@ class Guide:
 
     def _model_choices(self) -> dict[str, Callable[[], Answers | None]]:
         choices: dict[str, Callable[[], Answers | None]] = {}
-        if self._settings.model != "local":
+        if self._settings.model not in ("", "local"):
             choices[self._text("setup.keep_model", model=self._settings.model)] = dict
         for server, url, model in asyncio.run(local_models()):
             answers = {"model": f"openai:{model}", "openai_base_url": url}

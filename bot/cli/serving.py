@@ -51,11 +51,9 @@ def setup() -> None:
 
 
 def _offer_setup(language: "Language") -> None:
-    from bot.config import load_settings
+    from bot.cli.guide import Guide, settings_to_mend
 
-    if not (settings := load_settings()).discord_token:
-        from bot.cli.guide import Guide
-
+    if not (settings := settings_to_mend()).discord_token:
         guide = Guide(settings, settings.language or language)
         if guide.confirm("offer"):
             guide.run()

@@ -35,11 +35,18 @@ def _with_setting(text: str, name: str, value: str) -> str:
     written = f"'{value}'" if re.search(r"[ #$]", value) else value
     line = re.compile(
         rf"(?im)(?:^|(?<=\r))([\ufeff\xef\xbb\xbf]*[ \t]*(?:export[ \t]+)?{name}[ \t]*=)"
-        r"""(?:[ \t]*(?:"[^"\r\n]*"|'[^'\r\n]*'))?[^\r\n]*?([ \t]+#[^\r\n]*)?(?=[\r\n]|\Z)"""
+        r"""((?:[ \t]*(?:"[^"\r\n]*"|'[^'\r\n]*'))?[^\r\n]*?)([ \t]+#[^\r\n]*)?(?=[\r\n]|\Z)"""
     )
     newline = "\r\n" if "\r\n" in text else "\n"
+
+    def replaced(found: re.Match[str]) -> str:
+        new, old = f"{found[1]}{written}{found[3] or ''}", found[2].strip()
+        # A provider shows a key only once, so this may be the only copy.
+        is_kept = name.endswith("_API_KEY") and old.strip("\"'") not in ("", value)
+        return f"{new}{newline}# {name}={old}" if is_kept else new
+
     # The last line that names it wins, and one in a form that is not recognised here would go on winning.
-    changed, count = line.subn(lambda found: f"{found[1]}{written}{found[2] or ''}", text)
+    changed, count = line.subn(replaced, text)
     if count and not re.search(rf"(?im)^[ \t]*(?:set[ \t]+|\$env:){name}[ \t]*=", text):
         return changed
     gap = newline if changed and not changed.endswith(("\n", "\r")) else ""

@@ -99,7 +99,7 @@ def test_start_leads_from_nothing_to_a_running_bot(discord, ollama):
 def test_a_refused_key_is_not_saved_and_a_damaged_token_is_mended(discord, ollama, serve, monkeypatch):
     gemini = serve(LoopbackGemini(key="right-key"))
     monkeypatch.setenv("GOOGLE_GEMINI_BASE_URL", gemini.url)
-    ENV.write_text("DISCORD_TOKEN=put yours here\n")
+    ENV.write_text("DISCORD_TOKEN=put yours here\nMOOTHALL_MODEL=qwen3:8b\n")
     discord.is_public, discord.message_content = True, False
     with typing_into("setup", ollama) as (screen, process):
         screen.answer("Paste the token", discord.token)
@@ -128,7 +128,8 @@ def test_one_server_s_key_is_not_sent_to_another_and_ctrl_c_keeps_what_worked(di
         screen.answer("Start the bot now?", "\x03")
         assert process.wait() == 130
 
-    assert "old-key" not in str(other.requests[0].headers) and "old-key" not in ENV.read_text()
+    assert "old-key" not in str(other.requests[0].headers)
+    assert "OPENAI_API_KEY=\n# OPENAI_API_KEY=old-key\n" in ENV.read_text()
     assert "MOOTHALL_MODEL=openai:big" in ENV.read_text()
 
 
