@@ -16,10 +16,15 @@ _OPEN_ADDRESS = re.compile(r"<[^\s<>]*\Z")
 _CLOSE = "\n```"
 _ADDRESS = (
     # Brackets count only in pairs. The range after the signs holds the marks of Indic and other scripts.
-    r"https?://(?:[^\Wを]|[%/:?&=#~+,;.!$'@・–\u0300-\u0eff-]|\([\w%,.'-]{0,100}\))++"
+    r"https?://(?:[\w%/:?&=#~+,;.!$'@・–\u0300-\u0eff-]|\*(?=\w)|\([\w%,.'&:+!・–-]{0,100}\))++"
 )
-# Japanese goes on without a space. Only a wiki is likely to have hiragana straight after other letters.
-_SENTENCE_GOES_ON = re.compile(r"(?<=[A-Za-z0-9/])[ぁ-ん]")
+# Japanese goes on without a space, with "see this", or with a particle after the address's last letter.
+_SEE_THIS = re.compile(
+    "(?<=[!-~])を|を(?=$|[見観読開使貼]|み[てるま]|ご[覧ら参確]|参[照考]|確認|引用|もと|元に|どうぞ|チェック)"
+)
+_PARTICLE = re.compile(
+    r"(?<=[A-Za-z0-9])[ぁ-ん]|(?<=/)(?:の|から|より|によ|に(?=[あ載書])|です|[がはにでも](?![ぁ-ん]))"
+)
 _SIGN = re.compile(r"[\\*_~|`<\[\]]|(?<=:)/(?=/)|@(?=everyone|here)")
 _MARKUP = re.compile(f"({_ADDRESS})|{_SIGN.pattern}")
 _LONGEST_ADDRESS = 900
@@ -119,8 +124,10 @@ def _disarmed(match: re.Match[str]) -> str:
     """Escapes one match. A bare address would take in backslashes in and after it, so it is bracketed."""
     if not (address := match[1]):
         return _escaped_sign(match)
+    address = _SEE_THIS.split(address, 1)[0]
+    # A wiki's titles mix letters and kana freely.
     if "/wiki/" not in address:
-        address = _SENTENCE_GOES_ON.split(address, 1)[0]
+        address = _PARTICLE.split(address, 1)[0]
     address = address.rstrip("%:?&#~,;.!$'@・–")
     # Part of an address would lead to another page, so one that is too long for a message is no link.
     if len(address) > _LONGEST_ADDRESS:

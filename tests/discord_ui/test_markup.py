@@ -114,6 +114,17 @@ def test_japanese_without_spaces_is_split_whole(text):
             (f"https://a.org/{path}", f"<https://a.org/{path}>")
             for path in ("wiki/YouTubeの歴史", "wiki/Sino–Soviet", "wiki/C++", "wiki/भारत", "abc-", "@here")
         ),
+        *(
+            (f"https://a.org/{path} ", f"<https://a.org/{path}> ")
+            for path in (
+                "wiki/時をかける少女",
+                "word/いじめ-43",
+                "a/ゆとり教育",
+                "J_(1900–1950)",
+                "M_(Q&A)",
+                "A*_search",
+            )
+        ),
         ("See https://a.org/Mercury_(planet).", "See <https://a.org/Mercury_(planet)>."),
         ("(see https://a.org/Café)", "(see <https://a.org/Café>)"),
         ("'https://a.org/Murphy's_law'~", "'<https://a.org/Murphy's_law>'\\~"),

@@ -19,9 +19,10 @@ def opening_card(state: DebateState, seq: int, framed: Framed, how_to_join: str)
     text, opened = partial(say, state.language), state.opened
     lines = [Line(_cast_line(state, framed, persona)) for persona in state.preset.cast]
     if state.preset.members_argue:
-        lines = [
-            line for line, persona in zip(lines, state.preset.cast, strict=True) if persona != state.chair
-        ]
+        # The sides of a statement go without saying.
+        is_statement = framed.position_for == framed.motion
+        sides = zip(lines, state.preset.cast, strict=True)
+        lines = [line for line, persona in sides if persona != state.chair and not is_statement]
         how_to_join = how_to_join and text("members.how")
     if not state.preset.waits:
         lines.append(Line(text("debate.rounds", rounds=opened.rounds)))

@@ -99,7 +99,8 @@ def _lines(state: DebateState, recap: Recapped, most: int) -> tuple[Line, ...]:
         "sources": _sources(state, recap.sources, most),
         "scores": _scores(state, recap.evaluations),
         "vote": tally_lines(state.language, recap.tally) if recap.tally and recap.tally.moves else [],
-        "questions": [Line(f"• {question}") for question in summary.questions or [text("recap.question")]],
+        "questions": [Line(f"{n}. {question}") for n, question in enumerate(summary.questions, 1)]
+        or [Line(text("recap.question"))],
     }
     lines = [Line(text("recap.counts", rounds=recap.rounds, statements=recap.statements), "note")]
     for name, section in sections.items():
