@@ -33,6 +33,7 @@ from bot.discord_ui.replies import (
 from bot.discord_ui.say_command import LONGEST_SAID, require_open, say_for_member
 from bot.discord_ui.sending import DEADLINE, DISCORD_ERRORS, arguments
 from bot.discord_ui.threads import closure
+from bot.engine.tasks import within
 from bot.features.debate.discord import TakingPart, start_debate
 from bot.features.debate.events import MAX_TURN_MINUTES, SIDES
 from bot.features.debate.practice import opening_side
@@ -268,7 +269,7 @@ class Debate(commands.GroupCog, group_name="debate", group_description=described
                 notice(say(state.language, "discord.deleted_by", name=actor.member.name))
             )
             with suppress(*DISCORD_ERRORS):
-                await asyncio.wait_for(thread.send(**arguments(farewell)), DEADLINE)
+                await within(thread.send(**arguments(farewell)), DEADLINE)
 
     @resume.autocomplete("id")
     @status.autocomplete("id")

@@ -33,6 +33,7 @@ from bot.discord_ui.replies import (
 )
 from bot.discord_ui.sending import DEADLINE, arguments
 from bot.discord_ui.threads import find_thread
+from bot.engine.tasks import within
 from bot.features.debate.events import Opened
 from bot.features.inquiry.rules import as_inquiry, find_node
 from bot.features.inquiry.service import Inquiries
@@ -177,8 +178,8 @@ class InquiryCommands(
         picture = await exported(self.service, header, "png", focus)
         line = Line(say(state.language, "inquiry.map", count=len(state.nodes)), "note")
         [part] = to_messages(Post((line,), files=(picture,)))
-        thread = await asyncio.wait_for(find_thread(self.bot, header.place), DEADLINE)
-        message = await asyncio.wait_for(thread.send(**arguments(part)), DEADLINE)
+        thread = await within(find_thread(self.bot, header.place), DEADLINE)
+        message = await within(thread.send(**arguments(part)), DEADLINE)
         await _reply_with_link(interaction, "inquiry.map_posted", message.jump_url)
 
     async def _enter(self, interaction: Interaction, discussion: str) -> Header:

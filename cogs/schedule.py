@@ -20,6 +20,7 @@ from bot.discord_ui.commands import ChannelId, choice, described
 from bot.discord_ui.permissions import Parent, channel_name
 from bot.discord_ui.replies import Interaction, acknowledge, language_for, reply, reply_with
 from bot.discord_ui.sending import DEADLINE
+from bot.engine.tasks import within
 from bot.features.schedule import rules
 from bot.features.schedule.channels import trouble_ahead, usable_channel
 from bot.features.schedule.edits import Edit
@@ -175,7 +176,7 @@ async def _motions_in(file: discord.Attachment | None) -> tuple[str, ...]:
     if file is None:
         return ()
     check_file_size(file.size)
-    return await asyncio.to_thread(read_list, await asyncio.wait_for(file.read(), DEADLINE))
+    return await asyncio.to_thread(read_list, await within(file.read(), DEADLINE))
 
 
 async def setup(bot: Moothall) -> None:

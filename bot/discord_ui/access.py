@@ -16,6 +16,7 @@ from bot.discord_ui.sending import DISCORD_ERRORS
 from bot.engine.caller import Account
 from bot.engine.discussions import Actor
 from bot.engine.service import Service
+from bot.engine.tasks import within
 
 _HISTORY_LENGTH = 15
 _HISTORY_PAGE = 200
@@ -125,7 +126,7 @@ async def require_role(service: Service, header: Header, user: discord.User | di
 async def is_invited(client: discord.Client, thread: str, user: int) -> bool:
     """Whether the user is a member of the thread. In doubt, no."""
     try:
-        await asyncio.wait_for(client.http.get_thread_member(thread, user), _LOOKUP_SECONDS)
+        await within(client.http.get_thread_member(thread, user), _LOOKUP_SECONDS)
     except DISCORD_ERRORS:
         return False
     return True

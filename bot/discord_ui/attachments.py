@@ -1,6 +1,5 @@
 """Files that members attach to messages, and that a format attaches to its posts."""
 
-import asyncio
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import PurePosixPath
@@ -16,6 +15,7 @@ from bot.discord_ui.markup import CONTENT_LIMIT, Part, to_messages
 from bot.discord_ui.sending import DEADLINE, DISCORD_ERRORS
 from bot.engine.dependencies import Dependencies
 from bot.engine.service import Service
+from bot.engine.tasks import within
 from bot.views.post import File, Line, Post
 from bot.views.strings import say
 
@@ -26,7 +26,7 @@ _MOST_BYTES = 9 * 2**20
 
 async def download(attachment: discord.Attachment) -> bytes:
     try:
-        return await asyncio.wait_for(attachment.read(), DEADLINE)
+        return await within(attachment.read(), DEADLINE)
     except DISCORD_ERRORS:
         raise FetchError("discord.failed") from None
 

@@ -231,12 +231,24 @@ async def run_bot(
                 announce("terminal.invite", url=invite_url(bot.application_id))
                 if bot.application and bot.application.bot_public and not options.servers:
                     announce("doctor.public_bot")
-                await bot.connect()
+                await stay_connected(bot)
         except discord.PrivilegedIntentsRequired:
             announce("discord.no_intent")
             async with Moothall(deps, options, message_content=False) as bot:
                 prepare(bot)
-                await bot.start(options.token)
+                await bot.login(options.token)
+                await stay_connected(bot)
+
+
+async def stay_connected(bot: discord.Client) -> None:
+    """discord.py connects under `asyncio.wait_for`, which in Python 3.11 can swallow a cancellation."""
+    connection = asyncio.create_task(bot.connect())
+    try:
+        await asyncio.wait([connection])
+    finally:
+        while connection.cancel():
+            await asyncio.wait([connection], timeout=0.1)
+    connection.result()
 
 
 @contextmanager

@@ -33,6 +33,7 @@ from bot.discord_ui.sending import (
 )
 from bot.engine.revisions import Revision
 from bot.engine.service import Service
+from bot.engine.tasks import within
 from bot.views.post import notice
 from bot.views.strings import say
 
@@ -138,7 +139,7 @@ class Reviser:
             await attempt(partial(thread.edit, name=say(state.language, "debate.erased")), "name")
         if was_archived:
             with suppress(*DISCORD_ERRORS):
-                await asyncio.wait_for(thread.edit(archived=True), DEADLINE)
+                await within(thread.edit(archived=True), DEADLINE)
 
 
 class _Attempt:
@@ -155,7 +156,7 @@ class _Attempt:
             return None
         result = None
         try:
-            result = await asyncio.wait_for(request(), DEADLINE)
+            result = await within(request(), DEADLINE)
         except _Uneditable:
             self.is_impossible = True
             return None

@@ -10,12 +10,13 @@ import discord
 
 from bot.discord_ui.replies import Interaction, language_for
 from bot.discord_ui.sending import DISCORD_ERRORS
+from bot.engine.tasks import within
 from bot.views.strings import say
 
 _MENTION = re.compile(r"<(@[!&]?|#)(\d{15,20})>|<a?(:\w+:)\d+>")
 # The command has yet to be acknowledged, for which Discord allows three seconds.
 _LOOKUP_SECONDS = 0.6
-_MOST_LOOKUPS = 5
+_MOST_LOOKUPS = 10
 
 
 async def name_mentions(interaction: Interaction) -> None:
@@ -64,7 +65,7 @@ async def _member_names(guild: discord.Guild, data: dict[str, Any], wanted: set[
 
     async def look_up(key: str) -> None:
         with suppress(*DISCORD_ERRORS):
-            names[key] = (await asyncio.wait_for(guild.fetch_member(int(key)), _LOOKUP_SECONDS)).display_name
+            names[key] = (await within(guild.fetch_member(int(key)), _LOOKUP_SECONDS)).display_name
 
     await asyncio.gather(*map(look_up, sorted(wanted - names.keys())[:_MOST_LOOKUPS]))
     return names

@@ -20,7 +20,7 @@ from bot.discord_ui.replies import Interaction, language_for, reply
 from bot.discord_ui.sending import DEADLINE, DISCORD_ERRORS
 from bot.discord_ui.typing_indicator import TypingIndicator
 from bot.engine.service import Service
-from bot.engine.tasks import Tasks, cancel_and_wait
+from bot.engine.tasks import Tasks, cancel_and_wait, within
 from bot.views.post import notice
 from bot.views.strings import say
 
@@ -40,7 +40,7 @@ async def read(
             await asyncio.sleep(_PROGRESS_SECONDS)
             text = say(language, "discord.reading_pages" if pages["total"] else "discord.reading", **pages)
             with suppress(*DISCORD_ERRORS):
-                await asyncio.wait_for(show(text), DEADLINE)
+                await within(show(text), DEADLINE)
 
     def on_progress(done: int, total: int) -> None:
         pages.update(done=done, total=total)

@@ -20,6 +20,7 @@ from bot.discord_ui.permissions import Parent, permission_error
 from bot.discord_ui.replies import Interaction, language_for
 from bot.discord_ui.sending import DEADLINE, DISCORD_ERRORS, arguments
 from bot.engine.service import Service
+from bot.engine.tasks import within
 from bot.views.post import notice
 from bot.views.posts import announcement_text
 
@@ -136,7 +137,7 @@ class Starter:
         # One at a time, or starts that pass the caps together would each leave an empty thread.
         async with self._servers.setdefault(channel.guild.id, asyncio.Lock()):
             await self._service.discussions.check_room(server, opening.author)
-            thread = await asyncio.wait_for(make_thread(channel, opening), DEADLINE)
+            thread = await within(make_thread(channel, opening), DEADLINE)
             place = Place(FRONT, server, str(channel.id), str(thread.id))
             try:
                 if begin:
@@ -144,5 +145,5 @@ class Starter:
                 return await self._service.discussions.start(opening, place, references), place
             except MoothallError:
                 with suppress(*DISCORD_ERRORS):
-                    await asyncio.wait_for(thread.edit(archived=True), DEADLINE)
+                    await within(thread.edit(archived=True), DEADLINE)
                 raise

@@ -33,7 +33,7 @@ from bot.discord_ui.typing_indicator import TypingIndicator
 from bot.discord_ui.webhooks import Webhooks, username
 from bot.engine.dependencies import Dependencies
 from bot.engine.outbox import DeliveryDelayed
-from bot.engine.tasks import Tasks
+from bot.engine.tasks import Tasks, within
 from bot.views.post import Line, Post, display_name, notice
 from bot.views.posts import post_for
 from bot.views.status import describe_wait
@@ -133,7 +133,7 @@ class ThreadOutput:
         if thread.permissions_for(thread.guild.me).add_reactions:
             with suppress(*DISCORD_ERRORS):
                 message = thread.get_partial_message(int(point.message_id))
-                await asyncio.wait_for(message.add_reaction(HEARD), DEADLINE)
+                await within(message.add_reaction(HEARD), DEADLINE)
 
     async def _deliver(self, state: State, record: Record, post: Post, doubtful: bool) -> list[Receipt]:
         thread = await find_thread(self._context.client, self._place)

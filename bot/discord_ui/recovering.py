@@ -26,7 +26,7 @@ from bot.discord_ui.threads import ThreadLifecycle, closure, find_thread, meanin
 from bot.engine.outbox import DeliveryDelayed, PlaceClosed
 from bot.engine.privacy import Rewritten
 from bot.engine.service import Service
-from bot.engine.tasks import backoff
+from bot.engine.tasks import backoff, within
 
 log = logging.getLogger(__name__)
 # Leaves most of Discord's request limit to the debates that are already going again.
@@ -129,7 +129,7 @@ class Recovery:
         for hint in filter(is_hint, messages):
             if not was_live or hint.created_at < self._started_at:
                 with suppress(*DISCORD_ERRORS):
-                    await asyncio.wait_for(hint.delete(), DEADLINE)
+                    await within(hint.delete(), DEADLINE)
 
     async def _take_in(self, header: Header, message: discord.Message, readings: list[Reading]) -> None:
         settings = await self._service.policies.settings(header.place.server)
@@ -137,9 +137,7 @@ class Recovery:
         if message.guild and (needs_roles or str(message.author.id) != header.starter):
             # History, unlike the gateway, does not say which roles an author has.
             with suppress(discord.NotFound):
-                message.author = await asyncio.wait_for(
-                    message.guild.fetch_member(message.author.id), DEADLINE
-                )
+                message.author = await within(message.guild.fetch_member(message.author.id), DEADLINE)
         await self._listener.take_in(header, message, readings)
 
     async def _follow_changes(self, state: State, messages: list[discord.Message]) -> list[Rewritten | None]:

@@ -8,7 +8,7 @@ import discord
 
 from bot.discord_ui.markup import escape
 from bot.discord_ui.sending import DEADLINE, DISCORD_ERRORS, NO_PINGS
-from bot.engine.tasks import Tasks
+from bot.engine.tasks import Tasks, within
 
 HINT_PREFIX = "-# ⏳ "
 # Nobody feels kept waiting for less, and each request counts against Discord's limit.
@@ -58,7 +58,7 @@ class TypingIndicator:
     async def close(self) -> None:
         self.idle()
         with suppress(TimeoutError):
-            await asyncio.wait_for(self._remove_note(), _PATIENCE)
+            await within(self._remove_note(), _PATIENCE)
         await self._tasks.close()
 
     def _start_typing(self) -> None:
@@ -67,7 +67,7 @@ class TypingIndicator:
     async def _type(self) -> None:
         with suppress(*DISCORD_ERRORS):
             while True:
-                await asyncio.wait_for(self._thread.typing(), DEADLINE)
+                await within(self._thread.typing(), DEADLINE)
                 await asyncio.sleep(_TYPING_LASTS)
 
     async def _show_note(self, text: str) -> None:

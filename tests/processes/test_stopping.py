@@ -1,7 +1,9 @@
 import asyncio
+from contextlib import suppress
 
 import pytest
 
+from bot.discord_ui.client import stay_connected
 from bot.store import open_store
 from tests.standins.audit import audit, is_rest
 from tests.standins.bot_process import PATIENCE, BotProcess, hall_without_bot
@@ -27,3 +29,17 @@ async def test_sigterm_exits_well_and_a_fatal_close_exits_with_its_cause(tmp_pat
         assert (hall.model.count, len(hall.discord.gateway.identifies)) == (4, 2)
     async with open_store("", tmp_path) as store:
         await audit(store, thread, rounds=1)
+
+
+async def test_a_stop_is_not_lost_while_the_bot_connects():
+    class Connecting:
+        async def connect(self):
+            with suppress(asyncio.CancelledError):
+                await asyncio.Event().wait()
+            await asyncio.Event().wait()
+
+    running = asyncio.create_task(stay_connected(Connecting()))
+    await asyncio.sleep(0.01)
+    running.cancel()
+    await asyncio.wait([running], timeout=30)
+    assert running.cancelled()

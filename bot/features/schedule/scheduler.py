@@ -21,6 +21,7 @@ from bot.discord_ui.options import FRONT
 from bot.discord_ui.permissions import Parent
 from bot.discord_ui.sending import DEADLINE, DISCORD_ERRORS, NO_PINGS, is_passing
 from bot.engine.outbox import DeliveryDelayed
+from bot.engine.tasks import within
 from bot.features.debate.service import Debates
 from bot.features.schedule import rules
 from bot.features.schedule.channels import (
@@ -67,7 +68,7 @@ class Scheduler:
                     self._busy.add(server)
                     self._bot.tasks.start(self._serve(server))
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._woken.wait(), self.interval)
+                await within(self._woken.wait(), self.interval)
 
     def _is_ours(self, server: int) -> bool:
         bot = self._bot
@@ -209,16 +210,16 @@ class WeeklyTasks:
             await self._channel(schedule.channel, schedule)
             await self._schedules.draw(self._server, schedule)
         elif ballot is None:
-            await asyncio.wait_for(self._send_notice(schedule), DEADLINE)
+            await within(self._send_notice(schedule), DEADLINE)
         elif task == "offer":
-            await asyncio.wait_for(self._offer(schedule, ballot), DEADLINE)
+            await within(self._offer(schedule, ballot), DEADLINE)
         elif task == "count":
             await self._schedules.count(self._server)
         elif task == "debate":
             channel = partial(self._channel, ballot.channel, schedule)
             await start_debate(self._bot, self._server, ballot, channel)
         else:
-            await asyncio.wait_for(self._show_result(ballot), DEADLINE)
+            await within(self._show_result(ballot), DEADLINE)
             await self._schedules.wrap_up(self._server, ballot.id)
 
     async def _give_up(self, task: rules.WeeklyTask, schedule: Schedule, error: MoothallError) -> None:
