@@ -39,7 +39,7 @@ class _Table(dict[int, str]):
 
 
 def _plain(character: str) -> str:
-    """Decompose a character as NFKD does, but a step at a time, so that 10² is not 102, nor ㎡ m2."""
+    """Decompose a character as NFKD does, but a step at a time, so that 10² is not 102, nor 2ⁿ 2n."""
     if character in _STYLES:
         return _STYLES[character]
     category = unicodedata.category(character)
@@ -52,7 +52,8 @@ def _plain(character: str) -> str:
         return unicodedata.normalize("NFD", character)
     if steps[0] in _NUMBER_FORMS and category[0] != "L" and category != "So":
         return character
-    return "".join(_plain(chr(int(step, 16))) for step in steps if not step.startswith("<"))
+    power = "^" if steps[0] == "<super>" and category == "Lm" else ""
+    return power + "".join(_plain(chr(int(step, 16))) for step in steps if not step.startswith("<"))
 
 
 def _is_letter_or_digit(character: str) -> bool:

@@ -2,11 +2,13 @@
 
 Ignored: width, case, spacing, styles of quote and dash, ligatures, footnote marks and line-end hyphens.
 Kept: digits, signs, units, powers, accents and word boundaries, so `5%` is not in `15%` or `-5%`, nor `legal`
-in `illegal`. Numbers are not respelt: `fifteen` is not `15`. Japanese has no spaces, so a quotation can begin
-inside a kanji compound, though not inside a number or a katakana word, or just after 不, 非, 無 or 未.
+in `illegal`. `3½` is `3 1/2` and `2ⁿ` is `2^n`, but `fifteen` is not `15`. Japanese has no spaces, so a
+quotation can begin inside a kanji compound, though not inside a number or a katakana word, or just after
+不, 非, 無 or 未.
 """
 
 import re
+import unicodedata
 from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
@@ -42,6 +44,22 @@ _NOTE_MARK = re.compile(
     r"(?=[\[［⁰¹²³⁴-⁹†‡])(?:[\[［]\d{1,3}(?:[,，–-]\s?\d{1,3}){0,9}[\]］]|[†‡]+"
     rf"|(?:(?<=[A-Za-zÀ-ž]{{3}})|(?<=[{UNSPACED}.,;:!?%”’\"。、」])|(?<=\b(?:19|20)\d\d))"
     rf"{_RAISED}+(?:[,⁻]{_RAISED}+)*)"
+)
+_RAISED_ORDINAL = re.compile(r"(?<=\d)(?:ˢᵗ|ⁿᵈ|ʳᵈ|ᵗʰ|ᵉʳ)")
+_FRACTIONS = {sign: unicodedata.normalize("NFKC", sign).replace("⁄", "/") for sign in "¼½¾⅐⅑⅒⅓⅔⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"}
+_FRACTION_SIGNS = {typed: sign for sign, typed in _FRACTIONS.items()}
+_SCRIPT = "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿⁱᵏᵐˣʸ"
+_RAISE = str.maketrans("0123456789+-nikmxy−", f"{_SCRIPT}⁻")
+# None may touch a character that would become part of it, as the 3 of "2²3" would.
+_SET_NUMBER = re.compile(
+    rf"(?:(?<![/^.,])[{''.join(_FRACTIONS)}]|(?<=[\w)])[{_SCRIPT}]++)(?![^\W{UNSPACED}]|[.,]\d)"
+)
+_TYPED_NUMBER = re.compile(
+    rf"(?:(?<![\d/^.,])\d/\d\d?|\^(?:[-−]?\d+|[nikmxy]|\([-−+\dnikmxy]+\)))(?![^\W{UNSPACED}]|[.,/]\d)"
+)
+# A mixed number or a power, which a quotation may not begin or end inside.
+_COMPOUND_NUMBER = re.compile(
+    r"\d \d{1,2}[/⁄]\d{1,2}(?![\d/])|\d [¼-¾⅐-⅞]|\d[ⁿⁱᵏᵐˣʸ]|\d\^(?:\([^()]*\)|[-−]?\w)"
 )
 _UNSPACED = re.compile(rf"(?![\u3099\u309a・])[{UNSPACED}]")
 _BREAK = re.compile(r"([\w'’]{0,30})([^\S ]+)")
@@ -103,19 +121,31 @@ class QuoteFinder:
         return None
 
     def _places(self, quote: str) -> Iterator[tuple[int, int]]:
+        for spelling in dict.fromkeys(
+            (quote, _SET_NUMBER.sub(_typed, quote), _TYPED_NUMBER.sub(_set, quote))
+        ):
+            yield from self._places_as_spelt(spelling)
+
+    def _places_as_spelt(self, quote: str) -> Iterator[tuple[int, int]]:
         marks = [fold_characters(mark).replace(" ", "") for mark in _NOTE_MARK.findall(quote)]
         if not skeleton(quote := _without_notes(quote)):
             return
         lead, body, trail = _parts(quote)
         for first, last in islice(self._candidates(skeleton(body)), _MAX_CANDIDATES):
             start, end = self._widen(first, lead, -1), self._widen(last, trail, 1)
-            if start is None or end is None or not (is_edge(self._text, start) and is_edge(self._text, end)):
+            if start is None or end is None or not (self._is_edge(start) and self._is_edge(end)):
                 continue
             # A mark may be left out, but not changed.
             around = self._shown[max(0, start - _LONGEST_GAP) : end + _LONGEST_GAP] if marks else ""
             has_marks = all(mark in fold_characters(around).replace(" ", "") for mark in marks)
             if has_marks and same_wording(body, self._text[first:last]):
                 yield start, end
+
+    def _is_edge(self, position: int) -> bool:
+        numbers = _COMPOUND_NUMBER.finditer(
+            self._text, max(0, position - _LONGEST_GAP), position + _LONGEST_GAP
+        )
+        return is_edge(self._text, position) and not any(n.start() < position < n.end() for n in numbers)
 
     def _candidates(self, letters: str) -> Iterator[tuple[int, int]]:
         index = -1
@@ -146,7 +176,23 @@ class QuoteFinder:
 
 def _without_notes(text: str) -> str:
     """The text with spaces for its footnote marks, so that every other character keeps its place."""
+    text = _RAISED_ORDINAL.sub(lambda ending: unicodedata.normalize("NFKC", ending[0]), text)
     return _NOTE_MARK.sub(lambda mark: " " * len(mark[0]), text)
+
+
+def _typed(number: re.Match[str]) -> str:
+    """A fraction or a power as a keyboard writes it."""
+    if number[0] in _FRACTIONS:
+        return f" {_FRACTIONS[number[0]]}"
+    power = unicodedata.normalize("NFKC", number[0])
+    return f"^{power}" if len(power) == 1 or power.removeprefix("−").isdecimal() else f"^({power})"
+
+
+def _set(number: re.Match[str]) -> str:
+    """A fraction or a power as a printer sets it."""
+    if number[0].startswith("^"):
+        return number[0].strip("^()").translate(_RAISE)
+    return _FRACTION_SIGNS.get(number[0], number[0])
 
 
 def _without_brackets(quote: str) -> list[str]:

@@ -35,6 +35,12 @@ SAME = [
     ("学校で\n禁止", "学校で禁止"),
     ("wait…", "wait..."),
     ("5 MW", "5 mw"),
+    ("3½", "3 1/2"),
+    ("¾", "3/4"),
+    ("2ⁿ", "2^n"),
+    ("2ⁿ⁺¹", "2^(n+1)"),
+    ("10⁻⁶", "10^-6"),
+    ("2ⁿᵈ", "2nd"),
 ]
 DIFFERENT = [
     ("15%", "1.5%"),
@@ -56,6 +62,15 @@ DIFFERENT = [
     ("10²", "102"),
     ("10⁻²", "10²"),
     ("1½", "11/2"),
+    ("3½", "3 1/4"),
+    ("3½", "3"),
+    ("½", "1/25"),
+    ("½5", "1/25"),
+    ("2ⁿ", "2n"),
+    ("2ⁿ⁺¹", "2^n+1"),
+    ("2²3", "2^23"),
+    ("10²", "10^2.5"),
+    ("litres", "litres^2"),
     ("①5", "15"),
     ("legal", "illegal"),
     ("now here", "nowhere"),
@@ -80,6 +95,20 @@ def test_meaning_is_kept(one, other):
     assert find(within(one), within(one))
     assert not find(within(one), within(other))
     assert not find(within(other), within(one))
+
+
+@pytest.mark.parametrize(
+    ("whole", "part"),
+    [("3 1/2", "3"), ("3 ½", "3"), ("2^n", "2"), ("2ⁿ", "2"), ("2^(n+1)", "2ⁿ"), ("1/2/2020", "½")],
+)
+def test_a_quotation_cannot_end_inside_a_fraction_or_a_power(whole, part):
+    assert not find(f"The cost of marking grew by {whole} in all", f"The cost of marking grew by {part}")
+
+
+@pytest.mark.parametrize("part", ["½", "1/2"])
+@pytest.mark.parametrize("whole", ["3 1/2", "3½"])
+def test_a_fraction_is_not_found_in_a_mixed_number(whole, part):
+    assert not find(f"It took {whole} hours of every working day", f"{part} hours of every working day")
 
 
 @pytest.mark.parametrize(
