@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
+from decimal import ROUND_HALF_UP, Decimal
 
 from lxml.etree import _Element as Element
 
 # In a number format: quoted or escaped letters, spacing, and colours or locales.
 _LITERAL = re.compile(r'"[^"]*"|[\\_*].|\[[^\]]*\]|General', re.I)
+_PLAIN_NUMBER = re.compile(r"[$€£¥ ]*[#,0]*0(?:\.(0+))?[% ]*")
 
 
 def series_lines(chart: Element) -> Iterator[str]:
@@ -20,7 +22,8 @@ def series_lines(chart: Element) -> Iterator[str]:
             for axis in series.iterchildren("{*}cat", "{*}xVal")
             for level in axis.findall(".//{*}lvl") or [axis]
         ]
-        values = (_points(axis, epoch) for axis in series.iterchildren("{*}val", "{*}yVal"))
+        labels = _labels(series)
+        values = (_points(axis, epoch, labels) for axis in series.iterchildren("{*}val", "{*}yVal"))
         pairs = (
             ": ".join(filter(None, (_category(levels, place), value)))
             for place, value in sorted(next(values, {}).items())
@@ -35,29 +38,47 @@ def _category(levels: list[dict[int, str]], place: int) -> str:
     return " ".join(filter(None, (*upper, levels[0].get(place) if levels else "")))
 
 
-def _points(axis: Element, epoch: datetime) -> dict[int, str]:
+def _labels(series: Element) -> Element | None:
+    """The settings of its labels, if they show its values."""
+    labels = next(iter(series.findall("{*}dLbls") + series.findall("../{*}dLbls")), None)
+    return None if labels is None or labels.find("{*}showVal[@val='1']") is None else labels
+
+
+def _points(axis: Element, epoch: datetime, labels: Element | None = None) -> dict[int, str]:
+    own = None if labels is None else labels.find("{*}numFmt[@sourceLinked='0']")
+    form = None if own is None else own.get("formatCode")
     usual = axis.findtext(".//{*}formatCode")
     return {
         int(point.get("idx", "0")): _shown(
-            point.findtext("{*}v") or "", point.get("formatCode", usual), epoch
+            point.findtext("{*}v") or "", form or point.get("formatCode", usual), epoch, labels is not None
         )
         for point in axis.iter("{*}pt")
     }
 
 
-def _shown(value: str, form: str | None, epoch: datetime) -> str:
+def _shown(value: str, form: str | None, epoch: datetime, is_label: bool) -> str:
     if form is None:
         return value
     codes = _LITERAL.sub("", form).partition(";")[0].lower()
+    places = _PLAIN_NUMBER.fullmatch(codes) if is_label else None
     try:
         number = float(value)
         if "%" in codes:
-            return f"{number * 100:.10g}%"
+            return f"{_rounded(number * 100, places)}%"
         if pattern := _date_pattern(codes):
             return (epoch + timedelta(seconds=round(number * 86_400))).strftime(pattern)
-    except (ValueError, OverflowError):
+        return _rounded(number, places) + "%" * ("%" in form or "％" in form)
+    except (ValueError, ArithmeticError):
         return value
-    return f"{number:.15g}" + "%" * ("%" in form or "％" in form)
+
+
+def _rounded(number: float, places: re.Match[str] | None) -> str:
+    """As its label shows it, since that is the figure that people quote."""
+    exact = f"{number:.15g}"
+    if not places:
+        return exact
+    step = Decimal(10) ** -len(places[1] or "")
+    return f"{Decimal(exact).quantize(step, ROUND_HALF_UP):f}"
 
 
 def _date_pattern(codes: str) -> str:

@@ -41,7 +41,7 @@ def raised(text: str) -> str:
         return text.replace(words, "")
     if _EXPONENT.fullmatch(words):
         return text.translate(RAISED)
-    return text if _ORDINARY.fullmatch(words) else text.replace(words, f"^{_grouped(words)}")
+    return text if _ORDINARY.fullmatch(words) else text.replace(words, f"^{grouped(words)}")
 
 
 def lowered(text: str, before: str) -> str:
@@ -49,7 +49,7 @@ def lowered(text: str, before: str) -> str:
     words = text.strip()
     is_kept_low = _KEEPS_INDEX_LOW.search(before[-3:])
     if len(words) < 20 and (_OPERATOR.search(words) or (is_kept_low and words.isalpha())):
-        return text.replace(words, f"_{_grouped(words)}")
+        return text.replace(words, f"_{grouped(words)}")
     return text.translate(_LOWERED) if is_kept_low else text
 
 
@@ -94,11 +94,11 @@ def formula_text(element: Element) -> str:
         case "mfrac" | "f", [above, below]:
             has_no_bar = re.fullmatch(r"[0.]+\D*", element.get("linethickness", ""))
             sign = " choose " if has_no_bar or _sign(element, "type", "") == "noBar" else "/"
-            return f"{_grouped(above)}{sign}{_grouped(below)}"
+            return f"{grouped(above)}{sign}{grouped(below)}"
         case "msqrt", _:
-            return f"√{_grouped(_joined(shown, parts))}"
+            return f"√{grouped(_joined(shown, parts))}"
         case ("mroot", [base, degree]) | ("rad", [degree, base]):
-            return f"{_power(degree)}√{_grouped(base)}"
+            return f"{_power(degree)}√{grouped(base)}"
         case "mfenced", _:
             return f"{element.get('open', '(')}{','.join(parts)}{element.get('close', ')')}"
         case "d", _:
@@ -131,7 +131,7 @@ def _joined(elements: list[Element], parts: list[str]) -> str:
 
 def _accented(base: str, sign: str) -> str:
     if sign not in _ACCENTS or not base.isalnum():
-        return (_grouped(base) if sign in _ACCENTS else base) + _ACCENTS.get(sign, _power(sign))
+        return (grouped(base) if sign in _ACCENTS else base) + _ACCENTS.get(sign, _power(sign))
     return "".join(letter + _ACCENTS[sign] for letter in base)
 
 
@@ -145,8 +145,8 @@ def _sign(element: Element, name: str, usual: str) -> str:
 
 
 def _power(text: str) -> str:
-    return text.translate(RAISED) if _EXPONENT.fullmatch(text) else text and f"^{_grouped(text)}"
+    return text.translate(RAISED) if _EXPONENT.fullmatch(text) else text and f"^{grouped(text)}"
 
 
-def _grouped(text: str) -> str:
+def grouped(text: str) -> str:
     return text if _ONE_TERM.fullmatch(text) else f"({text})"

@@ -10,6 +10,7 @@ from pypdfium2 import PdfDocument, PdfiumError, PdfPage
 
 from bot.adapters.references.limits import Limits
 from bot.adapters.references.notices import about_pages
+from bot.adapters.references.pdf_fractions import with_fractions
 from bot.adapters.references.pdf_glyphs import Box, Drawings, PageText
 from bot.adapters.references.pdf_lines import Glyph, PdfLine, read_lines
 from bot.adapters.references.pdf_paragraphs import page_texts
@@ -72,7 +73,7 @@ class _Reading:
     def _lines(self, page: PdfPage, number: int) -> list[PdfLine]:
         text = PageText(page)
         glyphs, drawings = text.glyphs(), text.drawings
-        lines = read_lines(glyphs, drawings.upright_strokes)
+        lines = read_lines(with_fractions(glyphs, drawings.level_strokes), drawings.upright_strokes)
         words = "".join(line.text for line in lines)
         # Old TeX fonts name no letters, but keep them in their usual places.
         if text.unmapped * 2 > len(words) and sum("a" <= letter <= "z" for letter in words) * 2 <= len(words):

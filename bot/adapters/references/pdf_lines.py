@@ -232,7 +232,8 @@ def _runs(glyphs: list[Glyph]) -> Iterator[PdfLine]:
             continue
         last_text, last_start = text, start
         follows = run and is_level and _follows(run, glyph)
-        if run and follows and _is_raised(glyph, run):
+        # An asterisk that serves as a bullet is set large and low.
+        if run and follows and _is_raised(glyph, run) and run.text.strip() != "*":
             above += f" {text}" if _is_spaced(run, glyph) else text
             run.end = max(run.end, glyph.end)
             continue
@@ -256,7 +257,7 @@ def _is_raised(small: PdfLine, large: PdfLine) -> bool:
 def _superscript(text: str, before: str) -> str:
     """Without this, a footnote mark after "in 2019" would make it "in 20191", and 2ⁿ would be 2n."""
     words = text.strip()
-    plain = re.sub(r"(?<!\w) +| +(?!\w)", "", unicodedata.normalize("NFKC", words))
+    plain = re.sub(r"(?<!\w) | (?!\w)", "", " ".join(unicodedata.normalize("NFKC", words).split()))
     if _NOTE_MARKS.fullmatch(plain):
         return text.replace(words, "")
     # What stands apart is no power, but the top of a fraction, say.
@@ -288,10 +289,11 @@ def _extend(run: PdfLine, glyph: PdfLine) -> None:
     if run.text.isdecimal() and _is_raised(run, glyph):
         run.text = run.text.translate(RAISED)
     is_lowered = glyph.size < 0.85 * run.size and glyph.across - run.across > 0.1 * run.size
+    # A line may begin with a mark, which has another size than its words.
+    if (glyph.size > run.size and len(run.text) < 4) or run.text.strip() == "*":
+        run.size, run.across = glyph.size, glyph.across
     run.text += lowered(glyph.text, run.text) if is_lowered else glyph.text
     run.end = max(run.end, glyph.end)
-    if glyph.size > run.size and len(run.text) < 5:
-        run.size, run.across = glyph.size, glyph.across
 
 
 def _in_columns(runs: list[PdfLine]) -> list[PdfLine]:

@@ -12,7 +12,7 @@ from bot.adapters.references.tidy import is_unspaced, join_lines
 from bot.core.sentences import is_complete, sentence_spans
 
 # The last three are Symbol's and Wingdings' own codes.
-_ITEM_SIGNS = "•●○■□▪◆\uf0b7\uf0a7\uf0d8"
+_ITEM_SIGNS = "•●○■□▪◆▶►\uf0b7\uf0a7\uf0d8"
 _BULLET = re.compile(rf"[{_ITEM_SIGNS}・※]|[-–*]\s|\d{{1,2}}(?:\.\d{{1,2}})*[.)]\s")
 _WORD = re.compile(r"[^\W\d]+(?:-[^\W\d]+)*")
 _BROKEN_WORD = re.compile(r"([^\W\d]+(?:-[^\W\d]+)*)[-‐]$")
@@ -48,7 +48,8 @@ def page_texts(pages: list[list[PdfLine]]) -> list[str]:
         ]
         for page in pages
     ]
-    return ["\n".join(texts) for texts in _with_notes_aside(paragraphs)]
+    usual_size = _usual_size(line for page in pages for line in page)
+    return ["\n".join(texts) for texts in _with_notes_aside(paragraphs, usual_size)]
 
 
 def _without_page_numbers(pages: list[list[PdfLine]]) -> list[list[PdfLine]]:
@@ -124,12 +125,14 @@ def _edges(page: list[PdfLine]) -> Iterator[tuple[PdfLine, bool]]:
             yield from ((line, is_apart) for line in takewhile(inwards[0].is_level_with, inwards))
 
 
-def _with_notes_aside(pages: list[list[_Paragraph]]) -> Iterator[list[str]]:
+def _with_notes_aside(pages: list[list[_Paragraph]], usual_size: float) -> Iterator[list[str]]:
     """Put a page's footnotes before a paragraph that runs on to the next page, to keep its sentence whole."""
     runs_in = False
     for page, following in zip(pages, [*pages[1:], []], strict=True):
         texts = [paragraph.text for paragraph in page]
-        place = _running_on(page, following[0]) if following else None
+        # What is smaller than a heading is no footnote.
+        is_text = following and following[0].last_line.size < 1.15 * usual_size
+        place = _running_on(page, following[0]) if is_text else None
         if place is not None and (notes := texts[place + 1 :]):
             text = texts[place]
             # A paragraph that fills the page has a sentence to keep whole at each end.

@@ -1,6 +1,7 @@
 """PowerPoint files, slide by slide, with their tables, charts and speaker notes."""
 
 import io
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
@@ -16,6 +17,7 @@ from bot.adapters.references.formulae import formula_text, in_symbol_font, lower
 from bot.adapters.references.limits import Limits
 from bot.adapters.references.notices import about_pages
 from bot.adapters.references.numbering import Level, ListCounter, whole_number
+from bot.adapters.references.paging import is_page_number
 from bot.adapters.references.reading_order import Box, as_one, box_at
 from bot.adapters.references.tables import Continued, table_lines
 from bot.core.sources import PAGE_BREAK, Document, Pages
@@ -33,18 +35,16 @@ def read_slides(content: bytes, limits: Limits) -> Document:
     slides = list(part.presentation.slides)
     limits.check_pages(len(slides))
     texts, pictured, title = [], [], ""
+    seen_footers: set[str] = set()
     for number, slide in enumerate(slides, 1):
         # Formulae are in the choice, of which the fallback is a picture.
         etree.strip_elements(slide.element, "{*}Fallback", with_tail=False)
         etree.strip_tags(slide.element, "{*}AlternateContent", "{*}Choice")
-        titles = [
-            line
-            for shape in slide.element.iter("{*}sp")
-            if _role(shape) in _TITLES
-            for line in _paragraphs(shape)
-        ]
+        titles, footers = _in_role(slide.element, _TITLES), _in_role(slide.element, ("ftr",))
         title = " ".join(titles) if number == 1 else title
         lines = [*titles, as_one(_boxes(slide.shapes, slide.part)).text]
+        lines += (line for line in footers if line not in seen_footers and not is_page_number(line))
+        seen_footers.update(footers)
         if slide.has_notes_slide:
             notes = slide.part.part_related_by(RELATIONSHIP_TYPE.NOTES_SLIDE).notes_slide.element
             lines += (line for shape in notes.iter("{*}sp") for line in _lines(shape, slide.part))
@@ -70,6 +70,10 @@ def _role(shape: Element) -> str:
     return "" if placeholder is None else str(placeholder.get("type", ""))
 
 
+def _in_role(slide: Element, roles: tuple[str, ...]) -> list[str]:
+    return [line for shape in slide.iter("{*}sp") if _role(shape) in roles for line in _paragraphs(shape)]
+
+
 def _lines(shape: Element, part: Any) -> Iterator[str]:
     """python-pptx's own text leaves out formulae and diagrams, and flattens superscripts."""
     if (table := shape.find(".//{*}tbl")) is not None:
@@ -78,9 +82,24 @@ def _lines(shape: Element, part: Any) -> Iterator[str]:
         yield from _chart(_related(part, chart, "id"))
     elif (diagram := shape.find(".//{*}relIds")) is not None:
         data = _related(part, diagram, "dm").blob
-        yield from _paragraphs(etree.fromstring(data, etree.XMLParser(resolve_entities=False)))
+        for point in _in_outline_order(etree.fromstring(data, etree.XMLParser(resolve_entities=False))):
+            yield from _paragraphs(point)
     elif _role(shape) not in _FURNITURE:
         yield from _paragraphs(shape)
+
+
+def _in_outline_order(diagram: Element) -> Iterator[Element]:
+    """SmartArt stores its points in the order in which they were typed, and links each to its parent."""
+    points = {point.get("modelId"): point for point in diagram.iter("{*}pt")}
+    children: defaultdict[str, list[str]] = defaultdict(list)
+    for link in sorted(diagram.iter("{*}cxn"), key=lambda link: whole_number(link.get("srcOrd"), 0)):
+        if link.get("type", "parOf") == "parOf":
+            children[link.get("srcId")] += map(link.get, ("parTransId", "destId", "sibTransId"))
+    waiting = sorted(points, key=lambda name: points[name].get("type") != "doc")[::-1]
+    while waiting:
+        if (name := waiting.pop()) in points:
+            yield points.pop(name)
+            waiting += children[name][::-1]
 
 
 def _related(part: Any, element: Element, name: str) -> Any:
@@ -118,7 +137,7 @@ def _height(run: Element) -> int:
 
 def _run_text(run: Element) -> str:
     name, style = etree.QName(run).localname, run.find("{*}rPr")
-    if style is not None and style.get("strike", "noStrike") != "noStrike":
+    if run.get("type") == "slidenum" or (style is not None and style.get("strike", "noStrike") != "noStrike"):
         return ""
     if style is not None and style.find("{*}latin[@typeface='Symbol']") is not None:
         return in_symbol_font(run.findtext("{*}t") or " ")

@@ -16,6 +16,9 @@ _SPEAKER = re.compile(r"<v(?:\.[^\s>]*)? +([^<>]{1,80})>")
 _NOT_SPOKEN = re.compile(r"<[\d:.]+>|<rt>[^<]*</rt>")
 _NEW_SPEAKER = re.compile(r"(?:[-–]|>>)\s+|-(?=[^\W\d])")
 _NAME = re.compile(r"([^\W\d][\w.'’()-]{0,19}(?: [\w.'’()/-]{1,20}){0,3})(?:: +|： *)")
+# Teams writes 0:0:7.23, and pysubs2 wants its zeros.
+_TIMES = re.compile(r"^[\d:., \t]+-->[\d:., \t]+", re.M)
+_ONE_DIGIT = re.compile(r"(?<![\d.,])(?=\d[:.,])|(?<=[.,]\d)(?!\d)")
 _VOICE = "\ufdd2"
 # pysubs2 drops a number that ends a cue, as that of the next one. This gives it one to drop.
 _NEXT_CUE = "\n\n0\n"
@@ -58,6 +61,7 @@ def _lines(text: str) -> Iterator[tuple[int, str, bool]]:
 
 
 def _cues(text: str) -> SSAFile:
+    text = _TIMES.sub(lambda line: _ONE_DIGIT.sub("0", line[0]), text)
     is_web = text.lstrip().startswith("WEBVTT")
     if is_web:
         # pysubs2 takes comments and the names of cues for speech.

@@ -43,6 +43,8 @@ def read_word(archive: ZipFile) -> Document:
                     is_laid_out |= _mark_pages(root)
                     _add_margins(root, archive, name, styles)
                 copy.writestr(name, etree.tostring(root, encoding="utf-8"))
+            elif name == "word/styles.xml":
+                copy.writestr(name, etree.tostring(_with_types(_part(archive, name)), encoding="utf-8"))
             elif name.endswith((".xml", ".rels")):
                 copy.writestr(name, archive.read(name))
     result = mammoth.convert_to_html(
@@ -68,6 +70,13 @@ def _part(archive: ZipFile, name: str) -> Element:
     return root
 
 
+def _with_types(styles: Element) -> Element:
+    """A style is a paragraph's unless it says otherwise, but mammoth needs to be told."""
+    for style in styles.iterchildren("{*}style"):
+        style.set(f"{{{etree.QName(style).namespace}}}type", attribute(style, "type") or "paragraph")
+    return styles
+
+
 def _find(root: Element, path: str) -> list[Element]:
     return list(root.xpath(path, namespaces={"w": etree.QName(root).namespace}))
 
@@ -88,6 +97,11 @@ def _rewrite(root: Element, styles: Styles) -> None:
             rest[place:place] = own_runs(initial)
             initial.getparent().remove(initial)
     styles.apply(root)
+    for box in _find(root, "//w:fldChar/w:ffData/w:checkBox"):
+        is_ticked = _find(box, f"w:checked{_ON} | self::*[not(w:checked)]/w:default{_ON}")
+        box.getparent().getparent().addprevious(_run(root, "☒" if is_ticked else "☐")[0])
+    # mammoth would put an empty form field in place of a box and its tick.
+    etree.strip_elements(root, "{*}ffData", "{*}checkbox", with_tail=False)
     for formula in list(root.iter("{*}oMath")):
         formula.getparent().replace(formula, _run(root, formula_text(formula)))
     instruction = ""

@@ -8,12 +8,15 @@ import pytest
 from lxml import etree
 from pptx.chart.data import CategoryChartData
 from pptx.enum.chart import XL_CHART_TYPE
+from pptx.opc.package import Part
+from pptx.opc.packuri import PackURI
 from pptx.oxml.ns import qn
 
 from bot.adapters.references.numbering import numeral
 from tests.adapters.references.files import docx, epub, open_document, paragraph, read, run, warnings
 from tests.standins.web import PARAGRAPHS
 
+WORD_2010 = "http://schemas.microsoft.com/office/word/2010/wordml"
 BY_HAND = '<w:r><w:br w:type="page"/></w:r>'
 
 
@@ -207,6 +210,68 @@ def test_a_slide_counts_its_lists():
             etree.SubElement(line._p.get_or_add_pPr(), qn("a:buAutoNum"), type=scheme)
 
     assert slide_text(fill) == "1. Rest\na) Sleep\n2. Mark"
+
+
+def test_a_chart_s_labels_are_read_as_they_are_shown():
+    def fill(shapes):
+        data = CategoryChartData()
+        data.categories = ("May", "June")
+        data.add_series("Share", (79.626390103711, 12.25))
+        labels = shapes.add_chart(XL_CHART_TYPE.LINE, 0, 0, 9, 9, data).chart.series[0].data_labels
+        labels.show_value, labels.number_format = True, "#,##0.0"
+
+    assert slide_text(fill) == "Share | May: 79.6 | June: 12.3"
+
+
+def test_smart_art_is_read_as_an_outline():
+    points = "".join(f'<pt modelId="{n}"><p><r><t>{n}</t></r></p></pt>' for n in ("Cons", "Pros", "Rest"))
+    links = "".join(
+        f'<cxn srcId="{parent}" destId="{child}" srcOrd="{place}"/>'
+        for parent, child, place in (("0", "Cons", 1), ("0", "Pros", 0), ("Pros", "Rest", 0))
+    )
+    data = f'<dataModel>{points}<pt modelId="0" type="doc"/>{links}</dataModel>'.encode()
+
+    def fill(shapes):
+        part = Part(PackURI("/ppt/diagrams/data1.xml"), "application/xml", shapes.part.package, data)
+        link = {qn("r:dm"): shapes.part.relate_to(part, "diagramData")}
+        etree.SubElement(shapes.add_textbox(0, 0, 9, 9).element, qn("a:relIds"), link)
+
+    assert slide_text(fill) == "Pros\nRest\nCons"
+
+
+def test_a_deck_s_footer_is_read_once_and_its_slide_numbers_never():
+    deck = pptx.Presentation()
+    for _ in range(2):
+        slide = deck.slides.add_slide(deck.slide_layouts[1])
+        slide.shapes.title.text, slide.placeholders[1].text = "Fines", "Source: the census"
+        slide.placeholders[1].element.ph.set("type", "ftr")
+        line = slide.shapes.add_textbox(0, 0, 9, 9).text_frame.paragraphs[0]._p
+        etree.SubElement(etree.SubElement(line, qn("a:fld"), type="slidenum"), qn("a:t")).text = "7"
+    deck.save(output := io.BytesIO())
+    assert read(output.getvalue()).text == "Fines\nSource: the census\fFines"
+
+
+def test_a_word_style_need_not_state_its_type():
+    assert read(docx(paragraph("Fines"), styles='<w:style w:styleId="Plain"/>')).text == "Fines"
+
+
+def test_a_form_shows_which_boxes_are_ticked():
+    box = (
+        '<w:r><w:fldChar w:fldCharType="begin"><w:ffData><w:checkBox>{}</w:checkBox></w:ffData></w:fldChar>'
+        '</w:r><w:r><w:instrText>FORMCHECKBOX</w:instrText></w:r><w:r><w:fldChar w:fldCharType="end"/></w:r>'
+    ).format
+    control = f'<w:sdt><w:sdtPr><checkbox xmlns="{WORD_2010}"/></w:sdtPr><w:sdtContent>{run("☐")}'
+    line = paragraph(
+        *(box("<w:checked/>"), " Yes ", box('<w:default w:val="1"/><w:checked w:val="0"/>'), " No "),
+        *(f"{control}</w:sdtContent></w:sdt>", " Unsure"),
+    )
+    assert read(docx(line)).text == "☒ Yes ☐ No ☐ Unsure"
+
+
+def test_a_transcript_s_times_need_no_leading_zeros():
+    cues = "0:0:0.0 --> 0:0:3.540\nGood morning.\n\n0:1:5.2 --> 1:2:7.95\nThanks for joining."
+    document = read(f"WEBVTT\n\n{cues}", "meeting.vtt")
+    assert (document.text, document.pages.labels) == ("Good morning.\fThanks for joining.", ("0:00", "1:05"))
 
 
 def chart_text(data):

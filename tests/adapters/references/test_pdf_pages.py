@@ -71,3 +71,24 @@ def test_a_slide_s_long_title_stays_first():
     assert pages_of([draw(title, size=18) + draw(BODY, y=600) for title in titles]) == [
         [t, BODY] for t in titles
     ]
+
+
+def test_a_heading_that_wraps_stays_above_its_text():
+    heading = draw("What homework does to the sleep of the pupils", y=500, size=14) + draw(
+        "at school", y=484, size=14
+    )
+    pages = [
+        text_page(BODY, BODY) + heading + draw(BODY, y=460),
+        draw("Marking", size=14) + draw(BODY, y=700),
+    ]
+    assert pages_of(pages)[0][-1] == BODY
+
+
+def test_a_note_has_the_size_of_its_words_and_not_of_its_mark():
+    note = draw("9", y=104, size=6) + draw(OPENING, 53.4, 100) + draw(ENDING, y=88)
+    assert pages_of([note]) == [[f"⁹It concluded that {QUOTE}."]]
+
+
+def test_an_item_is_not_a_power_of_its_asterisk():
+    item = draw("*", y=96, size=13) + draw("Read ", 60, 100) + draw("page 12", 86, 100)
+    assert pages_of([item]) == [["* Read page 12"]]
