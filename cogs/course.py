@@ -212,17 +212,7 @@ class Study(commands.Cog):
         assert interaction.message
         # The question is not stored, so it is read back from the card.
         quoted = (interaction.message.embeds[0].description or "").partition("\n")[0]
-        topic, service = unescape(quoted.removeprefix("> ")), self.bot.service
-        await acknowledge(interaction)
-        # The answer may have come from the thread's own files.
-        states = [await service.state(h.id) for h in await service.in_threads([str(interaction.channel_id)])]
-        added = [
-            each.model_copy(update={"message_id": ""})
-            for state in states
-            for each in state.references.values()
-            if each.text and not each.from_channel
-        ]
-        await start_debate(self.bot, interaction, topic, inputs=lambda opened: added)
+        await start_debate(self.bot, interaction, unescape(quoted.removeprefix("> ")))
 
     async def _delete_answer(self, interaction: Interaction, subject: str) -> None:
         if subject.lstrip(":") != str(interaction.user.id) and not interaction.permissions.manage_messages:

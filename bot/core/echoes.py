@@ -9,10 +9,12 @@ _TOKEN = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]|[^\W\u3040-\u30ff\u3400-\u9ff
 _MESSAGE_RUN = (4, 8)
 _DOCUMENT_RUN = (6, 12)
 
-_NAME_PART = re.compile(
-    r"(?<![^\s・(（])(?:[A-ZÀ-Þ][a-zß-ž]{2,}|[\u3041-\u30fa\u30fc\u3400-\u9fff々]{2,})(?!\w)"
+# "Hannah Okafor", "Ren (Japan)" or "田中 由紀", but not "Just Some Guy".
+_FULL_NAME = re.compile(
+    r"([A-ZÀ-Þ][a-zß-ž]{2,}|[\u3041-\u30fc\u3400-\u9fff々]+)(?:[\s・]\S+)?\s*(?:[(（].*)?"
 )
-_NO_NAME = frozenset({"The", "And", "Not", "For", "Will", "May", "Mrs", "Prof"})
+_NO_NAME = frozenset({"The", "Not", "Will", "May", "Mrs", "Prof"})
+_HONORIFICS = ("さん", "くん", "君", "氏", "ちゃん")
 
 Run = tuple[str, ...]
 
@@ -70,20 +72,27 @@ class Echoes:
 
 
 def ways_to_name(names: Iterable[str], subject: str = "") -> set[str]:
-    """Each name, and each part of it that someone may be called by, but for those in the subject.
+    """Each name, and its first part as others would say it, but for those in the subject.
 
     A member called "AI" does not take the word out of a debate about it.
     """
-    whole = set(names)
-    parts = {part for name in whole for part in _NAME_PART.findall(name) if part not in _NO_NAME}
-    return {name for name in whole | parts if without_names(subject, [name]) == subject}
+    ways = set(names)
+    for first in {found[1] for found in map(_FULL_NAME.fullmatch, ways) if found} - _NO_NAME - ways:
+        # Japanese has no spaces to show that a name is not part of another word.
+        ways |= {first} if first.istitle() else {first + each for each in _HONORIFICS}
+    return {name for name in ways if not re.search(_as_word(name), subject)}
 
 
 def without_names(text: str, names: Iterable[str]) -> str:
     # The longest first, or "Mika" would leave half of "Mika Sato". One character is too common to remove.
     for name in sorted((name for name in names if len(name) > 1), key=len, reverse=True):
-        text = re.sub(rf"(?<![A-Za-z0-9]){re.escape(name)}(?![A-Za-z0-9])", GAP, text)
+        # Adam Smith is not the member Adam.
+        text = re.sub(f"{_as_word(name)}(?! [A-Z][a-z])", GAP, text)
     return text
+
+
+def _as_word(name: str) -> str:
+    return rf"(?<![A-Za-z0-9]){re.escape(name)}(?![A-Za-z0-9])"
 
 
 def _words(text: str) -> list[str]:

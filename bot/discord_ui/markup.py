@@ -18,13 +18,9 @@ _ADDRESS = (
     # Brackets count only in pairs. The range after the signs holds the marks of Indic and other scripts.
     r"https?://(?:[\w%/:?&=#~+,;.!$'@・–\u0300-\u0eff-]|\*(?=\w)|\([\w%,.'&:+!・–-]{0,100}\))++"
 )
-# Japanese goes on without a space, with "see this", or with a particle after the address's last letter.
-_SEE_THIS = re.compile(
-    "(?<=[!-~])を|を(?=$|[見観読開使貼]|み[てるま]|ご[覧ら参確]|参[照考]|確認|引用|もと|元に|どうぞ|チェック)"
-)
-_PARTICLE = re.compile(
-    r"(?<=[A-Za-z0-9])[ぁ-ん]|(?<=/)(?:の|から|より|によ|に(?=[あ載書])|です|[がはにでも](?![ぁ-ん]))"
-)
+# Japanese goes on without a space. A title may hold を, but unlike a sentence it seldom ends in hiragana.
+_SEE_THIS = re.compile("(?<=[!-~])を|を(?=$|.{0,80}(?:[ぁ-ん]|参照|確認|チェック)$)")
+_PARTICLE = re.compile("(?<=[A-Za-z0-9])[ぁ-ん]|(?<=/)[のにがはでとっもか]")
 _SIGN = re.compile(r"[\\*_~|`<\[\]]|(?<=:)/(?=/)|@(?=everyone|here)")
 _MARKUP = re.compile(f"({_ADDRESS})|{_SIGN.pattern}")
 _LONGEST_ADDRESS = 900

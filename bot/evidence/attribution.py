@@ -59,7 +59,7 @@ _ENDS_A_QUOTATION = re.compile(
     r"と(?!いう|いった|して|は|呼)|(?:という|との|っていう)(?:記述|発言|言葉|指摘|部分|箇所|一文|文章|くだり|ところ)"
     r"|って(?:書|言|ある|あり|あっ)|そう|[。\s]|$"
 )
-_IT_SAYS = re.compile(r"\bit (?:\w+ )?(?:says|said|states|reads)(?: that)?[,:]? \Z", re.IGNORECASE)
+_IT_SAYS = re.compile(r"it (?:\w+ )?(?:says|said|states|reads)(?: that)?[,:]? ", re.IGNORECASE)
 _PAGE_AFTER = re.compile(r"[\s.,(（—–-]*(?:(?:page|slide|pp?\.?) ?\d|\d+ ?(?:ページ|頁))", re.IGNORECASE)
 _DENIED_BEFORE = re.compile(r"(?:\bnot|n['’]t|\bnever|rather than|instead of|far from)(?: \w+){0,2} \Z")
 _DENIED_AFTER = re.compile(
@@ -96,10 +96,6 @@ def gives_to_reading(lead: str, names: Sequence[str]) -> bool:
 def quotation_claim(prose: str, start: int, end: int, before: str, names: Sequence[str]) -> Claim:
     """What kind of claim a quotation is, if no source's number follows it and no speaker has said it."""
     lead, (near, _) = prose[:start], clause_around(prose, start, end)
-    if _PAGE_AFTER.match(prose, end):
-        return "source"
-    if _IT_SAYS.search(lead) and (not before or _READING.search("".join(split_sentences(before)[-1:]))):
-        return "source"
     if prose[start] in "「『" and not _ENDS_A_QUOTATION.match(prose, end):
         return "speech"
     if _UNSAID_BEFORE.search(lead) or _UNSAID_AFTER.match(prose, end):
@@ -110,6 +106,10 @@ def quotation_claim(prose: str, start: int, end: int, before: str, names: Sequen
     is_imagined = _SUPPOSES.search(lead) or _CONDITION.search(lead) or _POSSIBILITY.search(near)
     if is_imagined or names_participant(subject, names):
         return "speech"
+    if not lead and _PAGE_AFTER.match(prose, end):
+        return "source"
+    if _IT_SAYS.fullmatch(lead) and _READING.search("".join(split_sentences(before)[-1:])):
+        return "source"
     # A source's number belongs to the nearest quotation before it.
     rest = re.split('["“「『]', prose[end:])[0]
     if PLAIN_CITATION.search(rest) or (_READING.search(rest) and _REPORTS.search(rest)):

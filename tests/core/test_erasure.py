@@ -142,7 +142,16 @@ def test_orders_topics_queries_and_quoted_attachments_go_too():
     assert [word for word in ("quokka", "wombat", "numbat", "platypus") if word in left.lower()] == []
 
 
-def test_a_member_is_known_by_any_part_of_their_name_that_is_no_part_of_the_subject():
-    names = ways_to_name(["Hannah Okafor", "田中 由紀", "Will Tax"], "Tax the rich")
-    text = "Will Hannah or 田中さん pay the Tax?"
-    assert without_names(text, names) == f"Will {GAP} or {GAP}さん pay the Tax?"
+def test_a_member_s_first_name_goes_too_and_ordinary_words_stay():
+    members = [
+        "Hannah Okafor",
+        "田中（学生）",
+        "佐藤 未来",
+        "Will Lee",
+        "Adam (Japan)",
+        "Just Some Guy",
+        "Tax Man",
+    ]
+    names = ways_to_name(members, "Tax the rich")
+    kept = "Will Adam Smith Tax Japan? Some do. Just ask. 留学生と学生の未来。"
+    assert without_names(f"Hannah, Adam, 田中さん: {kept}", names) == f"{GAP}, {GAP}, {GAP}: {kept}"

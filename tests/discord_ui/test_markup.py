@@ -109,6 +109,8 @@ def test_japanese_without_spaces_is_split_whole(text):
         ),
         ("https://a.org/reportを見て", "<https://a.org/report>を見て"),
         ("https://a.org/wiki/死刑を見て", "<https://a.org/wiki/死刑>を見て"),
+        ("https://a.org/wiki/人工知能を調べてみました", "<https://a.org/wiki/人工知能>を調べてみました"),
+        ("https://a.org/がいいと思う", "<https://a.org/>がいいと思う"),
         ("https://a.org/の記事", "<https://a.org/>の記事"),
         *(
             (f"https://a.org/{path}", f"<https://a.org/{path}>")

@@ -125,8 +125,9 @@ async def test_asking_for_time_is_no_speech_and_a_doubtful_one_counts_when_the_t
     for text in (
         "Hmm, give me a couple of minutes to find the page",
         "いま考えをまとめているので少々お時間ください",
-        "Yes, I'll cover the cost and you cover the tools in exams bit",
-        "Bullying fell by a third.",
+        "Yes, I'll cover bullying and you cover the lessons bit",
+        "hmm this is hard",
+        "Bullying fell by a third there.",
     ):
         await hall.ren.say(thread, text)
     while not (await hall.state(thread)).floor.remarks:
@@ -135,7 +136,9 @@ async def test_asking_for_time_is_no_speech_and_a_doubtful_one_counts_when_the_t
     await hall.press(hall.ren, call, "End this turn")
     await thread.wait_for(has("🎤 Against"))
 
-    assert [each.text for each in (await hall.state(thread)).statements[1:]] == ["Bullying fell by a third."]
+    assert [each.text for each in (await hall.state(thread)).statements[1:]] == [
+        "Bullying fell by a third there."
+    ]
     assert "Nothing from" not in thread.transcript()
 
 
@@ -144,7 +147,7 @@ async def test_asking_for_time_is_no_speech_and_a_doubtful_one_counts_when_the_t
     [
         'I read the handout last night. It says "the tools were free for every pupil", so there.',
         '"Scores rose by 60 percent among all the pupils" - p. 2',
-        'The report says "cheating at lunch fell by half" lol',
+        'The report says "cheating at lunch fell by half" so yes',
         "資料の「保護者は全員が禁止に大賛成だった」という部分が根拠です。",
         "資料の2ページに「成績は全員が大きく下がってしまった」って書いてあります。",
     ],

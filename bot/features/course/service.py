@@ -33,8 +33,11 @@ _MOST_IN_A_DISCUSSION, _MOST_CHARACTERS = 5, 3_000_000
 _LANGUAGE_SAMPLE = 5000
 _EVERY_ONE = 1_000_000
 _SNIPPET, _AROUND = 100, 500
-_BY_NUMBER = re.compile(r"(?:\breading |資料 ?)#?(\d{1,6})(?!\d| ?(?:ページ|頁|books|pages|hours|minutes))")
+_BY_NUMBER = re.compile(
+    r"(?:\breading |資料 ?)#?(\d{1,6})(?!\d| ?(?:[つ個本件点冊頁]|ページ|books|pages|hours|minutes))"
+)
 _THE_NEWEST = re.compile(r"(?:newest|latest|last|this week['’]s) reading|(?:最新|今週)の資料")
+_THE_OTHERS = re.compile(r"\b(?:others?|earlier|previous|rest|all the)\b|他の|ほかの|以前の|前回|これまで")
 _NO_PLAIN_WORD = re.compile(r"\d|\.[a-z]{2,4}$|(?:\S+ ){3}")
 
 
@@ -85,13 +88,12 @@ class Courses(FeatureService):
             return []
         if not about:
             return [await self.sample(readings[-1])]
-        if named := _named_in(about, readings):
-            scores = await self._scores(place, readings, about)
-            return [await self.sample(each, scores) for each in named]
-        language = language_of(about)
+        language, named = language_of(about), _named_in(about, readings)
         if translate and language and any(each.details.language not in (language, None) for each in readings):
             about = f"{about} {await translate(about)}"
         scores = await self._scores(place, readings, about)
+        if named:
+            return [await self.sample(each, scores) for each in named]
         chosen: defaultdict[str, list[int]] = defaultdict(list)
         for reading, part in nlargest(_PARTS_PER_QUESTION, scores, key=scores.__getitem__):
             chosen[reading].append(part)
@@ -188,8 +190,9 @@ def prepared(document: Document) -> tuple[Details, list[Part], dict[int, bytes]]
 
 
 def _named_in(question: str, readings: Sequence[Reading]) -> list[Reading]:
-    """The readings that a question names by number or title, or as the newest."""
-    text = name_key(question)
+    """The readings that a question names by number or title, or as the newest, if it is on those alone."""
+    if _THE_OTHERS.search(text := name_key(question)):
+        return []
     numbers = {int(number) for number in _BY_NUMBER.findall(text)}
     numbers |= {readings[-1].number} if _THE_NEWEST.search(text) else set()
 

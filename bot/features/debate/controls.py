@@ -86,11 +86,14 @@ def hear(state: DebateState, message: Contributed, in_control: bool) -> Event | 
 
 def _question_afterwards(state: DebateState, message: Contributed) -> Contributed | None:
     """Once the debate is over only a question is heard. One on a reading needs none of the topic's words."""
-    asks = intent.is_question(message.text)
     if message.intent == "point":
-        return message if asks or message.addressee else None
-    may_be_on_a_reading = message.intent == "chat" and message.audience != "members" and state.references
-    if asks and may_be_on_a_reading and terms(message.text):
+        return message if message.addressee or intent.is_question(message.text) else None
+    readings = [added.text for added in state.references.values()]
+    if (
+        message.intent == "chat"
+        and message.audience != "members"
+        and intent.asks_about(message.text, readings)
+    ):
         return message.model_copy(update={"intent": "point"})
     return None
 

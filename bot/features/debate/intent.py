@@ -30,6 +30,7 @@ _CALL = re.compile(r"[*\s]*(?:さん|くん)?[ー〜]*[,、:]")
 _NOT_AN_ADJECTIVE = (
     "".join(rf"(?<!\b{w} )" for w in ("be", "being", "more", "too", "very", "a")) + "(?<![a-z])"
 )
+_GENERAL_ENDING = re.compile("と思[ういっ]|べき|困る|(?:ます。|る。|ない。?|[だるい]から。?)$")
 _LETTER = re.compile(r"[^\W\d_]")
 
 
@@ -120,14 +121,23 @@ def intent_in_room(text: str, subject: Collection[str]) -> Intent:
 def intent_in_turn(text: str, subject: Collection[str]) -> Intent:
     """A point is the member's speech, and ends their turn. Chat becomes it if nothing better follows."""
     words, found = _words_of(text), intent_in_room(text, subject)
-    if _has("proceedings", words) and _length(words) < _LENGTHS[2]:
-        return "aside"
+    if _has("proceedings", words) and _length(words) < _LENGTHS[2] and not _has("argument", words):
+        return "chat" if found == "point" else "aside"
     if found != "chat":
         return found
-    if is_question(words) or _is_joke(words):
-        return "aside"
     signs = _substance(words, subject) + (_length(words) >= _LENGTHS[0])
+    if is_question(words) or _is_joke(words) or not (signs or _length(words) > _LONGEST_REMARK):
+        return "aside"
     return "point" if signs and not (_is_personal(words) or _is_small_talk(words, subject)) else "chat"
+
+
+def asks_about(text: str, readings: Collection[str]) -> bool:
+    """Whether it is a question that is not about the group, and shares its words with the readings."""
+    words = _words_of(text)
+    # A stem's last letter may not be the word's.
+    own = {term[:-1] if len(term) > 4 else term for term in terms(words)}
+    found = sum(any(term in each or term.title() in each for each in readings) for term in own)
+    return is_question(words) and 3 * found >= len(own) > 0 and not _has("the_group", words)
 
 
 def _substance(words: str, subject: Collection[str]) -> int:
@@ -145,7 +155,10 @@ def _is_small_talk(words: str, subject: Collection[str]) -> bool:
 
 
 def _is_personal(words: str) -> bool:
-    return _has("the_group", words) or _is_joke(words)
+    if language_of(words) == "ja":
+        # It leaves out "I" and "we", so a sentence is personal unless it ends as a general one does.
+        return _is_joke(words) or not _GENERAL_ENDING.search(words)
+    return _is_joke(words) or _has("the_group", words)
 
 
 def agent_addressed(text: str, cast: Sequence[Persona], is_for_agents: bool) -> str:

@@ -119,7 +119,8 @@ def wait_for_sides(state: DebateState) -> Announce | None:
 
 def _closed(state: DebateState, floor: Floor) -> FloorClosed:
     rival = state.agent_of("against" if floor.side == "for" else "for")
-    parts = tuple(floor.parts or floor.remarks)
+    # In practice the agent takes a turn that is passed, but in a members' debate it would be lost.
+    parts = tuple(floor.parts or (floor.remarks if state.preset.members_argue else ()))
     return FloorClosed(
         speaker=floor.given.speaker,
         round=floor.given.round,

@@ -268,7 +268,7 @@ class DebateState(State):
         self._note_name(message.author)
         if message.from_chair:
             self.sponsor = message.author
-        is_checked = self.opened.checks_members and not self.ended
+        is_checked = self.opened.checks_members and message.intent != "aside" and not self.ended
         if is_checked and quotation_spans(message.text):
             is_read = any(added.message_id == message.message_id for added in self.references.values())
             if message.awaits_file and not is_read:

@@ -258,9 +258,10 @@ async def test_a_question_after_the_recap_needs_none_of_the_topic_s_words(hall):
     thread = await hall.rested_debate(rounds=1)
     await hall.ask(hall.mika, thread, "debate stop")
     await thread.wait_for(has("Recap"))
-    aside = await hall.ren.say(thread, "same time next week?")
+    asides = ("same time next week?", "wait, it's over already?", "How did everyone vote?", "もう終わり？")
+    links = [(await hall.ren.say(thread, text)).jump_url for text in asides]
     _, answer = await hall.answered(hall.ren, thread, ASKED)
-    assert "twice as long" in answer.text and aside.jump_url not in thread.transcript()
+    assert "twice as long" in answer.text and not any(link in thread.transcript() for link in links)
 
 
 async def test_a_question_may_name_its_reading(hall):
@@ -269,18 +270,17 @@ async def test_a_question_may_name_its_reading(hall):
     for question in ("What is the main point of week2.txt?", "Summarise reading 2", "最新の資料の要点は？"):
         await hall.ask(hall.mika, hall.channel, "ask", question=question, private=True)
         assert "oral checks" in hall.model.requests[-1].user and "otters" not in hall.model.requests[-1].user
+    await hall.ask(hall.mika, hall.channel, "ask", question="Does reading 2 agree with the other on otters?")
+    assert "otters eat" in hall.model.requests[-1].user
 
 
-async def test_a_thread_reaches_a_newer_reading_of_the_same_name_and_hands_on_its_own_file(hall):
+async def test_a_thread_reaches_a_newer_reading_of_the_same_name(hall):
     await add(hall, "notes.txt", OTTERS)
-    thread = await hall.rested_debate(rounds=1, file=("review.txt", REVIEW.encode()))
+    thread = await hall.rested_debate(rounds=1)
     await add(hall, "notes.txt", PILOT)
 
     answer = await (await hall.ren.command(thread, "ask", question=ASKED, private=True)).reply()
     assert "twice as long" in answer.text
-
-    await hall.press(hall.ren, answer, "Debate this question")
-    await (await hall.channel.next_thread()).wait_for(has("review.txt"))
 
 
 async def test_a_members_debate_is_no_subject_for_a_quiz(hall):

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from benchmarks.chat import outcome
 from bot.adapters.presets import PresetFiles
 from bot.core.cast import Persona
-from bot.features.debate.intent import agent_addressed
+from bot.evidence.terms import terms
+from bot.features.debate.intent import agent_addressed, intent_in_turn
 from tests.features.debate.exports.logs import preset as plain_preset
 
 MOTIONS = {"en": "Should universities allow AI tools in exams?", "ja": "大学は試験でAIの使用を認めるべきか"}
@@ -85,3 +86,15 @@ def test_a_part_of_a_name_is_enough_if_no_other_agent_has_it(text, expected):
 @given(st.text(max_size=80))
 def test_any_text_names_one_of_the_cast_or_nobody(text):
     assert agent_addressed(text, plain_preset(True).cast, False) in ("", "pro", "con", "chair")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Dyslexic students need more time in exams, and AI tools give them that.",
+        "Exams should allow AI tools because students are still writing by hand.",
+        "AIを使えば試験の採点を待っている時間が減るので、認めるべきです。",
+    ],
+)
+def test_a_speech_may_be_about_time(text):
+    assert intent_in_turn(text, set(terms(" ".join(MOTIONS.values())))) == "point"
