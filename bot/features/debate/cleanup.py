@@ -19,7 +19,7 @@ _HEADING = re.compile(
 _ABOUT_THE_REPLY = re.compile(
     r"(?:\w+[,!] )?here(?:['’]s| is) (?:my|the|an?) .{0,30}"
     r"\b(?:statement|response|reply|opening|rebuttal)\b.{0,40}:"
-    r"|\(Note: .{0,300}\b(?:questions?|statement|response|reply)\b.{0,300}\)"
+    r"|\(Note: (?:the (?:chair|moderator)|(?:this|my|the above) (?:statement|response|reply))\b.{0,600}\)"
     r"|以下[がは].{0,20}(?:発言|回答)です[。:：]?"
     r"|[(（\[]?(?:(?:word count|文字数)[:：] ?約?\d+ ?(?:words|文?字)?|約?\d+ ?(?:words|文?字))[)）\]]?\.?",
     re.IGNORECASE,

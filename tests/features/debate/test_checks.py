@@ -258,3 +258,5 @@ def test_a_chair_s_label_and_its_note_about_its_own_reply_are_not_speech():
     voice = Voice("Moderator", ["Promoter"], [], [], chairs=True)
     reply = ("Chair: Who pays?", "(Note: The chair is neutral, and the questions are meant for both.)")
     assert [voice.own_words(sentence, "They differ.") for sentence in reply] == ["Who pays?", ""]
+    honest = "(Note: the question of cost is separate.)"
+    assert voice.own_words(honest, "They differ.") == honest
