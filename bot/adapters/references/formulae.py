@@ -4,6 +4,8 @@ import re
 
 from lxml.etree import _Element as Element
 
+from bot.adapters.references.tidy import decode_symbols
+
 RAISED = str.maketrans("0123456789-−–+", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁻⁻⁺")
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _EXPONENT = re.compile(r"[-−–+]?\d+(?:[,–-] ?\d+)*[-−+]?|[-−+]")
@@ -59,8 +61,8 @@ def is_script(text: str, before: str) -> bool:
 
 
 def in_symbol_font(text: str) -> str:
-    """That font shows "m" as μ. These are its own code points, which `tidy_text` decodes."""
-    return text.translate(_SYMBOL_CODES)
+    """That font shows "m" as μ."""
+    return decode_symbols(text.translate(_SYMBOL_CODES), "Symbol")
 
 
 def under_furigana(instruction: str) -> str:

@@ -68,6 +68,7 @@ def read_open_document(archive: ZipFile, limits: Limits) -> Document:
     if not slides:
         raise FetchError("references.wrong_type")
     limits.check_pages(len(slides))
+    etree.strip_elements(root, "{*}page-number", with_tail=False)
     texts = (_slide_text(slide, writer) for slide in slides)
     pictured = (number for number, slide in enumerate(slides, 1) if _pictures(slide))
     titles = (frame for frame in slides[0].iter("{*}frame") if own(frame, "class") == "title")

@@ -23,11 +23,15 @@ _MAX_HEAD_CHARS = 120
 _MAX_FOOTNOTES = 10
 # Enough to show the spacing of the text next to a running head.
 _EDGE_LINES = 8
+# How far a wrapped line may fall short of the one before, in type sizes.
+_RAGGED = 8
 
 
 class _Paragraph(NamedTuple):
     text: str
     last_line: PdfLine
+    margin: float
+    """Where the longer of its last two lines ends."""
 
 
 def page_texts(pages: list[list[PdfLine]]) -> list[str]:
@@ -43,7 +47,11 @@ def page_texts(pages: list[list[PdfLine]]) -> list[str]:
     words = set(_WORD.findall(" ".join(whole)))
     paragraphs = [
         [
-            _Paragraph(join_lines(_mend_words([line.text for line in lines], words)), lines[-1])
+            _Paragraph(
+                join_lines(_mend_words([line.text for line in lines], words)),
+                lines[-1],
+                max(line.end for line in lines[-2:]),
+            )
             for lines in _paragraphs(page)
         ]
         for page in pages
@@ -148,12 +156,13 @@ def _running_on(page: list[_Paragraph], following: _Paragraph) -> int | None:
     place = next((n for n in reversed(range(len(page))) if page[n].last_line.size > 0.92 * size), None)
     if place is None or _BULLET.match(following.text):
         return None
-    text, line = page[place]
+    text, line, margin = page[place]
     is_open = line.is_prose and not line.is_row and not is_complete(text.rstrip("⁰¹²³⁴⁵⁶⁷⁸⁹"))
     # A slide's title ends with no stop either, but is one line, and the next does not start in mid-sentence.
     is_full_japanese = is_unspaced(text[-1]) and line.end - line.start > 25 * line.size
     is_text = len(text) > len(line.text) or following.text[0].islower() or is_full_japanese
-    return place if is_open and is_text and line.size < 1.08 * size else None
+    is_full = text.endswith(_HYPHENS) or margin - line.end < _RAGGED * line.size
+    return place if is_open and is_full and is_text and line.size < 1.08 * size else None
 
 
 def _paragraphs(page: list[PdfLine]) -> list[list[PdfLine]]:

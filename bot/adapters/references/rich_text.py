@@ -18,7 +18,9 @@ from bot.core.causes import Cause
 from bot.core.sources import Document
 
 _CONTROL = re.compile(r"(?:\\\*\s*(?=\\footnote|\\fldinst))?\\([a-z]+)(-?\d+)? ?|\\.|[{}]", re.S)
-_SYMBOL_FONT = re.compile(r"\\f(\d+)(?:\\[a-z]+\d* ?|\{[^{}]*\})+ ?Symbol(?:\{[^{}]*\})?;")
+_SYMBOL_FONT = re.compile(r"\\f(\d+)(?:\\[a-z]+\d* ?|\{[^{}]*\}){1,12} ?Symbol(?:\{[^{}]*\})?;")
+# A picture's data, of which striprtf would read a megabyte a second.
+_HEXADECIMAL = re.compile(r"(?<=[\s}])[0-9a-fA-F][0-9a-fA-F\r\n]{500,}")
 # Characters that Unicode keeps out of all text.
 _PLAIN, _UNSEEN, _RAISED, _LOWERED, _UP, _DOWN, _SYMBOL, _FIELD = map(chr, range(0xFDD2, 0xFDDA))
 _CELL, _ROW, _NOTE, _MARGIN, _END = map(chr, range(0xFDDA, 0xFDDF))
@@ -51,7 +53,8 @@ _MOST_COLUMNS = 64
 
 def read_rich_text(content: bytes) -> Document:
     source = content.decode("cp1252", errors="replace")
-    marker = _Marker(remove_pict_groups(source))
+    # pandoc has written `\bin` with no length, before hexadecimal digits.
+    marker = _Marker(_HEXADECIMAL.sub("", remove_pict_groups(source.replace("\\bin ", " "))))
     text = rtf_to_text(marker.marked(), errors="replace")
     # Characters beyond 16 bits come as their two halves.
     text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

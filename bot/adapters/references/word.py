@@ -44,7 +44,7 @@ def read_word(archive: ZipFile) -> Document:
                     _add_margins(root, archive, name, styles)
                 copy.writestr(name, etree.tostring(root, encoding="utf-8"))
             elif name == "word/styles.xml":
-                copy.writestr(name, etree.tostring(_with_types(_part(archive, name)), encoding="utf-8"))
+                copy.writestr(name, etree.tostring(_completed(_part(archive, name)), encoding="utf-8"))
             elif name.endswith((".xml", ".rels")):
                 copy.writestr(name, archive.read(name))
     result = mammoth.convert_to_html(
@@ -70,10 +70,11 @@ def _part(archive: ZipFile, name: str) -> Element:
     return root
 
 
-def _with_types(styles: Element) -> Element:
-    """A style is a paragraph's unless it says otherwise, but mammoth needs to be told."""
+def _completed(styles: Element) -> Element:
+    """A style need not have a type or an id, but mammoth fails without them."""
     for style in styles.iterchildren("{*}style"):
-        style.set(f"{{{etree.QName(style).namespace}}}type", attribute(style, "type") or "paragraph")
+        for name, usual in (("type", "paragraph"), ("styleId", "")):
+            style.set(f"{{{etree.QName(style).namespace}}}{name}", attribute(style, name) or usual)
     return styles
 
 

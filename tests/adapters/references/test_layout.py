@@ -2,6 +2,7 @@
 
 import datetime
 import io
+from unittest.mock import Mock
 
 import pptx
 import pytest
@@ -12,6 +13,7 @@ from pptx.opc.package import Part
 from pptx.opc.packuri import PackURI
 from pptx.oxml.ns import qn
 
+from bot.adapters.references import rich_text
 from bot.adapters.references.numbering import numeral
 from tests.adapters.references.files import docx, epub, open_document, paragraph, read, run, warnings
 from tests.standins.web import PARAGRAPHS
@@ -251,8 +253,8 @@ def test_a_deck_s_footer_is_read_once_and_its_slide_numbers_never():
     assert read(output.getvalue()).text == "Fines\nSource: the census\fFines"
 
 
-def test_a_word_style_need_not_state_its_type():
-    assert read(docx(paragraph("Fines"), styles='<w:style w:styleId="Plain"/>')).text == "Fines"
+def test_a_word_style_need_not_state_its_type_or_id():
+    assert read(docx(paragraph("Fines"), styles="<w:style/>")).text == "Fines"
 
 
 def test_a_form_shows_which_boxes_are_ticked():
@@ -272,6 +274,26 @@ def test_a_transcript_s_times_need_no_leading_zeros():
     cues = "0:0:0.0 --> 0:0:3.540\nGood morning.\n\n0:1:5.2 --> 1:2:7.95\nThanks for joining."
     document = read(f"WEBVTT\n\n{cues}", "meeting.vtt")
     assert (document.text, document.pages.labels) == ("Good morning.\fThanks for joining.", ("0:00", "1:05"))
+
+
+def test_an_open_slide_s_number_is_not_read():
+    frame = (
+        "<draw:frame><text:p>Fines<text:page-number>&lt;number&gt;</text:page-number></text:p></draw:frame>"
+    )
+    slides = open_document(f"<office:presentation><draw:page>{frame}</draw:page></office:presentation>")
+    assert read(slides).text == "Fines"
+
+
+def test_every_letter_of_the_symbol_font_is_read():
+    assert read(docx(paragraph(run("KLom", '<w:rFonts w:ascii="Symbol"/>')))).text == "\u039aΛ\u03bfμ"
+
+
+@pytest.mark.parametrize("start", ["\n", "\\bin "])
+def test_a_picture_s_data_is_not_given_to_the_slow_parser(start, monkeypatch):
+    monkeypatch.setattr(rich_text, "rtf_to_text", parse := Mock(wraps=rich_text.rtf_to_text))
+    picture = r"{\pict\pngblip" + start + f"{'0f' * 64}\n" * 100 + "}"
+    assert read(rf"{{\rtf1 Fines {picture}fell.}}").text == "Fines fell."
+    assert len(parse.call_args.args[0]) < 200
 
 
 def chart_text(data):

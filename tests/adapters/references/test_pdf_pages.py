@@ -92,3 +92,10 @@ def test_a_note_has_the_size_of_its_words_and_not_of_its_mark():
 def test_an_item_is_not_a_power_of_its_asterisk():
     item = draw("*", y=96, size=13) + draw("Read ", 60, 100) + draw("page 12", 86, 100)
     assert pages_of([item]) == [["* Read page 12"]]
+
+
+def test_small_type_stays_under_the_short_line_that_introduces_it():
+    first = text_page(f"{BODY} It asked them to", "run this command, for example") + draw(
+        "marks --all", y=700, size=8
+    )
+    assert pages_of([first, draw("which lists every mark.")])[0][-1] == "marks --all"
