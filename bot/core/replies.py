@@ -15,10 +15,14 @@ def json_object(reply: str) -> dict[str, Any]:
         if start < 0:
             break
         try:
-            found: dict[str, Any] = _DECODER.raw_decode(reply, start)[0]
+            found: dict[str, Any]
+            found, end = _DECODER.raw_decode(reply, start)
         except (ValueError, RecursionError):
             continue
-        return found
+        # A small model that is shown a schema may repeat it before its answer.
+        if not (found.get("type") == "object" and "properties" in found):
+            return found
+        start = end - 1
     return {}
 
 
