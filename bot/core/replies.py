@@ -15,13 +15,12 @@ def json_object(reply: str) -> dict[str, Any]:
         if start < 0:
             break
         try:
-            found: dict[str, Any]
             found, end = _DECODER.raw_decode(reply, start)
         except (ValueError, RecursionError):
             continue
         # A small model that is shown a schema may repeat it before its answer.
         if not (found.get("type") == "object" and "properties" in found):
-            return found
+            return dict(found)
         start = end - 1
     return {}
 
