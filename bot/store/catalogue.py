@@ -53,16 +53,18 @@ class SqlCatalogue:
         recent = (
             _HEADERS.where(_own.server == place.server, _own.channel == place.channel, _own.status == "ended")
             .where(exists().where(events.c.discussion == _own.id, is_of_kind))
-            .order_by(_own.started_at.desc())
+            # The server's index has this order, so the search ends with the last that is wanted.
+            .order_by(_own.active_at.desc())
             .limit(limit)
         )
         of_kind = select(events.c.version, events.c.body).order_by(events.c.seq.desc()).limit(1)
         of_kind = of_kind.where(is_of_kind)
 
         def work(connection: Connection) -> list[tuple[Header, Event]]:
+            headers = sorted(map(header_from, connection.execute(recent).all()), key=_by_start, reverse=True)
             return [
                 (header, event_from(*row))
-                for header in map(header_from, connection.execute(recent).all())
+                for header in headers
                 for row in connection.execute(of_kind.where(events.c.discussion == header.id))
             ]
 
