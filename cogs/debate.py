@@ -31,9 +31,8 @@ from bot.discord_ui.replies import (
     reply_with_export,
 )
 from bot.discord_ui.say_command import LONGEST_SAID, require_open, say_for_member
-from bot.discord_ui.sending import DEADLINE, DISCORD_ERRORS, arguments
+from bot.discord_ui.sending import DEADLINE, DISCORD_ERRORS, arguments, within
 from bot.discord_ui.threads import closure
-from bot.engine.tasks import within
 from bot.features.debate.discord import TakingPart, start_debate
 from bot.features.debate.events import MAX_TURN_MINUTES, SIDES
 from bot.features.debate.practice import opening_side

@@ -31,9 +31,8 @@ from bot.discord_ui.replies import (
     reply_with_error,
     require_attachments,
 )
-from bot.discord_ui.sending import DEADLINE, arguments
+from bot.discord_ui.sending import DEADLINE, arguments, within
 from bot.discord_ui.threads import find_thread
-from bot.engine.tasks import within
 from bot.features.debate.events import Opened
 from bot.features.inquiry.rules import as_inquiry, find_node
 from bot.features.inquiry.service import Inquiries

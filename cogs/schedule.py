@@ -19,8 +19,7 @@ from bot.discord_ui.client import Moothall
 from bot.discord_ui.commands import ChannelId, choice, described
 from bot.discord_ui.permissions import Parent, channel_name
 from bot.discord_ui.replies import Interaction, acknowledge, language_for, reply, reply_with
-from bot.discord_ui.sending import DEADLINE
-from bot.engine.tasks import within
+from bot.discord_ui.sending import DEADLINE, within
 from bot.features.schedule import rules
 from bot.features.schedule.channels import trouble_ahead, usable_channel
 from bot.features.schedule.edits import Edit

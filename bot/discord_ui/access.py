@@ -12,11 +12,10 @@ from bot.core.events import Member
 from bot.core.feature import formats
 from bot.core.spending import ServerSettings
 from bot.discord_ui.replies import Interaction
-from bot.discord_ui.sending import DISCORD_ERRORS
+from bot.discord_ui.sending import DISCORD_ERRORS, within
 from bot.engine.caller import Account
 from bot.engine.discussions import Actor
 from bot.engine.service import Service
-from bot.engine.tasks import within
 
 _HISTORY_LENGTH = 15
 _HISTORY_PAGE = 200

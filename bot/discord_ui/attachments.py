@@ -12,10 +12,9 @@ from bot.core.feature import format_of
 from bot.core.sources import Upload
 from bot.core.state import State
 from bot.discord_ui.markup import CONTENT_LIMIT, Part, to_messages
-from bot.discord_ui.sending import DEADLINE, DISCORD_ERRORS
+from bot.discord_ui.sending import DEADLINE, DISCORD_ERRORS, within
 from bot.engine.dependencies import Dependencies
 from bot.engine.service import Service
-from bot.engine.tasks import within
 from bot.views.post import File, Line, Post
 from bot.views.strings import say
 

@@ -30,10 +30,10 @@ from bot.discord_ui.sending import (
     UNKNOWN_MESSAGE,
     UNKNOWN_WEBHOOK,
     arguments,
+    within,
 )
 from bot.engine.revisions import Revision
 from bot.engine.service import Service
-from bot.engine.tasks import within
 from bot.views.post import notice
 from bot.views.strings import say
 

@@ -9,8 +9,7 @@ from typing import Any
 import discord
 
 from bot.discord_ui.replies import Interaction, language_for
-from bot.discord_ui.sending import DISCORD_ERRORS
-from bot.engine.tasks import within
+from bot.discord_ui.sending import DISCORD_ERRORS, within
 from bot.views.strings import say
 
 _MENTION = re.compile(r"<(@[!&]?|#)(\d{15,20})>|<a?(:\w+:)\d+>")

@@ -17,10 +17,10 @@ from bot.discord_ui.attachments import upload_of
 from bot.discord_ui.messages import Reading, is_picture
 from bot.discord_ui.refusals import Refusals
 from bot.discord_ui.replies import Interaction, language_for, reply
-from bot.discord_ui.sending import DEADLINE, DISCORD_ERRORS
+from bot.discord_ui.sending import DEADLINE, DISCORD_ERRORS, within
 from bot.discord_ui.typing_indicator import TypingIndicator
 from bot.engine.service import Service
-from bot.engine.tasks import Tasks, cancel_and_wait, within
+from bot.engine.tasks import Tasks, cancel_and_wait
 from bot.views.post import notice
 from bot.views.strings import say
 

@@ -18,9 +18,8 @@ from bot.discord_ui.markup import Part, to_messages
 from bot.discord_ui.options import FRONT
 from bot.discord_ui.permissions import Parent, permission_error
 from bot.discord_ui.replies import Interaction, language_for
-from bot.discord_ui.sending import DEADLINE, DISCORD_ERRORS, arguments
+from bot.discord_ui.sending import DEADLINE, DISCORD_ERRORS, arguments, within
 from bot.engine.service import Service
-from bot.engine.tasks import within
 from bot.views.post import notice
 from bot.views.posts import announcement_text
 

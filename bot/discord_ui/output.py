@@ -27,13 +27,14 @@ from bot.discord_ui.sending import (
     arguments,
     is_passing,
     is_refused_name,
+    within,
 )
 from bot.discord_ui.threads import closure, find_thread, meaning_of, parent_of
 from bot.discord_ui.typing_indicator import TypingIndicator
 from bot.discord_ui.webhooks import Webhooks, username
 from bot.engine.dependencies import Dependencies
 from bot.engine.outbox import DeliveryDelayed
-from bot.engine.tasks import Tasks, within
+from bot.engine.tasks import Tasks
 from bot.views.post import Line, Post, display_name, notice
 from bot.views.posts import post_for
 from bot.views.status import describe_wait

@@ -21,12 +21,12 @@ from bot.discord_ui.options import FRONT
 from bot.discord_ui.output import DiscordContext
 from bot.discord_ui.reconciling import is_hint
 from bot.discord_ui.relayed import log_relayed, relayed_point
-from bot.discord_ui.sending import DEADLINE, DISCORD_ERRORS, is_passing
+from bot.discord_ui.sending import DEADLINE, DISCORD_ERRORS, is_passing, within
 from bot.discord_ui.threads import ThreadLifecycle, closure, find_thread, meaning_of
 from bot.engine.outbox import DeliveryDelayed, PlaceClosed
 from bot.engine.privacy import Rewritten
 from bot.engine.service import Service
-from bot.engine.tasks import backoff, within
+from bot.engine.tasks import backoff
 
 log = logging.getLogger(__name__)
 # Leaves most of Discord's request limit to the debates that are already going again.

@@ -7,7 +7,7 @@ import asyncio
 import re
 from collections.abc import Awaitable, Callable, Sequence
 from io import BytesIO
-from typing import Any, Protocol, Self, cast
+from typing import Any, Protocol, Self, TypeVar, cast
 
 import aiohttp
 import discord
@@ -33,6 +33,13 @@ BAD_WEBHOOK_TOKEN, THREAD_ARCHIVED, THREAD_LOCKED = 50027, 50083, 160005
 Handler = Callable[[discord.Interaction[Any], str], Awaitable[None]]
 """Handles a button or menu, given the subject: a discussion's ID, then a colon and the argument, if any."""
 _LABEL_LIMIT, _CHOICE_LIMIT, _PLACEHOLDER_LIMIT = 80, 100, 150
+T = TypeVar("T")
+
+
+async def within(work: Awaitable[T], seconds: float) -> T:
+    """Unlike Python 3.11's `asyncio.wait_for`, it loses no cancellation that comes as the work ends."""
+    async with asyncio.timeout(seconds):
+        return await work
 
 
 class GlobalGate(asyncio.Event):

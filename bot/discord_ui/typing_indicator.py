@@ -7,8 +7,8 @@ from contextlib import suppress
 import discord
 
 from bot.discord_ui.markup import escape
-from bot.discord_ui.sending import DEADLINE, DISCORD_ERRORS, NO_PINGS
-from bot.engine.tasks import Tasks, within
+from bot.discord_ui.sending import DEADLINE, DISCORD_ERRORS, NO_PINGS, within
+from bot.engine.tasks import Tasks
 
 HINT_PREFIX = "-# ⏳ "
 # Nobody feels kept waiting for less, and each request counts against Discord's limit.

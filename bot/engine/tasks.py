@@ -14,12 +14,6 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 
-async def within(work: Awaitable[T], seconds: float) -> T:
-    """Unlike Python 3.11's `asyncio.wait_for`, it loses no cancellation that comes as the work ends."""
-    async with asyncio.timeout(seconds):
-        return await work
-
-
 async def cancel_and_wait(*tasks: asyncio.Task[Any] | None) -> None:
     others = [task for task in tasks if task and task is not asyncio.current_task()]
     for task in others:

@@ -19,9 +19,8 @@ from bot.discord_ui.markup import escape, to_messages
 from bot.discord_ui.opening import ARCHIVE_AFTER, announcement, open_thread, thread_name
 from bot.discord_ui.options import FRONT
 from bot.discord_ui.permissions import Parent
-from bot.discord_ui.sending import DEADLINE, DISCORD_ERRORS, NO_PINGS, is_passing
+from bot.discord_ui.sending import DEADLINE, DISCORD_ERRORS, NO_PINGS, is_passing, within
 from bot.engine.outbox import DeliveryDelayed
-from bot.engine.tasks import within
 from bot.features.debate.service import Debates
 from bot.features.schedule import rules
 from bot.features.schedule.channels import (
