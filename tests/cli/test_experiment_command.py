@@ -386,3 +386,7 @@ def test_one_that_was_begun_with_the_first_release_goes_on_with_a_warning(mootha
     result = moothall(*COMMAND)
 
     assert (result.status, len(rows())) == (0, 4) and "begun with Moothall 0.1.0" in result.err
+
+    plan({"preset": "oxford"}, {"thinking": True}, rounds=1, repeats=2)
+    result = moothall(*COMMAND)
+    assert result.status == 2 and "“A” has changed (preset" in result.err

@@ -84,7 +84,7 @@ class SavedProgress:
 
     @property
     def has_older_runs(self) -> bool:
-        """Whether it was begun with 0.1.0, whose prompts were different."""
+        """Whether its runs were made with 0.1.0, whose prompts were different. Ask before `adopt`."""
         return self._progress.version == 1 and bool(self.runs)
 
     def adopt(self, plans: Sequence[ConditionPlan]) -> None:
@@ -105,7 +105,7 @@ class SavedProgress:
             for run in self.runs
             if run.condition in now and not _differences(before.get(run.condition, {}), now[run.condition])
         ]
-        self._progress.conditions = now
+        self._progress.conditions, self._progress.version = now, 2
 
     @contextmanager
     def locked(self) -> Iterator[None]:

@@ -91,8 +91,9 @@ class Experiment:
         sources = dict.fromkeys(source for each in self._design.conditions for source in each.reference)
         documents = {source: await self._read_reference(source) for source in sources}
         self._plans = await plan_conditions(self._output.service, self._design, documents)
+        has_older_runs = self._saved.has_older_runs
         self._saved.adopt(self._plans)
-        if self._saved.has_older_runs:
+        if has_older_runs:
             self._printer.progress(self._say("experiment.older_runs"))
 
     def pending(self) -> list[tuple[ConditionPlan, int]]:
