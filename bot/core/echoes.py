@@ -80,18 +80,19 @@ def ways_to_name(names: Iterable[str], subject: str = "") -> set[str]:
     for first in {found[1] for found in map(_FULL_NAME.fullmatch, ways) if found} - _NO_NAME - ways:
         # Japanese has no spaces to show that a name is not part of another word.
         ways |= {first} if first.istitle() else {first + each for each in _HONORIFICS}
-    return {name for name in ways if not re.search(_as_word(name), subject)}
+    return {name for name in ways if not re.search(as_word(name), subject)}
 
 
 def without_names(text: str, names: Iterable[str]) -> str:
     # The longest first, or "Mika" would leave half of "Mika Sato". One character is too common to remove.
     for name in sorted((name for name in names if len(name) > 1), key=len, reverse=True):
         # Adam Smith is not the member Adam.
-        text = re.sub(f"{_as_word(name)}(?! [A-Z][a-z])", GAP, text)
+        text = re.sub(f"{as_word(name)}(?! [A-Z][a-z])", GAP, text)
     return text
 
 
-def _as_word(name: str) -> str:
+def as_word(name: str) -> str:
+    """A pattern for the name where it is not part of a longer word."""
     return rf"(?<![A-Za-z0-9]){re.escape(name)}(?![A-Za-z0-9])"
 
 

@@ -40,3 +40,8 @@ def read_xml(archive: ZipFile, name: str) -> etree._Element:
     if root.xpath(f"boolean({'/*' * (_DEEPEST + 1)})"):
         raise FetchError("references.too_nested", levels=_DEEPEST)
     return root
+
+
+def attribute_of(element: etree._Element, name: str) -> str:
+    """An attribute, in whichever namespace."""
+    return next((str(value) for key, value in element.items() if key.endswith(f"}}{name}")), "")

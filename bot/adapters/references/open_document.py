@@ -9,12 +9,12 @@ from zipfile import ZipFile
 from lxml import etree
 from lxml.etree import _Element as Element
 
-from bot.adapters.references.archive import read_xml
+from bot.adapters.references.archive import attribute_of, read_xml
 from bot.adapters.references.formulae import formula_text, in_symbol_font
 from bot.adapters.references.limits import Limits
 from bot.adapters.references.markup import PAGE_MARK, parse_html, whole_text
 from bot.adapters.references.notices import about_pages, about_pictures
-from bot.adapters.references.open_lists import own, write_numbers
+from bot.adapters.references.open_lists import write_numbers
 from bot.adapters.references.paging import is_page_number, paged_html
 from bot.adapters.references.reading_order import Box, as_one, box_at
 from bot.core.errors import FetchError
@@ -55,7 +55,8 @@ def read_open_document(archive: ZipFile, limits: Limits) -> Document:
     writer = _HtmlWriter(archive, roots)
     if (text := root.find("{*}body/{*}text")) is not None:
         is_laid_out = (
-            text.find(".//{*}soft-page-break") is not None or own(text, "use-soft-page-breaks") == "true"
+            text.find(".//{*}soft-page-break") is not None
+            or attribute_of(text, "use-soft-page-breaks") == "true"
         )
         # A style that starts a page starts no new one at the very top.
         first = next(text.iter("{*}p", "{*}h", "{*}table"), None)
@@ -71,7 +72,7 @@ def read_open_document(archive: ZipFile, limits: Limits) -> Document:
     etree.strip_elements(root, "{*}page-number", with_tail=False)
     texts = (_slide_text(slide, writer) for slide in slides)
     pictured = (number for number, slide in enumerate(slides, 1) if _pictures(slide))
-    titles = (frame for frame in slides[0].iter("{*}frame") if own(frame, "class") == "title")
+    titles = (frame for frame in slides[0].iter("{*}frame") if attribute_of(frame, "class") == "title")
     return Document(
         next(map(writer.text, titles), ""),
         PAGE_BREAK.join(texts),
@@ -81,7 +82,7 @@ def read_open_document(archive: ZipFile, limits: Limits) -> Document:
 
 
 def _slide_text(slide: Element, writer: "_HtmlWriter") -> str:
-    titles = [shape for shape in slide.iterchildren("{*}frame") if own(shape, "class") == "title"]
+    titles = [shape for shape in slide.iterchildren("{*}frame") if attribute_of(shape, "class") == "title"]
     rest = as_one(_box(shape, writer) for shape in slide if shape not in titles)
     return "\n".join((*map(writer.text, titles), rest.text))
 
@@ -89,7 +90,7 @@ def _slide_text(slide: Element, writer: "_HtmlWriter") -> str:
 def _box(shape: Element, writer: "_HtmlWriter") -> Box:
     if shape.tag.endswith("}g"):
         return as_one(_box(part, writer) for part in shape)
-    lengths = (_LENGTH.fullmatch(own(shape, name)) for name in ("x", "y", "width", "height"))
+    lengths = (_LENGTH.fullmatch(attribute_of(shape, name)) for name in ("x", "y", "width", "height"))
     return box_at(writer.text(shape), *(float(n[1]) * _POINTS[n[2]] if n else None for n in lengths))
 
 
@@ -106,11 +107,13 @@ class _HtmlWriter:
         self._styles: dict[str, dict[str, str]] = {}
         for style in (style for root in roots for style in root.iterfind("*/{*}style")):
             stated = {etree.QName(key).localname: value for part in style for key, value in part.items()}
-            stated = self._styles.get(own(style, "parent-style-name"), {}) | stated
-            self._styles[own(style, "name")] = stated | {"master": own(style, "master-page-name")}
+            stated = self._styles.get(attribute_of(style, "parent-style-name"), {}) | stated
+            self._styles[attribute_of(style, "name")] = stated | {
+                "master": attribute_of(style, "master-page-name")
+            }
 
     def _style(self, element: Element) -> dict[str, str]:
-        return self._styles.get(own(element, "style-name"), {})
+        return self._styles.get(attribute_of(element, "style-name"), {})
 
     def starts_page(self, element: Element) -> bool:
         style = self._style(element)
@@ -120,10 +123,16 @@ class _HtmlWriter:
         """The paragraphs of the headers and footers of the page styles that are in use."""
         used = {"Standard", *(self._style(block).get("master") for block in text.iter("{*}p", "{*}h"))}
         masters = styles.findall("{*}master-styles/{*}master-page")
-        used |= {own(master, "next-style-name") for master in masters if own(master, "name") in used}
-        for margin in (margin for master in masters if own(master, "name") in used for margin in master):
+        used |= {
+            attribute_of(master, "next-style-name")
+            for master in masters
+            if attribute_of(master, "name") in used
+        }
+        for margin in (
+            margin for master in masters if attribute_of(master, "name") in used for margin in master
+        ):
             etree.strip_elements(margin, "{*}page-number", "{*}page-count", with_tail=False)
-            for block in margin if own(margin, "display") != "false" else ():
+            for block in margin if attribute_of(margin, "display") != "false" else ():
                 if not is_page_number(self.text(block)):
                     yield self.html(block).replace(PAGE_MARK, "")
 
@@ -132,7 +141,7 @@ class _HtmlWriter:
 
     def html(self, element: Element) -> str:
         name = etree.QName(element).localname if isinstance(element.tag, str) else "desc"
-        if name in _UNSEEN or (name == "frame" and own(element, "class") in _FURNITURE):
+        if name in _UNSEEN or (name == "frame" and attribute_of(element, "class") in _FURNITURE):
             return ""
         if name in _FIXED:
             return _FIXED[name]
@@ -158,8 +167,10 @@ class _HtmlWriter:
 
     def _block(self, element: Element, tag: str, inner: str) -> str:
         if tag == "td":
-            columns, rows = (escape(own(element, f"number-{way}-spanned")) for way in ("columns", "rows"))
-            repeats = min(int(own(element, "number-columns-repeated") or 1), _MOST_REPEATS)
+            columns, rows = (
+                escape(attribute_of(element, f"number-{way}-spanned")) for way in ("columns", "rows")
+            )
+            repeats = min(int(attribute_of(element, "number-columns-repeated") or 1), _MOST_REPEATS)
             return f'<td colspan="{columns}" rowspan="{rows}">{inner}</td>' * repeats
         if tag == "tr":
             # A break between two rows would stand outside the table's cells.
@@ -176,6 +187,6 @@ class _HtmlWriter:
         return f"{before}<{tag}>{inner}</{tag}>{notes}{after}"
 
     def _formula(self, element: Element) -> str:
-        name = f"{own(element, 'href').removeprefix('./').rstrip('/')}/content.xml"
+        name = f"{attribute_of(element, 'href').removeprefix('./').rstrip('/')}/content.xml"
         root = read_xml(self._archive, name) if name in self._archive.NameToInfo else element
         return next(map(formula_text, root.iter("{*}math")), "")

@@ -11,7 +11,7 @@ from pypdfium2 import PdfDocument, PdfiumError, PdfPage
 from bot.adapters.references.limits import Limits
 from bot.adapters.references.notices import about_pages
 from bot.adapters.references.pdf_fractions import with_fractions
-from bot.adapters.references.pdf_glyphs import Box, Drawings, PageText
+from bot.adapters.references.pdf_glyphs import Bounds, Drawings, PageText
 from bot.adapters.references.pdf_lines import Glyph, PdfLine, read_lines
 from bot.adapters.references.pdf_paragraphs import page_texts
 from bot.core.errors import FetchError
@@ -89,7 +89,7 @@ class _Reading:
         return lines
 
     def _with_extract(
-        self, page: PdfPage, number: int, typed: list[PdfLine], pictures: list[Box], glyphs: list[Glyph]
+        self, page: PdfPage, number: int, typed: list[PdfLine], pictures: list[Bounds], glyphs: list[Glyph]
     ) -> list[PdfLine]:
         """Read a scan that is pasted under a typed heading. Any other large picture is named."""
         bare = [picture for picture in pictures if not _has_text(picture, glyphs)]
@@ -148,12 +148,12 @@ class _Reading:
         return Document(title, text, pages=Pages(scanned=tuple(scanned)), warnings=warnings)
 
 
-def _share(page: PdfPage, pictures: list[Box]) -> float:
+def _share(page: PdfPage, pictures: list[Bounds]) -> float:
     covered = sum((right - left) * (top - bottom) for left, bottom, right, top in pictures)
     return covered / max(1.0, float(page.get_width() * page.get_height()))
 
 
-def _has_text(picture: Box, glyphs: list[Glyph]) -> bool:
+def _has_text(picture: Bounds, glyphs: list[Glyph]) -> bool:
     """Whether it is a background, with more than a label on it."""
     left, bottom, right, top = picture
     return sum(len(g.text) for g in glyphs if left <= g.x < right and bottom < g.y < top) >= _SCAN_CHARS

@@ -17,7 +17,7 @@ import pypdfium2.raw as pdfium
 from pypdfium2 import PdfMatrix, PdfPage
 
 from bot.adapters.references.pdf_lines import ASCENT, DOWN, RIGHT, Glyph, Stroke
-from bot.adapters.references.tidy import PRIVATE_USE, decode_symbols, is_unspaced
+from bot.adapters.references.tidy import PRIVATE_USE, decode_symbols, is_unspaced, join_surrogates
 
 # PDFium ends a line with CR LF, or with a character of its own in place of a hyphen.
 _LINE = re.compile("[^\r\n\ufffe\x02]+[\ufffe\x02]?")
@@ -44,7 +44,7 @@ _object_at = ctypes.cast(
     pdfium.FPDFText_GetTextObject, ctypes.CFUNCTYPE(ctypes.c_void_p, ctypes.c_void_p, ctypes.c_int)
 )
 
-Box = tuple[float, float, float, float]
+Bounds = tuple[float, float, float, float]
 """Left, bottom, right and top."""
 
 
@@ -56,7 +56,7 @@ class Drawings:
         """The left and right ends of thin level lines, by their height."""
         self.upright_strokes: list[Stroke] = []
         self.shapes = 0
-        self.pictures: list[Box] = []
+        self.pictures: list[Bounds] = []
         self._sides = [ctypes.c_float() for _ in range(4)]
         count = pdfium.FPDFPage_CountObjects(page)
         self._survey(map(pdfium.FPDFPage_GetObject, repeat(page.raw), range(count)), _SAME)
@@ -214,8 +214,7 @@ class PageText:
             self.unmapped += len(text)
         if not text.isascii() or not text.isprintable():
             text = text.replace("\ufffe", "-").replace("\x02", "-").replace(_GONE, "")
-            # PDFium gives a character above U+FFFF as two halves.
-            text = text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
+            text = join_surrogates(text)
         # Symbol's µ may call itself m, and stands alone between other fonts.
         if (last - first < 2 and text.strip().isalpha() and text.isascii()) or (
             not text.isascii() and PRIVATE_USE.search(text)

@@ -14,6 +14,7 @@ from bot.adapters.references.markup import PAGE_MARK
 from bot.adapters.references.notices import about_pictures
 from bot.adapters.references.paging import BLANK_LINE, is_page_number, paged
 from bot.adapters.references.tables import Continued, table_lines
+from bot.adapters.references.tidy import join_surrogates
 from bot.core.causes import Cause
 from bot.core.sources import Document
 
@@ -55,9 +56,7 @@ def read_rich_text(content: bytes) -> Document:
     source = content.decode("cp1252", errors="replace")
     # pandoc has written `\bin` with no length, before hexadecimal digits.
     marker = _Marker(_HEXADECIMAL.sub("", remove_pict_groups(source.replace("\\bin ", " "))))
-    text = rtf_to_text(marker.marked(), errors="replace")
-    # Characters beyond 16 bits come as their two halves.
-    text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    text = join_surrogates(rtf_to_text(marker.marked(), errors="replace"))
     pictures = len(re.findall(r"\\pict\b", source)) - source.count("\\nonshppict")
     warnings = about_pictures(pictures)
     # striprtf leaves out text boxes.

@@ -12,6 +12,7 @@ from pptx.chart.chart import Chart
 from pptx.opc.constants import RELATIONSHIP_TYPE
 from pptx.package import Package
 
+from bot.adapters.references.archive import attribute_of
 from bot.adapters.references.charts import series_lines
 from bot.adapters.references.formulae import formula_text, in_symbol_font, lowered, raised
 from bot.adapters.references.limits import Limits
@@ -103,7 +104,7 @@ def _in_outline_order(diagram: Element) -> Iterator[Element]:
 
 
 def _related(part: Any, element: Element, name: str) -> Any:
-    return part.related_part(next(value for key, value in element.items() if key.endswith(f"}}{name}")))
+    return part.related_part(attribute_of(element, name))
 
 
 def _paragraphs(shape: Element) -> Iterator[str]:

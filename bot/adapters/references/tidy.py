@@ -53,6 +53,11 @@ def tidy_text(text: str) -> str:
     )
 
 
+def join_surrogates(text: str) -> str:
+    """PDFium and RTF give a character above U+FFFF as two halves."""
+    return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
+
+
 def decode_symbols(text: str, font: str) -> str:
     """What the letters and private codes of Symbol or Wingdings show. Text in other fonts is unchanged."""
     if not (named := _SYMBOL_FONT.fullmatch(font)):

@@ -11,7 +11,7 @@ from lxml import etree
 from lxml.etree import _Element as Element
 from lxml.html import HtmlElement
 
-from bot.adapters.references.archive import read_xml
+from bot.adapters.references.archive import attribute_of, read_xml
 from bot.adapters.references.formulae import formula_text, under_furigana
 from bot.adapters.references.markup import PAGE_MARK, parse_html
 from bot.adapters.references.notices import about_pictures
@@ -31,7 +31,8 @@ _BY_HAND = (
 
 def read_word(archive: ZipFile) -> Document:
     rewritten, pictures, is_laid_out = io.BytesIO(), 0, False
-    styles, spacing = Styles(_part(archive, "word/styles.xml"), _part(archive, "word/numbering.xml")), 1.0
+    style_sheet = _completed(_part(archive, "word/styles.xml"))
+    styles, spacing = Styles(style_sheet, _part(archive, "word/numbering.xml")), 1.0
     with ZipFile(rewritten, "w") as copy:
         for name in dict.fromkeys(archive.namelist()):
             if _TEXT_PART.fullmatch(name):
@@ -44,7 +45,7 @@ def read_word(archive: ZipFile) -> Document:
                     _add_margins(root, archive, name, styles)
                 copy.writestr(name, etree.tostring(root, encoding="utf-8"))
             elif name == "word/styles.xml":
-                copy.writestr(name, etree.tostring(_completed(_part(archive, name)), encoding="utf-8"))
+                copy.writestr(name, etree.tostring(style_sheet, encoding="utf-8"))
             elif name.endswith((".xml", ".rels")):
                 copy.writestr(name, archive.read(name))
     result = mammoth.convert_to_html(
@@ -137,7 +138,7 @@ def _add_margins(root: Element, archive: ZipFile, name: str, styles: Styles) -> 
         is_shown = {"first": bool(_find(section, f"w:titlePg{_ON}")), "even": has_even}
         for link in section.iterchildren("{*}headerReference", "{*}footerReference"):
             kind = attribute(link, "type")
-            part = parts.pop(next((value for key, value in link.items() if key.endswith("}id")), ""), "")
+            part = parts.pop(attribute_of(link, "id"), "")
             if part not in archive.NameToInfo or not is_shown.get(kind, True):
                 continue
             for paragraph in _margin_paragraphs(_part(archive, part), styles):

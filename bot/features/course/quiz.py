@@ -17,6 +17,7 @@ from bot.core.model import ModelInfo, ModelRequest
 from bot.core.prompts import phrase, quoted
 from bot.core.replies import json_object, object_schema, text_field
 from bot.core.sources import Document, Source
+from bot.core.state import State
 from bot.engine.caller import Account
 from bot.engine.dependencies import Dependencies
 from bot.engine.service import FeatureService, Service
@@ -32,7 +33,6 @@ from bot.features.course.store import SqlCourses
 from bot.features.debate.feature import FEATURE as DEBATE
 from bot.features.debate.memory import earlier_debates
 from bot.features.debate.service import as_debate
-from bot.features.debate.state import DebateState
 from bot.views.sources import place_name
 from bot.views.strings import say
 
@@ -117,13 +117,12 @@ class Quizzes(FeatureService):
         readings = [] if wanted else (await self._courses.readings(place))[-1:]
         subjects: list[Reading | Header] = [*here, *readings, *debates]
         for subject in subjects:
+            if isinstance(subject, Reading):
+                return subject
             # Members' speeches are never made into questions.
-            if isinstance(subject, Reading) or not (await self._debate(subject)).preset.members_argue:
+            if not as_debate(await self._service.state(subject.id)).preset.members_argue:
                 return subject
         raise MoothallError("course.no_debate" if wanted else "course.nothing_to_quiz")
-
-    async def _debate(self, header: Header) -> DebateState:
-        return as_debate(await self._service.state(header.id))
 
     async def _write(self, taker: Taker, subject: Reading | Header) -> None:
         now, caller = self._deps.clock.now(), self._deps.speaker
@@ -136,18 +135,19 @@ class Quizzes(FeatureService):
         ):
             raise error
         model, settings = await caller.prepare(), await self._deps.policies.settings(taker.place.server)
-        own = (
-            subject.details.language
-            if isinstance(subject, Reading)
-            else (await self._debate(subject)).language
-        )
-        # All share the questions, and Discord set to English says little of what a member reads.
-        wanted = settings.language or (own if own and taker.language == "en" else taker.language)
-        language: Language = "en" if model.english_only else wanted
+
+        def language_for(own: Language | None) -> Language:
+            # All share the questions, and Discord set to English says little of what a member reads.
+            wanted = settings.language or (own if own and taker.language == "en" else taker.language)
+            return "en" if model.english_only else wanted
+
         if isinstance(subject, Reading):
+            language = language_for(subject.details.language)
             document, epoch = await self._courses.sample(subject), None
         else:
-            document, epoch = await self._transcript(subject, language)
+            state = await self._service.state(subject.id)
+            language = language_for(state.language)
+            document, epoch = await self._transcript(subject, state, language)
         library = await SourceIndex().library([Source.of(document)])
         questions: dict[str, Question] = {}
         for request in quiz_requests(document, language, model) if library.numbers else ():
@@ -168,9 +168,9 @@ class Quizzes(FeatureService):
             raise self._failures[subject.id][1]
         await self._store.add_questions(course_of(taker.place), list(questions.values()), epoch)
 
-    async def _transcript(self, header: Header, language: Language) -> tuple[Document, int]:
+    async def _transcript(self, header: Header, state: State, language: Language) -> tuple[Document, int]:
         """The agents' statements in their turns, as they would stand with every member erased."""
-        stored, state = await self._service.stored(header.id), await self._service.state(header.id)
+        stored = await self._service.stored(header.id)
         erased = {
             r.seq: r
             for r in await asyncio.to_thread(

@@ -10,6 +10,7 @@ from zlib import crc32
 
 from bot.core.answers import Answer
 from bot.core.discussion import Place
+from bot.core.echoes import as_word
 from bot.core.errors import MoothallError
 from bot.core.events import Member, ReferenceAdded
 from bot.core.feature import Translate
@@ -199,9 +200,7 @@ def _named_in(question: str, readings: Sequence[Reading]) -> list[Reading]:
     def has_title(reading: Reading) -> bool:
         # A title such as "Homework" is as likely to be the question's subject.
         title = name_key(reading.details.title)
-        return bool(_NO_PLAIN_WORD.search(title)) and bool(
-            re.search(rf"(?<![a-z0-9]){re.escape(title)}(?![a-z0-9])", text)
-        )
+        return bool(_NO_PLAIN_WORD.search(title) and re.search(as_word(title), text))
 
     return [each for each in readings if each.number in numbers or has_title(each)][:_MOST_IN_A_DISCUSSION]
 

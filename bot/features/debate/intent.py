@@ -134,10 +134,12 @@ def intent_in_turn(text: str, subject: Collection[str]) -> Intent:
 def asks_about(text: str, readings: Collection[str]) -> bool:
     """Whether it is a question that is not about the group, and shares its words with the readings."""
     words = _words_of(text)
+    if not is_question(words) or _has("the_group", words):
+        return False
     # A stem's last letter may not be the word's.
     own = {term[:-1] if len(term) > 4 else term for term in terms(words)}
     found = sum(any(term in each or term.title() in each for each in readings) for term in own)
-    return is_question(words) and 3 * found >= len(own) > 0 and not _has("the_group", words)
+    return 3 * found >= len(own) > 0
 
 
 def _substance(words: str, subject: Collection[str]) -> int:

@@ -17,13 +17,12 @@ from bot.views.strings import say
 
 def opening_card(state: DebateState, seq: int, framed: Framed, how_to_join: str) -> Post:
     text, opened = partial(say, state.language), state.opened
-    lines = [Line(_cast_line(state, framed, persona)) for persona in state.preset.cast]
+    shown = state.cast
     if state.preset.members_argue:
         # The sides of a statement go without saying.
-        is_statement = framed.position_for == framed.motion
-        sides = zip(lines, state.preset.cast, strict=True)
-        lines = [line for line, persona in sides if persona != state.chair and not is_statement]
+        shown = [] if framed.position_for == framed.motion else [p for p in shown if p != state.chair]
         how_to_join = how_to_join and text("members.how")
+    lines = [Line(_cast_line(state, framed, persona)) for persona in shown]
     if not state.preset.waits:
         lines.append(Line(text("debate.rounds", rounds=opened.rounds)))
     if opened.level != "general":
